@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0
+# The linters. `make lint FILES='a.c b.sh'` checks only those; `make format` mends the layout.
+
+FILES ?= $(shell find kmod userspace tests .ci -type f)
+C_FILES = $(filter %.c %.h,$(FILES))
+SHELL_FILES = $(filter %.sh %.bash %.bats,$(FILES)) $(shell grep -slx '\#!/bin/\(ba\)\?sh' $(FILES))
+JS_FILES = $(filter %.js %.mjs,$(FILES))
+# clang-tidy reads what the host compiles. Sparse reads the module.
+TIDY_FILES = $(filter $(LIB_SOURCES) $(PROGRAM_SOURCES) $(TIDY_SOURCES) tests/host/%.c \
+	userspace/%_portable.c,$(FILES))
+LINTERS := clang-format clang-tidy shellcheck eslint sparse
+
+.PHONY: lint format $(LINTERS:%=lint-%)
+lint: $(LINTERS:%=lint-%)
+
+format:
+	clang-format -i $(C_FILES)
+
+lint-clang-format:
+	$(Q)$(if $(C_FILES),clang-format --dry-run -Werror $(C_FILES))
+
+lint-clang-tidy: $$(GENERATED)
+	$(Q)echo $(TIDY_FILES) | xargs -r -n 8 -P 2 sh -c 'clang-tidy --quiet "$$@" -- $$0' \
+		"-std=gnu11 -Ikmod -Iuserspace -isystem $(BUILD) -D_GNU_SOURCE $(TIDY_FLAGS) \
+		-DALLOCLAB_VERSION=\"\" -DCOMMANDS=COMMAND(list) -fno-caret-diagnostics"
+
+lint-shellcheck:
+	$(Q)$(if $(strip $(SHELL_FILES)),shellcheck -x $(sort $(SHELL_FILES)))
+
+lint-eslint:
+	$(Q)$(if $(JS_FILES),node_modules/.bin/eslint --max-warnings 0 $(JS_FILES))
+
+lint-sparse:
+	$(Q)$(if $(filter kmod/%,$(FILES)),userspace/setup/module --sparse stock >/dev/null)

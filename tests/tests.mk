@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0
+# `make test`. A test is any program that prints TAP. Each tests/*/rules.mk may append to:
+#
+#   TESTS        tests to run: programs, scripts, Bats files (*.bats), Node files (*.test.js)
+#   TEST_FILES   what must be built before any test runs
+#
+# TESTS starts with tests/*/*.bats, tests/*/*.test.js, and a cmocka program for each
+# tests/host/*.c. $(SAN_LIB) holds the library and the program, but for main(), under sanitizers.
+
+SAN_LIB := $(BUILD)/san/libprogram.a
+HOST_TESTS := $(patsubst tests/host/%.c,$(BUILD)/tests/%,$(wildcard tests/host/*.c))
+TEST_MODULES := $(patsubst tests/vm/modules/%.c,$(BUILD)/tests/%.ko,$(wildcard tests/vm/modules/*.c))
+TESTS += $(wildcard tests/*/*.bats tests/*/*.test.js) $(HOST_TESTS)
+TEST_FILES += $(TEST_MODULES)
+
+$(SAN_LIB): $$(patsubst %.c,$(BUILD)/san/%.o,$$(LIB_SOURCES) \
+		$$(filter-out userspace/cli/main.c,$$(PROGRAM_SOURCES))) $(BUILD)/sources
+	$(call step,AR)
+	$(Q)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
+
+$(HOST_TESTS): $(BUILD)/tests/%: $(BUILD)/san/tests/host/%.o $(SAN_LIB)
+	$(call step,LINK)
+	$(Q)$(LINK) $(SANITIZE) $(filter %.o,$^) $(SAN_LIB) $(LDLIBS) -lcmocka -o $@
+
+$(TEST_MODULES): $(BUILD)/tests/%.ko: tests/vm/modules/%.c $(wildcard kmod/*/*.h)
+	$(call step,KBUILD)
+	$(Q)userspace/setup/extra-module debug $@ $<

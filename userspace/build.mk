@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0
+# How the library and the program are compiled. Each userspace/*/rules.mk may append to:
+#
+#   EXTRA_SOURCES    more sources of the program, such as those in a sub-folder
+#   NOT_PROGRAM      sources that the wildcards find, but that are no part of the program
+#   GENERATED        files that must exist before the linters can read the sources
+#   TIDY_SOURCES     more sources for clang-tidy, and TIDY_FLAGS for them
+#   HELPERS          other files that the program needs in $(BUILD); they are installed with it
+#   LDLIBS           libraries
+#
+# LINUX is empty under `make host`. Flags for one object go in a target-specific CPPFLAGS, and
+# $(call objects,SOURCE) names that source's objects in every flavour, for such rules.
+
+LINUX := $(if $(filter host,$(MAKECMDGOALS)),,yes)
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
+PROGRAM := $(BUILD)/alloclab
+STATIC_LIB := $(BUILD)/liballoclab.a
+SHARED_LIB := $(BUILD)/liballoclab.so
+SONAME := liballoclab.so.0
+
+# The core is kernel code too, so it gets the kernel's aliasing rules.
+INCLUDES = -Ikmod -Iuserspace -I$(BUILD) -D_GNU_SOURCE -DALLOCLAB_VERSION='"$(VERSION)"'
+WARNINGS = -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers $(WERROR)
+ALL_CFLAGS = -std=gnu11 -pthread -fno-strict-aliasing $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS)
+SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+COMPILE = $(CC) $(ALL_CFLAGS) -MMD -MP
+LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
+LDLIBS += -ljansson -larchive -ledit -lm -ldl
+
+# V=1 shows whole commands.
+Q := $(if $(V),,@)
+step = @mkdir -p $(@D) && $(if $(V),:,printf '  %-7s %s\n' $1 $@)
+
+OTHER_SYSTEM := $(if $(LINUX),%_portable.c,%_linux.c userspace/vm/% userspace/bpf/%)
+for_this_system = $(sort $(filter-out $(OTHER_SYSTEM),$1) $(if $(LINUX),,$(filter %_portable.c,$1)))
+objects = $(foreach flavour,obj pic san,$(1:%.c=$(BUILD)/$(flavour)/%.o))
+
+CORE_SOURCES := $(sort $(wildcard kmod/core/*.c kmod/core/*/*.c))
+LIB_SOURCES = $(CORE_SOURCES) \
+	$(filter-out $(NOT_PROGRAM),$(call for_this_system,$(wildcard userspace/lib/*.c)))
+PROGRAM_SOURCES = $(filter-out userspace/lib/% userspace/examples/% %.bpf.c $(NOT_PROGRAM), \
+	$(call for_this_system,$(wildcard userspace/*/*.c userspace/cli/commands/*.c) $(EXTRA_SOURCES)))
+COMMANDS = $(sort $(patsubst %_linux,%,$(patsubst %_portable,%, \
+	$(basename $(notdir $(filter userspace/cli/commands/%,$(PROGRAM_SOURCES)))))))
+COMMAND_LIST = -D'COMMANDS=$(foreach name,$(COMMANDS),COMMAND($(name)))'
+
+# The lists above are complete only once every rules.mk is read; hence the $$ below.
+.SECONDEXPANSION:
+.DELETE_ON_ERROR:
+.SUFFIXES:
+
+$(BUILD)/obj/%.o: %.c
+	$(call step,CC)
+	$(Q)$(COMPILE) -c $< -o $@
+
+$(BUILD)/pic/%.o: %.c
+	$(call step,CC)
+	$(Q)$(COMPILE) -fPIC -fno-semantic-interposition -c $< -o $@
+
+$(BUILD)/san/%.o: %.c
+	$(call step,CC)
+	$(Q)$(COMPILE) $(SANITIZE) -c $< -o $@
+
+# Rewritten only when a source comes or goes, so that just then everything is linked again.
+$(BUILD)/sources: FORCE
+	@mkdir -p $(@D)
+	@list='$(LIB_SOURCES) $(PROGRAM_SOURCES)'; \
+		echo "$$list" | cmp -s - $@ || echo "$$list" >$@
+FORCE:
+
+$(call objects,userspace/cli/main.c): $(BUILD)/sources
+$(call objects,userspace/cli/main.c): INCLUDES += $(COMMAND_LIST)
+
+$(STATIC_LIB): $$(patsubst %.c,$(BUILD)/obj/%.o,$$(LIB_SOURCES)) $(BUILD)/sources
+	$(call step,AR)
+	$(Q)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
+
+$(SHARED_LIB): $$(patsubst %.c,$(BUILD)/pic/%.o,$$(LIB_SOURCES)) $(BUILD)/sources
+	$(call step,LINK)
+	$(Q)echo '{ global: alloclab_*; local: *; };' >$(BUILD)/exports.map
+	$(Q)$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,$(BUILD)/exports.map,-z,defs \
+		$(filter %.o,$^) -o $@
+	$(Q)ln -sf $(@F) $(BUILD)/$(SONAME)
+
+$(PROGRAM): $$(patsubst %.c,$(BUILD)/obj/%.o,$$(PROGRAM_SOURCES)) $(STATIC_LIB)
+	$(call step,LINK)
+	$(Q)$(LINK) $(filter %.o,$^) $(STATIC_LIB) $(LDLIBS) -o $@

@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Running Kbuild on a folder outside the kernel's tree, for the two scripts that build modules.
+
+here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd -P)
+# shellcheck source=userspace/setup/cache.sh
+. "$here/cache.sh"
+root=${here%/userspace/setup}
+
+# build_tree KERNEL: KERNEL is a build tree, or a guest kernel's NAME or NAME:ARCH.
+build_tree() {
+	if [[ $1 == */* || $1 == . ]]; then
+		[[ -f $1/Makefile ]] || die "$1 is not a kernel build tree: it has no Makefile"
+		realpath "$1"
+	else
+		local IFS=: folder
+		# shellcheck disable=SC2086 # split at the colon
+		folder=$("$here/kernel" $1)
+		echo "$folder/build"
+	fi
+}
+
+# kbuild TREE FOLDER ARGUMENTS...: messages name files as the user knows them, without FOLDER.
+# Modules get no BTF, which would need the kernel's vmlinux and is no use to raw tracepoints.
+kbuild() {
+	local line
+	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u CFLAGS -u CPPFLAGS -u LDFLAGS \
+		make -s -C "$1" "-j$(nproc)" "M=$2" CONFIG_DEBUG_INFO_BTF_MODULES= "${@:3}" modules 2>&1 |
+		while IFS= read -r line; do
+			[[ $line == make*'***'* ]] || echo "${line//"$2/"/}" >&2
+		done
+}
