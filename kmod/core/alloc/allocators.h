@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The manual allocators, for the table and for heaps that stack on them. */
+#ifndef ALLOCLAB_ALLOCATORS_H
+#define ALLOCLAB_ALLOCATORS_H
+
+#include "core/heap.h"
+
+extern const struct allocator buddy_allocator;
+extern const struct allocator slab_allocator;
+
+#endif

@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One row for each manual allocator, in the order that `alloclab list` shows them. */
+#include "core/alloc/allocators.h"
+#include "core/registry.h"
+
+const struct allocator *const manual_allocators[] = {
+	&buddy_allocator,
+	&slab_allocator,
+	NULL,
+};

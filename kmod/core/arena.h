@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * An arena: memory, a stack of heaps over it, and their books. Both homes come in through here.
+ * Every function takes the lock that it needs, and may sleep.
+ */
+#ifndef ALLOCLAB_ARENA_H
+#define ALLOCLAB_ARENA_H
+
+#include "core/heap.h"
+
+struct arena {
+	/* The per-CPU layer, if requests may use it with no lock: no ledger or log needs them. */
+	struct percpu *fast;
+	u8 *memory;
+	u64 size;
+	struct heap *heap;
+	struct books books;
+	bool at_new_peak; /* live bytes are at a peak whose gaps are not yet measured */
+	struct spec spec;
+};
+
+struct arena_plan {
+	const char *spec;
+	u64 size;
+	u32 id;	     /* for tracepoints */
+	u32 events;  /* how many to keep for ALLOCLAB_WALK_EVENTS */
+	bool ledger; /* guard=on implies it */
+	bool shared; /* between threads; always so in the kernel */
+};
+
+/* Who is asking. */
+struct client {
+	u64 owner; /* for arena_reclaim(); 0 if its blocks outlive it */
+	u32 pid;
+};
+
+/* ---- Life (arena.c) ---- */
+
+/* Checks a plan without making anything, so that a home can refuse before it reserves memory. */
+int arena_check_plan(const struct arena_plan *plan, char *why);
+/* `memory` is plan->size zeroed bytes, and stays the caller's. The arena must not move. */
+int arena_init(struct arena *arena, const struct arena_plan *plan, void *memory, char *why);
+void arena_destroy(struct arena *arena);
+
+static inline bool arena_is_collected(const struct arena *arena)
+{
+	return arena->spec.allocator->request != NULL;
+}
+
+/* ---- Requests (request.c, batch.c; fast.h has the calls that deal in pointers) ---- */
+
+/* Any one request, with ALLOCLAB_EARLIER already resolved. */
+void arena_request(struct arena *arena, const struct client *client,
+		   const struct alloclab_request *request, struct alloclab_result *result);
+
+bool batch_is_valid(const struct alloclab_request *requests, u32 count);
+/* Runs a valid batch, and returns how many were done: fewer than `count` after a signal. */
+u32 batch_run(struct arena *arena, const struct client *client,
+	      const struct alloclab_request *requests, struct alloclab_result *results, u32 count);
+
+/* Frees each block that the ledger gives to `owner`. Takes a step for each extent. */
+void arena_reclaim(struct arena *arena, u64 owner);
+/* Empties the cache of a CPU that has gone offline. */
+void arena_drain_cpu(struct arena *arena, unsigned int cpu);
+
+/* ---- Looking (inspect.c) ---- */
+
+void arena_stats(struct arena *arena, struct alloclab_stats *stats);
+/* Returns how many records it wrote; 0 at the end. Holds the lock for a few at a time. */
+u32 arena_walk(struct arena *arena, u32 kind, u64 *cursor, union alloclab_record *records,
+	       u32 capacity);
+/* Returns true if every invariant holds; else `why` names the one that does not. */
+bool arena_check(struct arena *arena, char *why);
+
+#endif

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An arena's books: its counts, its ledger and its events. All its heaps write in the same ones. */
+#ifndef ALLOCLAB_BOOKS_H
+#define ALLOCLAB_BOOKS_H
+
+#include "core/lock.h"
+#include "core/map.h"
+
+/* What the ledger knows of a live block. It observes; no placement depends on it. */
+struct ledger_entry {
+	u64 requested;
+	struct alloclab_origin origin;
+	u64 owner; /* the client that frees it on leaving; 0 for none */
+};
+
+struct books {
+	struct arena_lock lock; /* guards all the rest, and the heaps */
+	struct alloclab_stats stats;
+
+	bool has_ledger;
+	struct map ledger;	       /* payload offset -> struct ledger_entry */
+	struct alloclab_origin origin; /* of the request under way; only with a ledger */
+
+	u32 id;
+	struct alloclab_event *log; /* a ring of the latest events, or NULL */
+	u64 log_capacity;
+	u64 logged; /* ever */
+};
+
+void books_emit(struct books *books, const struct alloclab_event *event);
+
+/* books_event(books, SPLIT, .offset = ...). Unless someone is watching, not even the fields cost.
+ */
+#define books_event(books, name, ...)                                                              \
+	do {                                                                                       \
+		if (env_watched((books)->log))                                                     \
+			books_emit(books, &(struct alloclab_event){ .type = ALLOCLAB_EVENT_##name, \
+								    __VA_ARGS__ });                \
+	} while (0)
+
+/* The step of ALLOCLAB_WALK_EVENTS. */
+bool books_next_event(const struct books *books, u64 *cursor, struct alloclab_event *event);
+
+#endif

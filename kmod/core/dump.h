@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The text of the dumps, for debugfs and for the host alike. */
+#ifndef ALLOCLAB_DUMP_H
+#define ALLOCLAB_DUMP_H
+
+#include "core/text.h"
+
+#define DUMP_PIECE_MAX 160  /* the most that one record adds */
+#define DUMP_STATS_MAX 2048 /* the most that dump_stats() adds */
+
+/* Where a dump has got to. It starts zeroed but for `kind`, and may be copied to try again. */
+struct dump {
+	u32 kind; /* ALLOCLAB_WALK_: BLOCKS, EXTENTS, FREELIST, BITMAP or EDGES */
+	u32 on_line;
+	u32 group_kind;
+	u64 group;
+};
+
+/* Adds the text for a walk's next record; or, for NULL, what ends the dump. */
+void dump_record(struct dump *dump, const union alloclab_record *record, struct text *text);
+
+/* `name value` lines. */
+void dump_stats(const struct alloclab_stats *stats, bool collected, struct text *text);
+
+/* Each ratio that is reported, as a fraction: the kernel has no floating point. */
+struct fraction {
+	u64 part;
+	u64 whole; /* if 0, the ratio is 0 */
+};
+
+struct fraction utilisation(const struct alloclab_stats *stats);
+struct fraction internal_fragmentation(const struct alloclab_usage *usage);
+struct fraction external_fragmentation(const struct alloclab_usage *usage);
+struct fraction residency(const struct alloclab_stats *stats);
+struct fraction efficiency(const struct alloclab_stats *stats);
+
+#endif

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The core's environment in a process. What is only declared here, lib/env.c defines. */
+#ifndef ALLOCLAB_ENV_HOST_H
+#define ALLOCLAB_ENV_HOST_H
+
+#include <ctype.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+/* ---- The kernel's vocabulary. u64 prints with %llu in both homes. ---- */
+
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned int u32;
+typedef unsigned long long u64;
+typedef int s32;
+typedef long long s64;
+
+#define U32_MAX (~0U)
+#define U64_MAX (~0ULL)
+
+#define ARRAY_SIZE(array)		  (sizeof(array) / sizeof((array)[0]))
+#define container_of(inner, type, member) ((type *)((char *)(inner)-offsetof(type, member)))
+#define likely(condition)		  __builtin_expect(!!(condition), 1)
+#define unlikely(condition)		  __builtin_expect(!!(condition), 0)
+#define READ_ONCE(place)		  __atomic_load_n(&(place), __ATOMIC_RELAXED)
+#define WRITE_ONCE(place, value)	  __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
+#define __printf(format_at, first_at)	  __attribute__((format(printf, format_at, first_at)))
+#define noinline			  __attribute__((__noinline__))
+#ifndef __always_inline
+#define __always_inline inline __attribute__((__always_inline__))
+#endif
+
+/* Large areas are mapped and not touched, so their size costs no time. */
+void *env_alloc(u64 bytes);
+void env_free(void *memory, u64 bytes);
+
+/* ---- Locks ---- */
+
+typedef pthread_mutex_t env_spin_t;
+typedef pthread_mutex_t env_mutex_t;
+
+#define env_shared(asked)	 (asked)
+#define env_mutex_init(mutex)	 pthread_mutex_init(mutex, NULL)
+#define env_mutex_lock(mutex)	 pthread_mutex_lock(mutex)
+#define env_mutex_unlock(mutex)	 pthread_mutex_unlock(mutex)
+#define env_spin_init(spin)	 env_mutex_init(spin)
+#define env_spin_lock(spin)	 env_mutex_lock(spin)
+#define env_spin_unlock(spin)	 env_mutex_unlock(spin)
+#define ENV_DEFINE_MUTEX(name)	 pthread_mutex_t name = PTHREAD_MUTEX_INITIALIZER
+#define env_claim(byte, holding) __sync_bool_compare_and_swap(byte, holding, 0)
+#define env_publish(byte, value) __atomic_store_n(byte, value, __ATOMIC_RELEASE)
+
+/* ---- Time ---- */
+
+#define env_yield()	  ((void)0)
+#define env_interrupted() false
+u64 env_now_ns(void);
+
+/* ---- Events: a process has no tracepoints, only the arena's own log ---- */
+
+#define env_watched(log)	   unlikely(log)
+#define env_watch(start)	   ((void)0)
+#define env_trace(arena_id, event) ((void)0)
+
+/* ---- Plug-ins ---- */
+
+#define env_pin(owner)	 ((void)(owner), true)
+#define env_unpin(owner) ((void)(owner))
+
+/* ---- Storage for each thread: a small hot part, and a large cold one ---- */
+
+struct env_local {
+	void *only; /* the hot part, if the arena is not shared */
+	struct env_local_copy *copies;
+	pthread_key_t key;
+	bool keyed;
+	u64 hot_bytes;
+	u64 cold_bytes;
+	void (*flush)(void *hot, void *arg); /* also called as a thread exits */
+	void *arg;
+};
+
+#define env_local_copies() 1ULL
+
+int env_local_create(struct env_local *local, u64 hot_bytes, u64 cold_bytes, bool shared);
+void env_local_destroy(struct env_local *local);
+
+/* False for a thread that has no storage yet. */
+static __always_inline bool env_local_enter(struct env_local *local, void **hot)
+{
+	*hot = likely(local->only) ? local->only : pthread_getspecific(local->key);
+	return *hot != NULL;
+}
+
+#define env_local_leave() ((void)0)
+
+/* These two need the arena's lock. The first makes the storage on first use, and may fail. */
+void *env_local_own(struct env_local *local, void **cold);
+void *env_local_next(struct env_local *local, unsigned long *cursor);
+
+/* One thread cannot run code in another, so each flushes only its own. */
+#define env_local_flush_all(local, wanted)  ((void)(local), (void)(wanted))
+#define env_local_flush_offline(local, cpu) ((void)(local), (void)(cpu))
+
+/* ---- A background thread: once woken, it calls `step` until that returns false ---- */
+
+struct env_worker {
+	pthread_t thread;
+	pthread_mutex_t mutex;
+	pthread_cond_t changed;
+	bool (*step)(void *arg);
+	void *arg;
+	bool started;
+	bool woken;
+	bool stopping;
+};
+
+int env_worker_start(struct env_worker *worker, bool (*step)(void *arg), void *arg);
+void env_worker_wake(struct env_worker *worker);
+/* Does nothing to a zeroed worker that never started. */
+void env_worker_stop(struct env_worker *worker);
+
+#endif

@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The core's environment in the kernel. What is only declared here, the module defines. */
+#ifndef ALLOCLAB_ENV_KERNEL_H
+#define ALLOCLAB_ENV_KERNEL_H
+
+#include <linux/cpu.h>
+#include <linux/ctype.h>
+#include <linux/errno.h>
+#include <linux/jump_label.h>
+#include <linux/kernel.h>
+#include <linux/kthread.h>
+#include <linux/module.h>
+#include <linux/mutex.h>
+#include <linux/percpu.h>
+#include <linux/sched/signal.h>
+#include <linux/smp.h>
+#include <linux/spinlock.h>
+#include <linux/string.h>
+#include <linux/timekeeping.h>
+
+void *env_alloc(u64 bytes);
+void env_free(void *memory, u64 bytes);
+
+/* ---- Locks ---- */
+
+typedef spinlock_t env_spin_t;
+typedef struct mutex env_mutex_t;
+
+/* Any task may come with a request, so a kernel arena is always shared. */
+#define env_shared(asked)	 ((void)(asked), true)
+#define env_spin_init(spin)	 spin_lock_init(spin)
+#define env_spin_lock(spin)	 spin_lock(spin)
+#define env_spin_unlock(spin)	 spin_unlock(spin)
+#define env_mutex_init(mutex)	 mutex_init(mutex)
+#define env_mutex_lock(mutex)	 mutex_lock(mutex)
+#define env_mutex_unlock(mutex)	 mutex_unlock(mutex)
+#define ENV_DEFINE_MUTEX(name)	 DEFINE_MUTEX(name)
+#define env_claim(byte, holding) (cmpxchg_acquire(byte, holding, 0) == (holding))
+#define env_publish(byte, value) smp_store_release(byte, value)
+
+/* ---- Time ---- */
+
+#define env_yield()	  ((void)cond_resched())
+#define env_interrupted() signal_pending(current)
+#define env_now_ns()	  ktime_get_ns()
+
+/* ---- Events ---- */
+
+/* Counts enabled tracepoints and event logs. While it is 0, each test of it is a no-op. */
+DECLARE_STATIC_KEY_FALSE(env_watchers);
+
+#define env_watched(log) static_branch_unlikely(&env_watchers)
+
+static inline void env_watch(bool start)
+{
+	if (start)
+		static_branch_inc(&env_watchers);
+	else
+		static_branch_dec(&env_watchers);
+}
+
+void env_trace(u32 arena_id, const struct alloclab_event *event);
+
+/* ---- Plug-ins ---- */
+
+#define env_pin(owner)	 try_module_get(owner)
+#define env_unpin(owner) module_put(owner)
+
+/* ---- Storage for each CPU: a small hot part, and a large cold one ---- */
+
+struct env_local {
+	void __percpu *hot;
+	u8 *cold;
+	u64 cold_bytes;
+	void (*flush)(void *hot, void *arg);
+	void *arg;
+};
+
+#define env_local_copies() ((u64)nr_cpu_ids)
+
+static inline int env_local_create(struct env_local *local, u64 hot_bytes, u64 cold_bytes,
+				   bool shared)
+{
+	local->hot = __alloc_percpu_gfp(hot_bytes, SMP_CACHE_BYTES, GFP_KERNEL | __GFP_NOWARN);
+	local->cold = env_alloc(cold_bytes * nr_cpu_ids);
+	local->cold_bytes = cold_bytes;
+	return local->hot && local->cold ? 0 : -ENOMEM;
+}
+
+static inline void env_local_destroy(struct env_local *local)
+{
+	free_percpu(local->hot);
+	env_free(local->cold, local->cold_bytes * nr_cpu_ids);
+}
+
+/* Between these two the caller stays on its CPU, and has the storage to itself. */
+static __always_inline bool env_local_enter(struct env_local *local, void **hot)
+{
+	preempt_disable();
+	*hot = this_cpu_ptr(local->hot);
+	return true;
+}
+
+#define env_local_leave() preempt_enable()
+
+/* The caller's own storage. It holds a spinlock, so it cannot move to another CPU. */
+static inline void *env_local_own(struct env_local *local, void **cold)
+{
+	*cold = local->cold + smp_processor_id() * local->cold_bytes;
+	return this_cpu_ptr(local->hot);
+}
+
+/* Each CPU's storage in turn, from *cursor == 0; NULL at the end. */
+static inline void *env_local_next(struct env_local *local, unsigned long *cursor)
+{
+	unsigned int cpu = cpumask_next((int)*cursor - 1, cpu_possible_mask);
+
+	*cursor = cpu + 1;
+	return cpu < nr_cpu_ids ? per_cpu_ptr(local->hot, cpu) : NULL;
+}
+
+static inline int env_local_flush_here(void *arg)
+{
+	struct env_local *local = arg;
+
+	local->flush(raw_cpu_ptr(local->hot), local->arg);
+	return 0;
+}
+
+static inline void env_local_flush_offline(struct env_local *local, unsigned int cpu)
+{
+	local->flush(per_cpu_ptr(local->hot, cpu), local->arg);
+}
+
+/*
+ * Flushes each CPU's storage that `wanted` picks. The flush runs on that CPU, as a task, so it
+ * cannot overlap a fast path there: that is why the fast path needs no lock.
+ */
+static inline void env_local_flush_all(struct env_local *local, bool (*wanted)(void *hot))
+{
+	unsigned int cpu;
+
+	cpus_read_lock();
+	for_each_online_cpu(cpu)
+		if (wanted(per_cpu_ptr(local->hot, cpu)))
+			smp_call_on_cpu(cpu, env_local_flush_here, local, false);
+	cpus_read_unlock();
+}
+
+/* ---- A background thread: once woken, it calls `step` until that returns false ---- */
+
+struct env_worker {
+	struct task_struct *task;
+	bool (*step)(void *arg);
+	void *arg;
+	bool woken;
+};
+
+static inline int env_worker_main(void *arg)
+{
+	struct env_worker *worker = arg;
+
+	while (!kthread_should_stop()) {
+		set_current_state(TASK_IDLE);
+		if (!READ_ONCE(worker->woken) && !kthread_should_stop())
+			schedule();
+		__set_current_state(TASK_RUNNING);
+		smp_store_mb(worker->woken, false);
+		while (!kthread_should_stop() && worker->step(worker->arg))
+			cond_resched();
+	}
+	return 0;
+}
+
+static inline int env_worker_start(struct env_worker *worker, bool (*step)(void *arg), void *arg)
+{
+	struct task_struct *task;
+
+	worker->step = step;
+	worker->arg = arg;
+	task = kthread_run(env_worker_main, worker, "alloclab-gc");
+	if (IS_ERR(task))
+		return PTR_ERR(task);
+	worker->task = task;
+	return 0;
+}
+
+static inline void env_worker_wake(struct env_worker *worker)
+{
+	WRITE_ONCE(worker->woken, true);
+	wake_up_process(worker->task);
+}
+
+/* Does nothing to a zeroed worker that never started. */
+static inline void env_worker_stop(struct env_worker *worker)
+{
+	if (worker->task)
+		kthread_stop(worker->task);
+}
+
+#endif

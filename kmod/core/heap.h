@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What an allocator is: a table of operations on a heap of offsets, from 0 to its size.
+ *
+ * Heaps stack. Each may have an inner heap over the same offsets, from which it takes its memory:
+ *
+ *   arena -> guard -> percpu -> slab -> buddy
+ *
+ * The arena above them (arena.h) locks, checks arguments, counts, and reallocates by copying, so
+ * an allocator does none of that. Every operation is called with the arena's lock held.
+ */
+#ifndef ALLOCLAB_HEAP_H
+#define ALLOCLAB_HEAP_H
+
+#include "core/books.h"
+#include "core/spec.h"
+
+struct heap {
+	const struct allocator *ops;
+	struct books *books;
+	struct heap *inner;
+	u8 *memory; /* a client may change it at any moment: read once, then range-check */
+	u64 size;
+	struct spec spec;
+	u64 state[]; /* the allocator's own: state_bytes() of them, zeroed */
+};
+
+/* A payload, and the bytes granted from there on. */
+struct block {
+	u64 offset;
+	u64 size;
+};
+
+/* The free space below the highest byte now in use. */
+struct gaps {
+	u64 top; /* one past that byte */
+	u64 free_bytes;
+	u64 largest;
+};
+
+/*
+ * One step of a walk: fills in a zeroed record and moves the cursor on, or returns false at the
+ * end. The heap may change between steps and the cursor may come from a client, so any value must
+ * be safe. Cursors stay below 2^56, which leaves the top bits to the heaps stacked above.
+ */
+typedef bool walk_step(struct heap *heap, u64 *cursor, union alloclab_record *record);
+
+struct allocator {
+	const char *name;
+	const char *summary;
+	const struct setting *settings; /* may be NULL */
+	void *owner;			/* a plug-in's module */
+
+	/* ---- Setting up. All but state_bytes are optional. ---- */
+
+	/* Fills in what is SETTING_UNSET, and refuses settings that contradict one another. */
+	int (*configure)(struct spec *spec, char *why);
+	/* The largest arena it can run, if below ALLOCLAB_MAX_ARENA. */
+	u64 (*max_size)(const struct spec *spec);
+	/* Names the heap beneath, which is then made first and destroyed last. */
+	void (*inner)(const struct spec *spec, struct spec *inner);
+	/* All its own metadata outside an arena of `size` bytes, which may be 0. */
+	u64 (*state_bytes)(const struct spec *spec, u64 size);
+	/* Metadata that setup() allocates apart from the state. */
+	u64 (*extra_bytes)(const struct spec *spec, u64 size);
+	/* Takes no time in proportion to the size. May sleep. */
+	int (*setup)(struct heap *heap);
+	/* Also called after a failed setup(). May sleep. */
+	void (*teardown)(struct heap *heap);
+
+	/* ---- A manual allocator's requests. A refused one changes nothing. ---- */
+
+	/* 1 <= size <= heap->size; align is a power of two, from the spec's up to 2^36. */
+	enum alloclab_status (*alloc)(struct heap *heap, u64 size, u64 align, struct block *block);
+	/*
+	 * offset < heap->size. Anything but the start of a live block is ALLOCLAB_INVALID_FREE, and
+	 * the arena works out which mistake that was. Sets *size exactly if it freed the block.
+	 */
+	enum alloclab_status (*free)(struct heap *heap, u64 offset, u64 *size);
+	/* Optional. Makes a live block hold `size` bytes where it is, or returns false. */
+	bool (*resize)(struct heap *heap, struct block *block, u64 size);
+	/* Optional. Hears of each request that the arena rejects as a misuse of a block. */
+	void (*misuse)(struct heap *heap, const struct alloclab_request *request,
+		       enum alloclab_status status);
+
+	/* ---- What percpu=on needs: neighbouring blocks of one size, moved in one step. ---- */
+
+	u64 (*granted)(const struct spec *spec, u64 size);
+	/* Takes from 1 to `most` blocks of a granted size, and returns how many; or 0. */
+	u64 (*alloc_run)(struct heap *heap, u64 size, u64 most, u64 *offset);
+	void (*free_run)(struct heap *heap, u64 size, u64 count, u64 offset);
+
+	/* ---- A collector has this in place of the requests above, and keeps all the counts. ----
+	 */
+
+	/* The lock is held at length. The result starts as ALLOCLAB_OK with no offset. */
+	void (*request)(struct heap *heap, const struct alloclab_request *request,
+			struct alloclab_result *result);
+
+	/* ---- Looking ---- */
+
+	/* Fills in the zeroed extent that holds `offset`, which is below heap->size. */
+	void (*extent)(struct heap *heap, u64 offset, struct alloclab_extent *extent);
+	/* Asked at each peak of live bytes, so it should be quick. If NULL, the inner heap's. */
+	void (*gaps)(struct heap *heap, struct gaps *gaps);
+	/* From FREELIST to FAULTS. If NULL, the inner heap's, or else empty. */
+	walk_step *walk[ALLOCLAB_WALK_END];
+	/* Optional. Amends a copy of the statistics. The lock is held at length. */
+	void (*stats)(struct heap *heap, struct alloclab_stats *stats);
+	/* The broken invariant, or NULL. The lock is held at length: env_yield() in long loops. */
+	const char *(*check)(struct heap *heap);
+};
+
+/* The layers that a spec's guard=on and percpu=on put on top of its allocator. */
+extern const struct allocator guard_layer;
+extern const struct allocator percpu_layer;
+
+int heap_create(const struct spec *spec, u8 *memory, u64 size, struct books *books,
+		struct heap **made);
+void heap_destroy(struct heap *heap);
+
+/* These cover a heap and all beneath it. */
+u64 heap_metadata_bytes(const struct spec *spec, u64 size);
+u64 heap_max_size(const struct spec *spec);
+const char *heap_check(struct heap *heap);
+void heap_gaps(struct heap *heap, struct gaps *gaps);
+bool heap_walk(struct heap *heap, u32 kind, u64 *cursor, union alloclab_record *record);
+
+/*
+ * A walk of `own` records, then of the inner heap's. `flag` is a bit from 56 to 63, and differs
+ * for each kind of heap that can be in one stack.
+ */
+bool heap_walk_then_inner(struct heap *heap, walk_step *own, u32 kind, u32 flag, u64 *cursor,
+			  union alloclab_record *record);
+
+static inline struct alloclab_extent heap_extent(struct heap *heap, u64 offset)
+{
+	struct alloclab_extent extent = { 0 };
+
+	heap->ops->extent(heap, offset, &extent);
+	return extent;
+}
+
+/* ---- Counted costs, with their events ---- */
+
+static inline void count_searched(struct heap *heap, u64 blocks)
+{
+	heap->books->stats.searched += blocks;
+}
+
+/* `whole` bytes at `at` became, or were made from, a part of `low` bytes and the rest. */
+static __always_inline void count_split(struct heap *heap, u64 at, u64 whole, u64 low)
+{
+	heap->books->stats.splits++;
+	books_event(heap->books, SPLIT, .offset = at, .size = whole, .other = low);
+}
+
+static __always_inline void count_merge(struct heap *heap, u64 at, u64 whole, u64 low)
+{
+	heap->books->stats.merges++;
+	books_event(heap->books, MERGE, .offset = at, .size = whole, .other = low);
+}
+
+/* The arena notes each payload's end. An allocator that uses bytes above that says so. */
+static inline void count_reach(struct heap *heap, u64 end)
+{
+	if (end > heap->books->stats.highest_byte)
+		heap->books->stats.highest_byte = end;
+}
+
+#endif

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Inside liballoclab: what each of the two homes supplies. */
+#ifndef ALLOCLAB_HOME_H
+#define ALLOCLAB_HOME_H
+
+#include "core/arena.h"
+#include "lib/alloclab.h"
+
+struct alloclab {
+	/* The per-CPU layer of an unshared host arena, and its one cache; else NULL. */
+	struct percpu *solo;
+	struct percpu_cache *solo_cache;
+	u8 *memory; /* NULL until it is mapped */
+
+	const struct home *home;
+	struct alloclab_info info;
+	struct arena arena; /* on the host */
+	int fd;		    /* in the kernel */
+};
+
+/* Each is as the alloclab_ function of the same name. open() fills in `info`. */
+struct home {
+	int (*open)(struct alloclab *lab, const struct alloclab_options *options, char *why);
+	void (*close)(struct alloclab *lab);
+	int (*run)(struct alloclab *lab, const struct alloclab_request *requests,
+		   struct alloclab_result *results, u32 count);
+	void *(*memory)(struct alloclab *lab);
+	int (*stats)(struct alloclab *lab, struct alloclab_stats *stats);
+	int (*check)(struct alloclab *lab, char *why);
+	int (*walk)(struct alloclab *lab, u32 kind, u64 *cursor, union alloclab_record *records,
+		    u32 capacity);
+};
+
+extern const struct home host_home;
+extern const struct home kernel_home;
+
+#endif

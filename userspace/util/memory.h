@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The program's own memory. Running out of it ends the program, with a message and status 2. */
+#ifndef ALLOCLAB_UTIL_MEMORY_H
+#define ALLOCLAB_UTIL_MEMORY_H
+
+#include <stdlib.h>
+
+#include "core/map.h"
+
+/* Passes on the result of a function that gives NULL for want of memory. */
+__attribute__((returns_nonnull)) void *must(void *memory);
+
+void *xcalloc(size_t count, size_t size);
+char *xstrdup(const char *string);
+__printf(1, 2) char *xasprintf(const char *format, ...);
+/* map_insert(), growing the map if need be. */
+void *xmap_insert(struct map *map, u64 key);
+
+/* A growing array: `VECTOR(int) numbers = { 0 }; *vector_push(&numbers) = 7;`. */
+#define VECTOR(type)             \
+	struct {                 \
+		type *items;     \
+		size_t count;    \
+		size_t capacity; \
+	}
+
+void *vector_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
+
+/* Makes room for `needed` items in all. */
+#define vector_reserve(vector, needed)                                                       \
+	((void)((needed) > (vector)->capacity &&                                             \
+		((vector)->items = vector_grow((vector)->items, &(vector)->capacity, needed, \
+					       sizeof(*(vector)->items)))))
+/* A new last item, not initialised. */
+#define vector_push(vector) \
+	(vector_reserve(vector, (vector)->count + 1), &(vector)->items[(vector)->count++])
+
+#endif
