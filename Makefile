@@ -7,7 +7,6 @@
 #   make run       a tour: boots a guest and replays a real program's allocations
 #   make test      every test and linter; also bench, stress, fuzz, install, deb and clean
 
-VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 WERROR ?= -Werror

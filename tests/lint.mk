@@ -20,9 +20,8 @@ lint-clang-format:
 	$(Q)$(if $(C_FILES),clang-format --dry-run -Werror $(C_FILES))
 
 lint-clang-tidy: $$(GENERATED)
-	$(Q)echo $(TIDY_FILES) | xargs -r -n 8 -P 2 sh -c 'clang-tidy --quiet "$$@" -- $$0' \
-		"-std=gnu11 -Ikmod -Iuserspace -isystem $(BUILD) -D_GNU_SOURCE $(TIDY_FLAGS) \
-		-DALLOCLAB_VERSION=\"\" -DCOMMANDS=COMMAND(list) -fno-caret-diagnostics"
+	$(Q)printf '%s\n' $(TIDY_FILES) | xargs -r -P 2 -I{} clang-tidy --quiet {} -- -std=gnu11 \
+		$(subst -I$(BUILD),-isystem $(BUILD),$(INCLUDES)) $(TIDY_FLAGS) -fno-caret-diagnostics
 
 lint-shellcheck:
 	$(Q)$(if $(strip $(SHELL_FILES)),shellcheck -x $(sort $(SHELL_FILES)))

@@ -19,7 +19,7 @@ SHARED_LIB := $(BUILD)/liballoclab.so
 SONAME := liballoclab.so.0
 
 # The core is kernel code too, so it gets the kernel's aliasing rules.
-INCLUDES = -Ikmod -Iuserspace -I$(BUILD) -D_GNU_SOURCE -DALLOCLAB_VERSION='"$(VERSION)"'
+INCLUDES = -Ikmod -Iuserspace -I$(BUILD) -D_GNU_SOURCE $(COMMAND_LIST)
 WARNINGS = -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers $(WERROR)
 ALL_CFLAGS = -std=gnu11 -pthread -fno-strict-aliasing $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS)
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -69,7 +69,6 @@ $(BUILD)/sources: FORCE
 FORCE:
 
 $(call objects,userspace/cli/main.c): $(BUILD)/sources
-$(call objects,userspace/cli/main.c): INCLUDES += $(COMMAND_LIST)
 
 $(STATIC_LIB): $$(patsubst %.c,$(BUILD)/obj/%.o,$$(LIB_SOURCES)) $(BUILD)/sources
 	$(call step,AR)

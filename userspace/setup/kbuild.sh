@@ -5,6 +5,7 @@
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd -P)
 # shellcheck source=userspace/setup/cache.sh
 . "$here/cache.sh"
+# shellcheck disable=SC2034 # for the scripts that read this one
 root=${here%/userspace/setup}
 
 # build_tree KERNEL: KERNEL is a build tree, or a guest kernel's NAME or NAME:ARCH.
@@ -13,11 +14,15 @@ build_tree() {
 		[[ -f $1/Makefile ]] || die "$1 is not a kernel build tree: it has no Makefile"
 		realpath "$1"
 	else
-		local IFS=: folder
-		# shellcheck disable=SC2086 # split at the colon
-		folder=$("$here/kernel" $1)
+		local name arch folder
+		IFS=: read -r name arch <<<"$1"
+		folder=$("$here/kernel" "$name" "$arch")
 		echo "$folder/build"
 	fi
+}
+
+tree_arch() {
+	if grep -qs '^CONFIG_ARM64=y' "$1/include/config/auto.conf"; then echo arm64; else echo amd64; fi
 }
 
 # kbuild TREE FOLDER ARGUMENTS...: messages name files as the user knows them, without FOLDER.

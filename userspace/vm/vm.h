@@ -5,12 +5,18 @@
  * A guest has no network and no disk, and dies with its caller. It holds BusyBox, this program
  * and the files that it is given. `make host` has this API too, and every call then fails.
  */
-#ifndef VM_VM_H
-#define VM_VM_H
+#ifndef ALLOCLAB_VM_H
+#define ALLOCLAB_VM_H
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+
+#ifdef __aarch64__
+#define VM_NATIVE_ARCH "arm64"
+#else
+#define VM_NATIVE_ARCH "amd64"
+#endif
 
 /* All zero is the stock guest. Lists end with NULL, and may be NULL. */
 struct vm_options {
@@ -23,7 +29,7 @@ struct vm_options {
 	bool icount;		      /* one CPU, whose nanosecond clock counts instructions */
 	bool gdb;		      /* wait for a debugger before the command starts */
 
-	bool no_load;		       /* leave alloclab.ko in the working folder, not loaded */
+	bool no_load;		       /* alloclab.ko is in the working folder either way */
 	bool kunit;		       /* its build with the KUnit suites, which run on loading */
 	const char *module_parameters; /* as insmod takes them */
 	const char *const *modules;    /* more .ko files, loaded in order after it */
@@ -52,7 +58,7 @@ enum vm_outcome {
 
 struct vm_result {
 	enum vm_outcome outcome;
-	int status;	      /* as a shell gives it; 126 if a module would not load */
+	int status;	      /* a shell's; 126 if a module would not load; -1 if no exit */
 	bool warned;	      /* the log holds a WARNING, BUG, KASAN, UBSAN or lockdep report */
 	unsigned int missing; /* files of `get` that the command did not leave */
 	char *log;	      /* all that the kernel printed after booting; the caller frees it */
@@ -84,5 +90,10 @@ int vm_rerun(const struct vm_options *options, char *const *arguments);
  */
 int vm_build_module(const struct vm_options *options, const char *output,
 		    const char *const *arguments);
+
+/* `action` is "pack", for the stock kernel and the one that `options` choose, or "unpack". */
+int vm_bundle(const char *action, const char *file, const struct vm_options *options);
+
+bool vm_kvm_may_work(void);
 
 #endif
