@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An arena for a test, in either home, and short ways to put requests to it. */
+#ifndef ALLOCLAB_TEST_FIXTURE_H
+#define ALLOCLAB_TEST_FIXTURE_H
+
+#include <kunit/test.h>
+
+#include "core/arena.h"
+
+#define KIB (1ULL << 10)
+#define MIB (1ULL << 20)
+
+struct fixture {
+	struct kunit *test;
+	struct arena arena;
+	struct client client;
+	bool unchecked; /* do not run check() after each request */
+};
+
+/* Zeroed memory of any size, which lasts until the test ends. */
+void *fixture_memory(struct kunit *test, u64 bytes);
+
+/* These end the test if they fail. The arena lasts until fixture_close() or the test's end. */
+struct fixture *fixture_plan(struct kunit *test, const struct arena_plan *plan);
+struct fixture *fixture_open(struct kunit *test, const char *spec, u64 size); /* with a ledger */
+void fixture_close(struct fixture *fixture);
+
+/* Ends the test unless every invariant holds. */
+void fixture_check(struct fixture *fixture);
+struct alloclab_stats fixture_stats(struct fixture *fixture);
+
+/* Runs one request, and then fixture_check(). */
+struct alloclab_result fixture_request(struct fixture *fixture, struct alloclab_request request);
+/* ask(fixture, ALLOC, .size = 20) */
+#define ask(fixture, name, ...) \
+	fixture_request(fixture, (struct alloclab_request){ .op = ALLOCLAB_##name, __VA_ARGS__ })
+
+/* Requests that must succeed. */
+u64 must_alloc(struct fixture *fixture, u64 size);
+void must_free(struct fixture *fixture, u64 block);
+
+/* A whole walk as debugfs shows it. The string lasts until the test ends. */
+const char *fixture_dump(struct fixture *fixture, u32 kind);
+
+#endif
