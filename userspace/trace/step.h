@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A step: a request that speaks of names, not offsets, and so suits any allocator. */
+#ifndef ALLOCLAB_TRACE_STEP_H
+#define ALLOCLAB_TRACE_STEP_H
+
+#include "core/env.h"
+
+/* The one op that is no enum alloclab_op. */
+#define STEP_SHOW ALLOCLAB_OP_END
+
+/* As `source`, nil. As `name`: the step has none, or it gives an `offset` instead. */
+#define NO_NAME 0xffffffffU
+
+/*
+ * Names are small numbers, fit to index an array. A trace or a generator reuses the name of a
+ * freed block, and has only ALLOC, FREE and REALLOC of live names. Under a collector a name is
+ * its root's number.
+ *
+ *   ALLOC, REALLOC  name, size, align       NEW          name, size, refs
+ *   FREE            name                    GET          name = source.slot
+ *   READ, WRITE     name, at, size          SET          name.slot = source
+ *   LET             name = source           LOAD, STORE  name, at, value
+ *   COLLECT, SHOW                           STEP         size
+ */
+struct step {
+	u32 op;
+	u32 name;
+	u32 line; /* in the file; a generator numbers its steps */
+	u32 site; /* what reports blame: the line, or a trace's caller; see source_site() */
+	union {
+		u64 size;
+		u64 value;
+		u64 offset; /* of `free @48` */
+		u32 source;
+	};
+	union {
+		u64 align;
+		s64 at;
+		u64 refs;
+		u64 slot;
+	};
+};
+
+#endif
