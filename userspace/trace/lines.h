@@ -18,7 +18,7 @@ struct line {
 	char *text; /* ends with a NUL; lasts until the next call */
 	size_t length;
 	u64 number; /* from 1 */
-	bool cut;   /* the file ended before the line did */
+	bool cut;   /* it may be a fragment: the end of the file or a run of NULs borders it */
 };
 
 struct lines;

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Cuts what libarchive decompresses into lines, in place, in one buffer. */
+#include <archive.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "trace/lines.h"
+#include "util/memory.h"
+
+#define BLOCK_SIZE  (64U << 10)
+#define BUFFER_SIZE (LINE_LIMIT + BLOCK_SIZE)
+
+struct lines {
+	char *next; /* the unread part of the buffer */
+	char *end;
+	u64 number;
+	char newline;
+	bool ended;	/* the file has no more bytes */
+	bool holed;	/* NUL bytes have been seen, so lines must be searched for them */
+	bool past_hole; /* `next` follows a NUL */
+	struct archive *archive;
+	char *name;
+	int fd;
+	u64 file_size;
+	char margin[LINE_MARGIN];
+	char buffer[BUFFER_SIZE + LINE_MARGIN];
+};
+
+int lines_fail(const struct lines *lines, char *why, const char *format, ...)
+{
+	char cause[ALLOCLAB_MESSAGE_MAX];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(cause, sizeof(cause), format, args);
+	va_end(args);
+	/* The cause may quote the file, which must not get to drive the terminal. */
+	for (char *at = cause; *at; at++)
+		if (iscntrl((u8)*at))
+			*at = '?';
+	return explain(why, -EINVAL, "%s:%llu: %s", lines->name, lines->number, cause);
+}
+
+static int unreadable(const struct lines *lines, char *why)
+{
+	const char *cause = archive_error_string(lines->archive);
+
+	return explain(why, -EIO, "%s: cannot be read: %s", lines->name,
+		       cause ? cause : "its compressed data is damaged");
+}
+
+/* Keeps the unread bytes, and reads more behind them. */
+static int refill(struct lines *lines, char *why)
+{
+	size_t kept = lines->end - lines->next;
+	la_ssize_t got;
+
+	lines->next = memmove(lines->buffer, lines->next, kept);
+	lines->end = lines->buffer + kept;
+	got = archive_read_data(lines->archive, lines->end, BLOCK_SIZE);
+	if (got < 0)
+		return unreadable(lines, why);
+	lines->holed |= memchr(lines->end, '\0', got) != NULL;
+	lines->end += got;
+	lines->ended = !got;
+	return 0;
+}
+
+static int read_first_block(struct lines *lines, char *why)
+{
+	struct archive_entry *entry;
+	int status = archive_read_next_header(lines->archive, &entry);
+	size_t size;
+
+	lines->ended = status == ARCHIVE_EOF;
+	if (lines->ended)
+		return 0;
+	if (status < ARCHIVE_WARN || refill(lines, why))
+		return unreadable(lines, why);
+	if (!memcmp(lines->next, "\xff\xfe", 2) || !memcmp(lines->next, "\xfe\xff", 2))
+		return explain(why, -EINVAL, "%s: this is UTF-16 text; save it as UTF-8",
+			       lines->name);
+	if (!memcmp(lines->next, "\xef\xbb\xbf", 3))
+		lines->next += 3;
+	size = lines->end - lines->next;
+	if (!memchr(lines->next, '\n', size) && memchr(lines->next, '\r', size))
+		lines->newline = '\r';
+	return 0;
+}
+
+static struct lines *lines_new(const char *name, int fd, u64 file_size)
+{
+	struct lines *lines = xcalloc(1, sizeof(*lines));
+
+	lines->next = lines->end = lines->buffer;
+	lines->newline = '\n';
+	lines->name = xstrdup(name);
+	lines->fd = fd;
+	lines->file_size = file_size;
+	lines->archive = must(archive_read_new());
+	/* Not every filter: some of the others match plain text, or run outside programs. */
+	archive_read_support_filter_gzip(lines->archive);
+	archive_read_support_filter_bzip2(lines->archive);
+	archive_read_support_filter_xz(lines->archive);
+	archive_read_support_filter_zstd(lines->archive);
+	archive_read_support_filter_lz4(lines->archive);
+	archive_read_support_format_raw(lines->archive);
+	archive_read_support_format_empty(lines->archive);
+	return lines;
+}
+
+static int start(struct lines *lines, int open_status, struct lines **opened, char *why)
+{
+	int error = open_status < ARCHIVE_WARN ? unreadable(lines, why) :
+						 read_first_block(lines, why);
+
+	if (error)
+		lines_close(lines);
+	else
+		*opened = lines;
+	return error;
+}
+
+int lines_open(const char *path, struct lines **opened, char *why)
+{
+	bool is_stdin = !strcmp(path, "-");
+	int fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) :
+			    open(path, O_RDONLY | O_CLOEXEC);
+	struct stat file = { 0 };
+	struct lines *lines;
+
+	if (fd < 0) {
+		int error = errno;
+
+		return explain(why, -error, "%s: %s", path, strerror(error));
+	}
+	if (!fstat(fd, &file) && S_ISDIR(file.st_mode)) {
+		close(fd);
+		return explain(why, -EISDIR, "%s: %s", path, strerror(EISDIR));
+	}
+	lines = lines_new(is_stdin ? "<stdin>" : path, fd,
+			  S_ISREG(file.st_mode) ? file.st_size : 0);
+	return start(lines, archive_read_open_fd(lines->archive, fd, BLOCK_SIZE), opened, why);
+}
+
+int lines_open_memory(const char *name, const void *bytes, size_t size, struct lines **opened,
+		      char *why)
+{
+	struct lines *lines = lines_new(name, -1, size);
+
+	return start(lines, archive_read_open_memory(lines->archive, size ? bytes : "", size),
+		     opened, why);
+}
+
+void lines_close(struct lines *lines)
+{
+	if (!lines)
+		return;
+	archive_read_free(lines->archive);
+	if (lines->fd >= 0)
+		close(lines->fd);
+	free(lines->name);
+	free(lines);
+}
+
+static bool is_blank(char byte)
+{
+	return byte == ' ' || byte == '\t' || byte == '\r';
+}
+
+/* Hands out the bytes before `stop`, unless they are blank. */
+static __always_inline bool take(struct lines *lines, char *stop, struct line *line)
+{
+	char *text = lines->next;
+
+	lines->next = stop + 1;
+	while (unlikely(is_blank(stop[-1])) && stop > text)
+		stop--;
+	*stop = '\0';
+	line->text = text;
+	line->length = stop - text;
+	line->number = ++lines->number;
+	return stop > text;
+}
+
+/* Where the next line stops, if the buffer holds all of it. A NUL stops one too. */
+static char *find_stop(struct lines *lines)
+{
+	char *stop;
+
+	while (lines->next < lines->end && !*lines->next) {
+		lines->next++;
+		lines->past_hole = true;
+	}
+	*lines->end = '\0';
+	stop = lines->next + strcspn(lines->next, (char[]){ lines->newline, '\0' });
+	return stop < lines->end || lines->ended ? stop : NULL;
+}
+
+static noinline int next_slowly(struct lines *lines, struct line *line, char *why)
+{
+	while (!lines->ended || lines->next < lines->end) {
+		char *stop = find_stop(lines);
+
+		if ((stop ? stop : lines->end) - lines->next > LINE_LIMIT) {
+			lines->number++;
+			return lines_fail(lines, why, "the line is longer than %u bytes",
+					  LINE_LIMIT);
+		}
+		if (stop) {
+			line->cut = !*stop || lines->past_hole;
+			lines->past_hole = false;
+			if (take(lines, stop, line))
+				return 1;
+		} else if (refill(lines, why)) {
+			return -EIO;
+		}
+	}
+	return 0;
+}
+
+int lines_next(struct lines *lines, struct line *line, char *why)
+{
+	if (likely(!lines->holed && lines->next < lines->end)) {
+		char *stop = memchr(lines->next, lines->newline, lines->end - lines->next);
+
+		line->cut = false;
+		if (likely(stop && take(lines, stop, line)))
+			return 1;
+	}
+	return next_slowly(lines, line, why);
+}
+
+const char *lines_name(const struct lines *lines)
+{
+	return lines->name;
+}
+
+double lines_progress(const struct lines *lines)
+{
+	if (!lines->file_size)
+		return -1;
+	return (double)archive_filter_bytes(lines->archive, -1) / (double)lines->file_size;
+}
