@@ -29,12 +29,12 @@ module:
 
 # These start on a fresh machine, so they install what they lack before they build.
 run:
-	@userspace/setup/packages run
+	@userspace/setup/packages build guest
 	@$(MAKE) -s $(JOBS) program module
 	@userspace/setup/tour $(PROGRAM)
 
 bench:
-	@userspace/setup/packages run kernel bench
+	@userspace/setup/packages build guest kernel bench
 	@$(MAKE) -s $(JOBS) program
 	$(PROGRAM) bench --in host
 	$(PROGRAM) bench --in kernel

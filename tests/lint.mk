@@ -26,7 +26,7 @@ lint-clang-tidy: $$(GENERATED)
 lint-shellcheck:
 	$(Q)$(if $(strip $(SHELL_FILES)),shellcheck -x $(sort $(SHELL_FILES)))
 
-lint-eslint:
+lint-eslint: $(NODE_MODULES)
 	$(Q)$(if $(JS_FILES),node_modules/.bin/eslint --max-warnings 0 $(JS_FILES))
 
 lint-sparse:

@@ -25,3 +25,34 @@ $(HOST_TESTS): $(BUILD)/tests/%: $(BUILD)/san/tests/host/%.o $(SAN_LIB)
 $(TEST_MODULES): $(BUILD)/tests/%.ko: tests/vm/modules/%.c $(wildcard kmod/*/*.h)
 	$(call step,KBUILD)
 	$(Q)userspace/setup/extra-module debug $@ $<
+
+RUNNER := $(BUILD)/tests/run
+RUNNER_SOURCES := $(wildcard tests/runner/*.c)
+TIDY_SOURCES += $(RUNNER_SOURCES)
+NODE_MODULES := $(if $(wildcard package-lock.json),node_modules/.package-lock.json)
+
+$(RUNNER): $(RUNNER_SOURCES:%.c=$(BUILD)/obj/%.o)
+	$(call step,LINK)
+	$(Q)$(LINK) $^ -o $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund --silent
+
+# Guests take longest, so they start first. ONLY='vm lint' picks the tests whose names hold a word.
+ALL_TESTS = tests/runner/kunit $(filter tests/vm/%,$(TESTS)) $(LINTERS:%=lint-%) \
+	$(filter-out tests/vm/%,$(TESTS))
+chosen = $(if $(ONLY),$(if $(strip $(foreach word,$(ONLY),$(findstring $(word),$1))),$1),$1)
+unique = $(if $1,$(firstword $1) $(call unique,$(filter-out $(firstword $1),$1)))
+
+.PHONY: test test-files test-modules
+test:
+	@userspace/setup/packages build guest kernel bench test
+	@userspace/setup/kernel debug >/dev/null
+	@$(MAKE) -s $(JOBS) test-files
+	@$(RUNNER) $(foreach test,$(call unique,$(ALL_TESTS)),$(call chosen,$(test)))
+
+test-files: all test-modules $(RUNNER) $(NODE_MODULES) $$(TEST_FILES) $$(TESTS) $$(GENERATED)
+
+test-modules:
+	@userspace/setup/module debug >/dev/null
+	@userspace/setup/module --kunit debug >/dev/null

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs one of our own commands in a guest, with the files that it names. */
+#include <libgen.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
+#include "util/needs.h"
 #include "vm/guest.h"
 
 static bool starts_with(const char *text, const char *prefix)
@@ -31,20 +32,14 @@ static void carry(words_t *put, const words_t *get, const char *path)
 /* Brings the program that the user's PATH gives, and lets the guest's PATH find it. */
 static void carry_program(words_t *put, const words_t *get, words_t *variables, const char *name)
 {
-	char *folders = xstrdup(getenv("PATH") ?: ""), *rest = folders, *folder;
-	bool found = strchr(name, '/') || !strcmp(name, "alloclab") || !strcmp(name, "sh");
+	bool guest_has_it = strchr(name, '/') || !strcmp(name, "alloclab") || !strcmp(name, "sh");
+	char *path = guest_has_it ? NULL : find_on_path(name);
 
-	while (!found && (folder = strsep(&rest, ":"))) {
-		char *path = xasprintf("%s/%s", *folder ? folder : ".", name);
-
-		found = !access(path, X_OK);
-		if (found) {
-			carry(put, get, path);
-			words_add(variables, "PATH=/usr/bin:%s:.", folder);
-		}
-		free(path);
-	}
-	free(folders);
+	if (!path)
+		return;
+	carry(put, get, path);
+	words_add(variables, "PATH=/usr/bin:%s:.", dirname(path));
+	free(path);
 }
 
 int vm_rerun(const struct vm_options *given, char *const *arguments)

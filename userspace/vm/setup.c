@@ -97,17 +97,28 @@ int vm_build_module(const struct vm_options *options, const char *output,
 	return status ? -EIO : 0;
 }
 
-int vm_bundle(const char *action, const char *file, const struct vm_options *options)
+static int run_quietly(const char *script, const char *first, const char *second,
+		       const struct vm_options *kernel)
 {
 	words_t command = { 0 }, ignored = { 0 };
 	int status;
 
-	add_script(&command, "bundle");
-	words_add(&command, "%s", action);
-	words_add(&command, "%s", file);
-	add_kernel(&command, options);
+	add_script(&command, script);
+	words_extend(&command, (const char *[]){ first, second, NULL });
+	if (kernel)
+		add_kernel(&command, kernel);
 	status = run_script(&command, STDOUT_FILENO, &ignored);
 	words_free(&ignored);
 	words_free(&command);
 	return status ? -EIO : 0;
+}
+
+int vm_bundle(const char *action, const char *file, const struct vm_options *options)
+{
+	return run_quietly("bundle", action, file, options);
+}
+
+bool vm_kernel_is_cached(const char *name)
+{
+	return !run_quietly("kernel", "--if-cached", name, NULL);
 }

@@ -8,6 +8,8 @@
 #define KVM_BOOT_SECONDS      15
 #define EMULATED_BOOT_SECONDS 180
 
+const bool vm_built_in = true;
+
 static bool boot_with_kvm(struct guest *guest)
 {
 	if (guest->options->icount || strcmp(guest->parts.items[PART_ARCH], VM_NATIVE_ARCH) != 0 ||

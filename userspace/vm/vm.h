@@ -94,6 +94,8 @@ int vm_build_module(const struct vm_options *options, const char *output,
 /* `action` is "pack", for the stock kernel and the one that `options` choose, or "unpack". */
 int vm_bundle(const char *action, const char *file, const struct vm_options *options);
 
+extern const bool vm_built_in;
+bool vm_kernel_is_cached(const char *name);
 bool vm_kvm_may_work(void);
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "vm/vm.h"
 
+const bool vm_built_in = false;
+
 static int refuse(void)
 {
 	fputs("alloclab: this needs a guest, and `make host` builds without them; use `make`\n",
@@ -37,6 +39,11 @@ int vm_build_module(const struct vm_options *options, const char *output,
 int vm_bundle(const char *action, const char *file, const struct vm_options *options)
 {
 	return refuse();
+}
+
+bool vm_kernel_is_cached(const char *name)
+{
+	return false;
 }
 
 bool vm_kvm_may_work(void)

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Runs the tests named, one on each CPU, and adds up their results.
+ *
+ * A test fails if it says so, exits with an error, breaks its plan or outstays its time. Its
+ * output is shown only then. A name such as lint-sparse is a make target, and counts as one case.
+ */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tap.h"
+
+#define TIME_LIMIT "900"
+
+struct test {
+	char *name;
+	pid_t pid;
+	FILE *output;
+	time_t start;
+};
+
+static struct test *tests;
+static int started;
+static struct tally total;
+
+static bool ends_with(const char *text, const char *suffix)
+{
+	return strlen(text) >= strlen(suffix) &&
+	       !strcmp(text + strlen(text) - strlen(suffix), suffix);
+}
+
+static bool is_linter(const char *name)
+{
+	return !strncmp(name, "lint-", strlen("lint-"));
+}
+
+/* timeout(1) gives the test a process group, and passes a signal on to all of it. */
+static _Noreturn void become_test(const struct test *test)
+{
+#define LIMITED "timeout", "timeout", "--verbose", "--kill-after=10", TIME_LIMIT
+	dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+	dup2(fileno(test->output), STDOUT_FILENO);
+	dup2(fileno(test->output), STDERR_FILENO);
+	if (is_linter(test->name))
+		execlp(LIMITED, "make", "-s", test->name, NULL);
+	else if (ends_with(test->name, ".bats"))
+		execlp(LIMITED, "bats", "--tap", "--print-output-on-failure", test->name, NULL);
+	else if (ends_with(test->name, "js"))
+		execlp(LIMITED, "node", "--test", "--test-reporter=tap", test->name, NULL);
+	else
+		execlp(LIMITED, test->name, NULL);
+	perror("timeout");
+	_exit(127);
+}
+
+static void start(struct test *test, char *name)
+{
+	*test = (struct test){ .name = name, .output = tmpfile(), .start = time(NULL) };
+	test->pid = test->output ? fork() : -1;
+	if (test->pid < 0) {
+		perror(name);
+		exit(2);
+	}
+	if (!test->pid)
+		become_test(test);
+}
+
+/* Of a test that passed, only the cases that it skipped. */
+static void show_output(FILE *output, bool failed)
+{
+	char line[4096];
+
+	rewind(output);
+	while (fgets(line, sizeof(line), output))
+		if (failed || (strstr(line, "ok ") && strcasestr(line, "# skip")))
+			printf("     | %s", line);
+}
+
+static void finish(struct test *test, int status)
+{
+	struct tally tally = { .passed = !status };
+
+	rewind(test->output);
+	if (!is_linter(test->name))
+		tally = tap_count(test->output);
+	if (getenv("CI")) {
+		tally.failed += tally.skipped;
+		tally.skipped = 0;
+	}
+	if (!tally.failed && (status || tally.broken))
+		tally.failed = 1;
+	printf("%-4s %-40s %4u passed %4lds\n", tally.failed ? "FAIL" : "ok", test->name,
+	       tally.passed, (long)(time(NULL) - test->start));
+	show_output(test->output, tally.failed);
+	if (tally.broken)
+		puts("     | it did not give the results that its plan promised");
+	fflush(stdout);
+	fclose(test->output);
+	test->pid = 0;
+	total.passed += tally.passed;
+	total.failed += tally.failed;
+	total.skipped += tally.skipped;
+}
+
+static void finish_one(void)
+{
+	int status;
+	pid_t pid = wait(&status);
+
+	for (int i = 0; i < started; i++)
+		if (tests[i].pid == pid)
+			finish(&tests[i], status);
+}
+
+static void stop_all(int number)
+{
+	for (int i = 0; i < started; i++)
+		if (tests[i].pid > 0)
+			kill(tests[i].pid, SIGTERM);
+	_exit(128 + number);
+}
+
+int main(int argc, char **argv)
+{
+	long cpus = sysconf(_SC_NPROCESSORS_ONLN), running = 0;
+
+	tests = calloc(argc, sizeof(*tests));
+	if (!tests)
+		return 2;
+	signal(SIGINT, stop_all);
+	signal(SIGTERM, stop_all);
+	setenv("CMOCKA_MESSAGE_OUTPUT", "TAP", 1);
+	setenv("ALLOCLAB_STRICT", "1", 1); /* a kernel warning fails `alloclab vm` */
+	unsetenv("MAKEFLAGS");
+	unsetenv("MAKELEVEL");
+	while (started < argc - 1 || running) {
+		if (started < argc - 1 && running < cpus) {
+			start(&tests[started], argv[started + 1]);
+			started++;
+			running++;
+		} else {
+			finish_one();
+			running--;
+		}
+	}
+	if (total.skipped)
+		printf("%u skipped\n", total.skipped);
+	printf("%u passed, %u failed\n", total.passed, total.failed);
+	return total.failed || !total.passed;
+}
