@@ -14,6 +14,7 @@ struct arena {
 	u8 *memory;
 	u64 size;
 	struct heap *heap;
+	bool plain; /* a manual arena with no ledger */
 	struct books books;
 	bool at_new_peak; /* live bytes are at a peak whose gaps are not yet measured */
 	struct spec spec;
@@ -47,11 +48,32 @@ static inline bool arena_is_collected(const struct arena *arena)
 	return arena->spec.allocator->request != NULL;
 }
 
-/* ---- Requests (request.c, batch.c; fast.h has the calls that deal in pointers) ---- */
+/* NULL is ALLOCLAB_NONE; no other pointer is, not even the one just below the arena. */
+static inline u64 offset_in(const u8 *memory, const void *block)
+{
+	u64 offset = (unsigned long)block - (unsigned long)memory;
+
+	return block ? smaller(offset, ALLOCLAB_NONE - 1) : ALLOCLAB_NONE;
+}
+
+/* What realloc returns. A guard may report a fault in a block that it moved all the same. */
+static inline void *reallocated(u8 *memory, void *block, struct alloclab_result result)
+{
+	bool moved = result.offset != ALLOCLAB_NONE && result.offset != offset_in(memory, block);
+
+	return result.status && !moved ? NULL : memory + result.offset;
+}
+
+/* ---- Requests (request.c, batch.c; fast.h has the way round the lock) ---- */
 
 /* Any one request, with ALLOCLAB_EARLIER already resolved. */
 void arena_request(struct arena *arena, const struct client *client,
 		   const struct alloclab_request *request, struct alloclab_result *result);
+
+/* The same for the kernel's API and the library's, trimmed to the one request each makes. */
+void *arena_alloc(struct arena *arena, u64 size);
+void *arena_realloc(struct arena *arena, void *block, u64 size);
+enum alloclab_status arena_free(struct arena *arena, void *block);
 
 bool batch_is_valid(const struct alloclab_request *requests, u32 count);
 /* Runs a valid batch, and returns how many were done: fewer than `count` after a signal. */

@@ -4,7 +4,7 @@
  *
  *   env_alloc, env_free       zeroed memory for metadata; may sleep, may fail
  *   env_spin_*, env_mutex_*   locks
- *   env_yield, env_interrupted, env_now_ns
+ *   env_yield, env_interrupted, env_pid, env_now_ns
  *   env_watched, env_watch, env_trace   whether anyone wants events, and where they go
  *   env_pin, env_unpin        keep a plug-in's code loaded
  *   env_local_*               storage for each CPU, or for each thread

@@ -41,7 +41,8 @@ struct gaps {
 /*
  * One step of a walk: fills in a zeroed record and moves the cursor on, or returns false at the
  * end. The heap may change between steps and the cursor may come from a client, so any value must
- * be safe. Cursors stay below 2^56, which leaves the top bits to the heaps stacked above.
+ * be safe. Cursors stay below 2^56, which leaves the top bits to the heaps stacked above. A
+ * FREELIST or BITMAP step with far to search may leave the record zeroed, and is then asked again.
  */
 typedef bool walk_step(struct heap *heap, u64 *cursor, union alloclab_record *record);
 

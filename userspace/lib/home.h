@@ -14,8 +14,9 @@ struct alloclab {
 
 	const struct home *home;
 	struct alloclab_info info;
-	struct arena arena; /* on the host */
-	int fd;		    /* in the kernel */
+	struct arena arena; /* this and the client: on the host */
+	struct client client;
+	int fd; /* in the kernel */
 };
 
 /* Each is as the alloclab_ function of the same name. open() fills in `info`. */
@@ -30,6 +31,9 @@ struct home {
 	int (*walk)(struct alloclab *lab, u32 kind, u64 *cursor, union alloclab_record *records,
 		    u32 capacity);
 };
+
+/* Page-aligned zeroes that cost nothing until they are touched; NULL on failure. */
+void *map_zeroes(u64 bytes);
 
 extern const struct home host_home;
 extern const struct home kernel_home;

@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 /* ---- The kernel's vocabulary. u64 prints with %llu in both homes. ---- */
 
@@ -55,12 +56,12 @@ typedef pthread_mutex_t env_mutex_t;
 #define env_spin_unlock(spin)	 env_mutex_unlock(spin)
 #define ENV_DEFINE_MUTEX(name)	 pthread_mutex_t name = PTHREAD_MUTEX_INITIALIZER
 #define env_claim(byte, holding) __sync_bool_compare_and_swap(byte, holding, 0)
-#define env_publish(byte, value) __atomic_store_n(byte, value, __ATOMIC_RELEASE)
 
-/* ---- Time ---- */
+/* ---- The caller, and time ---- */
 
 #define env_yield()	  ((void)0)
 #define env_interrupted() false
+#define env_pid()	  ((u32)getpid())
 u64 env_now_ns(void);
 
 /* ---- Events: a process has no tracepoints, only the arena's own log ---- */
@@ -86,8 +87,6 @@ struct env_local {
 	void (*flush)(void *hot, void *arg); /* also called as a thread exits */
 	void *arg;
 };
-
-#define env_local_copies() 1ULL
 
 int env_local_create(struct env_local *local, u64 hot_bytes, u64 cold_bytes, bool shared);
 void env_local_destroy(struct env_local *local);

@@ -36,13 +36,13 @@ typedef struct mutex env_mutex_t;
 #define env_mutex_unlock(mutex)	 mutex_unlock(mutex)
 #define ENV_DEFINE_MUTEX(name)	 DEFINE_MUTEX(name)
 #define env_claim(byte, holding) (cmpxchg_acquire(byte, holding, 0) == (holding))
-#define env_publish(byte, value) smp_store_release(byte, value)
 
-/* ---- Time ---- */
+/* ---- The caller, and time ---- */
 
 #define env_yield()	  ((void)cond_resched())
 #define env_interrupted() signal_pending(current)
 #define env_now_ns()	  ktime_get_ns()
+#define env_pid()	  ((u32)task_tgid_nr(current))
 
 /* ---- Events ---- */
 
@@ -75,8 +75,6 @@ struct env_local {
 	void (*flush)(void *hot, void *arg);
 	void *arg;
 };
-
-#define env_local_copies() ((u64)nr_cpu_ids)
 
 static inline int env_local_create(struct env_local *local, u64 hot_bytes, u64 cold_bytes,
 				   bool shared)

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Looking at a slab heap without changing it: its slots, its lists and bitmaps, and its check. */
+#include "core/alloc/slab.h"
+
+#define INNER_FLAG  56
+#define CLASS_SHIFT 40
+
+static u64 free_slots(const struct slab_class *class)
+{
+	return (u64) class->slabs * class->slots - class->live;
+}
+
+static void describe_slot(struct slabs *slabs, u64 page, u32 slot, struct alloclab_extent *extent)
+{
+	const struct slab_class *class = class_at(slabs, page);
+
+	extent->offset = page_offset(slabs, page) + (u64)slot * class->size;
+	extent->size = class->size;
+	extent->group_kind = ALLOCLAB_GROUP_CLASS;
+	extent->group = class->size;
+	if (slot == class->slots) {
+		extent->size = page_offset(slabs, page + 1) - extent->offset;
+		extent->kind = ALLOCLAB_EXTENT_UNUSABLE;
+	} else if (!bitset_has(&slabs->free, first_bit(slabs, page) + slot)) {
+		extent->kind = ALLOCLAB_EXTENT_LIVE;
+	}
+}
+
+void slab_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent)
+{
+	struct slabs *slabs = slabs_of(heap);
+	u64 page = offset >> slabs->shift;
+	const struct slab_class *class = class_at(slabs, page);
+
+	if (class)
+		describe_slot(slabs, page, (u32)(offset - page_offset(slabs, page)) / class->size,
+			      extent);
+	else
+		heap->inner->ops->extent(heap->inner, offset, extent);
+}
+
+/* Each free slot is a free block, but for those above the last live slot of the topmost slab. */
+void slab_gaps(struct heap *heap, struct gaps *gaps)
+{
+	struct slabs *slabs = slabs_of(heap);
+	const struct slab_class *topmost;
+	u64 page, above_top = 0;
+
+	heap_gaps(heap->inner, gaps);
+	page = gaps->top ? (gaps->top - 1) >> slabs->shift : 0;
+	topmost = class_at(slabs, page);
+	if (topmost) {
+		u64 first = first_bit(slabs, page), end = first + topmost->slots;
+
+		above_top = end - bits_find_back(slabs->free.level[0], first, end, false);
+		gaps->top = page_offset(slabs, page) + (topmost->slots - above_top) * topmost->size;
+	}
+	for (u32 index = 0; index < slabs->classes; index++) {
+		const struct slab_class *class = &slabs->class[index];
+		u64 slots = free_slots(class) - (class == topmost ? above_top : 0);
+
+		gaps->free_bytes += slots * class->size;
+		if (slots)
+			gaps->largest = larger(gaps->largest, class->size);
+	}
+}
+
+/* A class's next free slot in the order that they would be handed out, after bit `last - 1`. */
+static bool next_slot_in_class(struct slabs *slabs, struct slab_class *class, u64 *last,
+			       struct alloclab_extent *extent)
+{
+	u64 link = class->partial, from = *last;
+
+	if (*last > slabs->free.bits)
+		return false;
+	if (*last)
+		link = ((*last - 1) * SMALLEST_CLASS >> slabs->shift) + 1;
+	while (link && class_at(slabs, link - 1) == class) {
+		u64 first = first_bit(slabs, link - 1), end = first + class->slots;
+		u64 bit = bits_find(slabs->free.level[0], larger(from, first), end, true);
+
+		if (bit < end) {
+			describe_slot(slabs, link - 1, bit - first, extent);
+			*last = bit + 1;
+			return true;
+		}
+		link = slabs->pages[link - 1].next;
+		from = 0;
+	}
+	return false;
+}
+
+/* The cursor holds a class, and the last slot's bit plus one. */
+static bool next_free_slot(struct heap *heap, u64 *cursor, union alloclab_record *record)
+{
+	struct slabs *slabs = slabs_of(heap);
+	u64 last = *cursor & low_bits(CLASS_SHIFT);
+
+	for (u64 index = *cursor >> CLASS_SHIFT; index < slabs->classes; index++, last = 0) {
+		if (next_slot_in_class(slabs, &slabs->class[index], &last, &record -> extent)) {
+			*cursor = index << CLASS_SHIFT | last;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool slab_next_free(struct heap *heap, u64 *cursor, union alloclab_record *record)
+{
+	return heap_walk_then_inner(heap, next_free_slot, ALLOCLAB_WALK_FREELIST, INNER_FLAG,
+				    cursor, record);
+}
+
+/* The cursor is an offset. Slabs come in address order. */
+bool slab_next_bits(struct heap *heap, u64 *cursor, union alloclab_record *record)
+{
+	struct slabs *slabs = slabs_of(heap);
+	struct alloclab_bits *bits = &record->bits;
+	struct alloclab_extent extent;
+	u64 page, slot;
+
+	if (*cursor >= heap->size)
+		return false;
+	extent = heap_extent(heap, *cursor);
+	*cursor = extent.offset + extent.size;
+	page = extent.offset >> slabs->shift;
+	if (!class_at(slabs, page) || extent.kind == ALLOCLAB_EXTENT_UNUSABLE)
+		return true;
+	slot = (extent.offset - page_offset(slabs, page)) / extent.size;
+	bits->offset = extent.offset;
+	bits->unit = extent.size;
+	bits->group_kind = ALLOCLAB_GROUP_CLASS;
+	bits->group = extent.size;
+	bits->count = smaller(64, class_at(slabs, page)->slots - slot);
+	for (u32 i = 0; i < bits->count; i++)
+		bits->bits |= (u64)!bitset_has(&slabs->free, first_bit(slabs, page) + slot + i)
+			      << i;
+	*cursor = bits->offset + bits->count * bits->unit;
+	return true;
+}
+
+static bool next_class(struct heap *heap, u64 *cursor, union alloclab_record *record)
+{
+	struct slabs *slabs = slabs_of(heap);
+	const struct slab_class *class;
+
+	if (*cursor >= slabs->classes)
+		return false;
+	class = &slabs->class[(*cursor)++];
+	record->group = (struct alloclab_group){
+		.group_kind = ALLOCLAB_GROUP_CLASS,
+		.group = class->size,
+		.block_size = class->size,
+		.free_blocks = free_slots(class),
+		.live_blocks = class->live,
+		.slabs = class->slabs,
+		.empty_slabs = class->empty_slabs,
+		.slab_size = page_offset(slabs, 1),
+	};
+	return true;
+}
+
+bool slab_next_group(struct heap *heap, u64 *cursor, union alloclab_record *record)
+{
+	return heap_walk_then_inner(heap, next_class, ALLOCLAB_WALK_GROUPS, INNER_FLAG, cursor,
+				    record);
+}
+
+/* ---- The check ---- */
+
+static const char *check_slab(struct heap *heap, const struct alloclab_extent *block, u64 *live,
+			      u64 *partial)
+{
+	struct slabs *slabs = slabs_of(heap);
+	u64 page = block->offset >> slabs->shift, first = first_bit(slabs, page), used = 0;
+	const struct slab_class *class = class_at(slabs, page);
+
+	if (block->kind != ALLOCLAB_EXTENT_LIVE || block->offset != page_offset(slabs, page) ||
+	    block->size < page_offset(slabs, 1))
+		return "slab: a slab is not a live block of the heap beneath";
+	for (u32 slot = 0; slot < class->slots; slot++)
+		used += !bitset_has(&slabs->free, first + slot);
+	if (used != slabs->pages[page].live)
+		return "slab: a slab's count of live slots differs from its bitmap";
+	*live += used;
+	*partial += used < class->slots;
+	return NULL;
+}
+
+static const char *check_partial_list(struct slabs *slabs, struct slab_class *class, u64 *partial)
+{
+	u32 empty = 0;
+
+	for (u32 prev = 0, link = class->partial; link; link = slabs->pages[link - 1].next) {
+		const struct slab_page *slab = &slabs->pages[link - 1];
+
+		if (!(*partial)-- || slab->prev != prev || class_at(slabs, link - 1) != class ||
+		    slab->live == class->slots)
+			return "slab: a partial list holds what it should not";
+		empty += !slab->live;
+		prev = link;
+		env_yield();
+	}
+	return empty == class->empty_slabs ? NULL : "slab: a class's count of empty slabs is wrong";
+}
+
+const char *slab_check(struct heap *heap)
+{
+	struct slabs *slabs = slabs_of(heap);
+	const char *broken = NULL;
+	u64 live = 0, partial = 0;
+
+	for (u64 offset = 0; offset < heap->size && !broken;) {
+		struct alloclab_extent block = heap_extent(heap->inner, offset);
+
+		if (class_at(slabs, offset >> slabs->shift))
+			broken = check_slab(heap, &block, &live, &partial);
+		offset = block.offset + block.size;
+		env_yield();
+	}
+	for (u32 index = 0; index < slabs->classes && !broken; index++) {
+		broken = check_partial_list(slabs, &slabs->class[index], &partial);
+		live -= slabs->class[index].live;
+	}
+	if (!broken && partial)
+		return "slab: a slab with a free slot is on no partial list";
+	if (!broken && live)
+		return "slab: the classes' counts of live slots differ from their slabs'";
+	return broken;
+}

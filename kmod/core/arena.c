@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Making and destroying an arena. */
+#include "core/arena.h"
+#include "core/layer/percpu.h"
+#include "core/registry.h"
+
+static int check_limits(const struct arena_plan *plan, const struct spec *spec, char *why)
+{
+	struct text text = text_in(why, ALLOCLAB_MESSAGE_MAX);
+	u64 most = heap_max_size(spec);
+
+	if (plan->events > ALLOCLAB_MAX_EVENTS)
+		return explain(why, -EINVAL, "an arena keeps at most %u events",
+			       ALLOCLAB_MAX_EVENTS);
+	if (plan->size >= ALLOCLAB_MIN_ARENA && plan->size <= most)
+		return 0;
+	text_add(&text, "an arena for %s holds from %llu bytes to ", plan->spec,
+		 ALLOCLAB_MIN_ARENA);
+	text_add_size(&text, most);
+	text_add(&text, ", not ");
+	text_add_size(&text, plan->size);
+	return -EINVAL;
+}
+
+/* On success the allocator is held. */
+static int read_plan(const struct arena_plan *plan, struct spec *spec, char *why)
+{
+	int error = spec_parse(spec, plan->spec, why);
+
+	if (error)
+		return error;
+	error = check_limits(plan, spec, why);
+	if (error)
+		allocator_put(spec->allocator);
+	return error;
+}
+
+int arena_check_plan(const struct arena_plan *plan, char *why)
+{
+	struct spec spec;
+	int error = read_plan(plan, &spec, why);
+
+	if (!error)
+		allocator_put(spec.allocator);
+	return error;
+}
+
+static int open_log(struct books *books, u32 events)
+{
+	if (!events)
+		return 0;
+	books->log = env_alloc(events * sizeof(*books->log));
+	if (!books->log)
+		return -ENOMEM;
+	books->log_capacity = events;
+	env_watch(true);
+	return 0;
+}
+
+int arena_init(struct arena *arena, const struct arena_plan *plan, void *memory, char *why)
+{
+	struct books *books = &arena->books;
+	int error;
+
+	memset(arena, 0, sizeof(*arena));
+	error = read_plan(plan, &arena->spec, why);
+	if (error)
+		return error;
+	arena->memory = memory;
+	arena->size = plan->size;
+	lock_init(&books->lock, plan->shared);
+	books->id = plan->id;
+	books->has_ledger = plan->ledger || arena->spec.value[SPEC_GUARD];
+	books->ledger = MAP_OF(struct ledger_entry);
+
+	error = open_log(books, plan->events);
+	if (!error)
+		error = heap_create(&arena->spec, memory, plan->size, books, &arena->heap);
+	if (error) {
+		arena_destroy(arena);
+		return explain(why, error, "there is no memory for the arena's metadata");
+	}
+	arena->plain = !books->has_ledger && !arena_is_collected(arena);
+	if (arena->plain && arena->heap->ops == &percpu_layer && !books->log)
+		arena->fast = percpu_of(arena->heap);
+	return 0;
+}
+
+void arena_destroy(struct arena *arena)
+{
+	struct books *books = &arena->books;
+
+	heap_destroy(arena->heap);
+	map_destroy(&books->ledger);
+	if (books->log) {
+		env_watch(false);
+		env_free(books->log, books->log_capacity * sizeof(*books->log));
+	}
+	allocator_put(arena->spec.allocator);
+}
+
+void arena_drain_cpu(struct arena *arena, unsigned int cpu)
+{
+	if (arena->spec.value[SPEC_PERCPU])
+		percpu_drain_offline(arena->heap, cpu);
+}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The executor: runs a batch of requests, in either home. */
+#include "core/fast.h"
+
+/* The most requests between two chances for other tasks to run. */
+#define MAX_HITS 1024
+
+static bool names_a_block(u8 op)
+{
+	return op >= ALLOCLAB_FREE && op <= ALLOCLAB_WRITE;
+}
+
+static bool request_is_valid(const struct alloclab_request *request, u32 index)
+{
+	if (!request->op || request->op >= ALLOCLAB_OP_END || request->reserved)
+		return false;
+	if (!request->flags)
+		return true;
+	if (request->flags & ~(ALLOCLAB_EARLIER | ALLOCLAB_STALE) || !names_a_block(request->op))
+		return false;
+	return !(request->flags & ALLOCLAB_EARLIER) || request->block < index;
+}
+
+bool batch_is_valid(const struct alloclab_request *requests, u32 count)
+{
+	if (count > ALLOCLAB_MAX_BATCH)
+		return false;
+	for (u32 i = 0; i < count; i++)
+		if (!request_is_valid(&requests[i], i))
+			return false;
+	return true;
+}
+
+static inline u64 block_of(const struct alloclab_request *request,
+			   const struct alloclab_result *results)
+{
+	return request->flags & ALLOCLAB_EARLIER ? results[request->block].offset : request->block;
+}
+
+/* Runs requests from `done` on for as long as this CPU's cache can serve them. */
+static u32 run_hits(struct arena *arena, const struct alloclab_request *requests,
+		    struct alloclab_result *results, u32 done, u32 end)
+{
+	bool shared = env_shared(arena->books.lock.shared);
+	struct percpu *layer = arena->fast;
+	void *cache;
+
+	if (!fast_enter(layer, &cache))
+		return done;
+	for (; done < end; done++) {
+		const struct alloclab_request *request = &requests[done];
+		u64 offset;
+		u32 tag;
+
+		if (request->op == ALLOCLAB_ALLOC && !request->align) {
+			tag = percpu_tag(layer, request->size);
+			if (!percpu_pop(layer, cache, tag, &offset))
+				break;
+		} else if (request->op == ALLOCLAB_FREE && !(request->flags & ALLOCLAB_STALE)) {
+			offset = block_of(request, results);
+			tag = percpu_push(layer, cache, offset, shared);
+			if (!tag)
+				break;
+		} else {
+			break;
+		}
+		results[done] =
+			(struct alloclab_result){ .offset = offset, .size = layer->size[tag] };
+	}
+	env_local_leave();
+	return done;
+}
+
+u32 batch_run(struct arena *arena, const struct client *client,
+	      const struct alloclab_request *requests, struct alloclab_result *results, u32 count)
+{
+	u32 done = 0;
+
+	while (done < count) {
+		struct alloclab_request request;
+
+		if (arena->fast)
+			done = run_hits(arena, requests, results, done,
+					smaller(count, done + MAX_HITS));
+		if (done == count)
+			break;
+		request = requests[done];
+		request.block = block_of(&request, results);
+		request.flags &= ~ALLOCLAB_EARLIER;
+		arena_request(arena, client, &request, &results[done++]);
+		env_yield();
+		if (env_interrupted())
+			break;
+	}
+	return done;
+}

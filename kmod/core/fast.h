@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Requests that try this CPU's cache first, with no lock, and otherwise take the ordinary way.
+ * While anyone watches events they always take the ordinary way, so no event is missed.
+ */
+#ifndef ALLOCLAB_FAST_H
+#define ALLOCLAB_FAST_H
+
+#include "core/arena.h"
+#include "core/layer/percpu.h"
+
+/* On success the caller has *cache to itself until env_local_leave(). */
+static __always_inline bool fast_enter(struct percpu *layer, void **cache)
+{
+	return likely(layer) && !env_watched(NULL) && env_local_enter(&layer->local, cache);
+}
+
+static __always_inline void *fast_alloc(struct arena *arena, u64 size)
+{
+	struct percpu *layer = arena->fast;
+	void *cache;
+	u64 offset;
+
+	if (fast_enter(layer, &cache)) {
+		bool hit = percpu_pop(layer, cache, percpu_tag(layer, size), &offset);
+
+		env_local_leave();
+		if (likely(hit))
+			return arena->memory + offset;
+	}
+	return arena_alloc(arena, size);
+}
+
+static __always_inline enum alloclab_status fast_free(struct arena *arena, void *block)
+{
+	u64 offset = (unsigned long)block - (unsigned long)arena->memory;
+	struct percpu *layer = arena->fast;
+	void *cache;
+
+	if (fast_enter(layer, &cache)) {
+		bool hit = percpu_push(layer, cache, offset, env_shared(arena->books.lock.shared));
+
+		env_local_leave();
+		if (likely(hit))
+			return ALLOCLAB_OK;
+	}
+	return arena_free(arena, block);
+}
+
+static __always_inline void *fast_realloc(struct arena *arena, void *block, u64 size)
+{
+	u64 offset = (unsigned long)block - (unsigned long)arena->memory;
+	struct percpu *layer = arena->fast;
+	void *cache;
+
+	if (fast_enter(layer, &cache)) {
+		bool hit = percpu_swap(layer, cache, arena->memory, &offset, size,
+				       env_shared(arena->books.lock.shared));
+
+		env_local_leave();
+		if (likely(hit))
+			return arena->memory + offset;
+	}
+	return arena_realloc(arena, block, size);
+}
+
+#endif

@@ -1,0 +1,348 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Per-CPU caches: the slow path, which runs under the arena's lock. percpu.h explains the idea.
+ *
+ * An empty bin is refilled with a batch of blocks, and a full one is given more room or drained of
+ * a batch. Neighbouring blocks travel as one run, so a batch costs little more than one request.
+ *
+ * The byte limit is kept without counting bytes on the fast path: each bin is promised room, and
+ * the promises add up to at most the limit. Busy bins come to hold most of it. When nothing is
+ * left to promise, the room that bins are not using is taken back.
+ *
+ * Invariant: each live block of the heap beneath has a tag or is in exactly one bin.
+ */
+#include "core/layer/percpu.h"
+
+#define MAX_LIMIT   (32ULL << 20)
+#define MAX_DEPTH   32768
+#define BATCH_BYTES (256ULL << 10)
+#define MAX_BATCH   64
+
+static u64 max_depth(u64 limit, u64 size)
+{
+	return smaller(limit / size, MAX_DEPTH);
+}
+
+static u64 batch_of(const struct percpu *layer, u32 tag)
+{
+	u64 blocks = smaller(BATCH_BYTES, layer->limit / 16) / layer->size[tag];
+
+	return larger(smaller(blocks, MAX_BATCH), 1);
+}
+
+/* ---- Draining ---- */
+
+/* Gives the top `count` blocks of a bin back, joining those that were pushed in address order. */
+static void drain(struct heap *heap, struct percpu_cache *cache, u32 tag, u32 count)
+{
+	struct percpu *layer = percpu_of(heap);
+	struct percpu_bin *bin = &cache->bins[tag];
+	u64 size = layer->size[tag], step = size >> layer->shift;
+	u32 end = bin->depth;
+
+	bin->depth -= count;
+	bin->stocked -= count;
+	for (u32 at = bin->depth; at < end;) {
+		u64 low = bin->stack[at], high = low;
+		u32 first = at++;
+
+		while (at < end && bin->stack[at] == high + step)
+			high = bin->stack[at++];
+		while (at < end && bin->stack[at] + step == low)
+			low = bin->stack[at++];
+		books_event(heap->books, DRAIN, .offset = low << layer->shift,
+			    .size = (at - first) * size, .other = size);
+		heap->inner->ops->free_run(heap->inner, size, at - first, low << layer->shift);
+	}
+}
+
+static u64 cached_bytes(const struct percpu *layer, const struct percpu_cache *cache)
+{
+	u64 bytes = 0;
+
+	for (u32 tag = 1; layer->size[tag]; tag++)
+		bytes += cache->bins[tag].depth * layer->size[tag];
+	return bytes;
+}
+
+static void drain_cache(struct heap *heap, struct percpu_cache *cache)
+{
+	for (u32 tag = 1; percpu_of(heap)->size[tag]; tag++)
+		drain(heap, cache, tag, cache->bins[tag].depth);
+}
+
+/* ---- Room ---- */
+
+/* Frees at least half of the limit: takes back unused room, and halves the bins if need be. */
+static void scavenge(struct heap *heap, struct percpu_cache *cache)
+{
+	struct percpu *layer = percpu_of(heap);
+	bool halve = cached_bytes(layer, cache) > layer->limit / 2;
+
+	for (u32 tag = 1; layer->size[tag]; tag++) {
+		struct percpu_bin *bin = &cache->bins[tag];
+
+		if (halve)
+			drain(heap, cache, tag, (bin->depth + 1) / 2);
+		bin->room = bin->depth;
+	}
+	cache->promised = cached_bytes(layer, cache);
+}
+
+/* Gives a bin more room, unless it already has all that it can. */
+static void widen(struct heap *heap, struct percpu_cache *cache, u32 tag)
+{
+	struct percpu *layer = percpu_of(heap);
+	struct percpu_bin *bin = &cache->bins[tag];
+	u64 size = layer->size[tag];
+	u64 more = smaller(batch_of(layer, tag) + bin->room / 4,
+			   max_depth(layer->limit, size) - bin->room);
+
+	if (more && layer->limit - cache->promised < size)
+		scavenge(heap, cache);
+	more = smaller(more, (layer->limit - cache->promised) / size);
+	bin->room += more;
+	cache->promised += more * size;
+}
+
+/* ---- Refilling ---- */
+
+static void reverse(u32 *stack, u32 depth)
+{
+	for (u32 low = 0; 2 * low + 1 < depth; low++) {
+		u32 granule = stack[low];
+
+		stack[low] = stack[depth - 1 - low];
+		stack[depth - 1 - low] = granule;
+	}
+}
+
+/* Fills an empty bin. One block is about to leave it again, so that one needs no room. */
+static bool refill(struct heap *heap, struct percpu_cache *cache, u32 tag)
+{
+	struct percpu *layer = percpu_of(heap);
+	struct percpu_bin *bin = &cache->bins[tag];
+	u64 size = layer->size[tag], step = size >> layer->shift, wanted = batch_of(layer, tag);
+	u32 depth = 0;
+
+	if (bin->room < wanted - 1)
+		widen(heap, cache, tag);
+	wanted = smaller(wanted, bin->room + 1ULL);
+	while (depth < wanted) {
+		u64 offset, count;
+
+		count = heap->inner->ops->alloc_run(heap->inner, size, wanted - depth, &offset);
+		if (!count)
+			break;
+		count_reach(heap, offset + count * size);
+		books_event(heap->books, REFILL, .offset = offset, .size = count * size,
+			    .other = size);
+		for (u64 granule = offset >> layer->shift; count--; granule += step)
+			bin->stack[depth++] = granule;
+	}
+	reverse(bin->stack, depth); /* so that blocks leave in the order that they came */
+	bin->depth = depth;
+	bin->stocked += depth;
+	return depth > 0;
+}
+
+/* ---- Requests. The arena counts these itself, so they count as stocking, not as hits. ---- */
+
+static struct percpu_cache *own_cache(struct percpu *layer)
+{
+	void *stacks;
+	struct percpu_cache *cache = env_local_own(&layer->local, &stacks);
+
+	if (!cache || likely(cache->bins[1].stack))
+		return cache;
+	for (u32 tag = 1; layer->size[tag]; tag++) {
+		cache->bins[tag].stack = stacks;
+		stacks = cache->bins[tag].stack + max_depth(layer->limit, layer->size[tag]) + 1;
+	}
+	return cache;
+}
+
+static enum alloclab_status percpu_alloc(struct heap *heap, u64 size, u64 align,
+					 struct block *block)
+{
+	struct percpu *layer = percpu_of(heap);
+	struct percpu_cache *cache = own_cache(layer);
+	u32 tag = percpu_tag(layer, align_up(size, align));
+
+	if (!tag || !cache)
+		return ALLOCLAB_NO_MEMORY;
+	if (!cache->bins[tag].depth && !refill(heap, cache, tag)) {
+		drain_cache(heap, cache);
+		refill(heap, cache, tag);
+	}
+	if (!percpu_pop(layer, cache, tag, &block->offset))
+		return ALLOCLAB_NO_MEMORY;
+	cache->bins[tag].allocs--;
+	cache->bins[tag].stocked--;
+	block->size = layer->size[tag];
+	return ALLOCLAB_OK;
+}
+
+static enum alloclab_status percpu_free(struct heap *heap, u64 offset, u64 *size)
+{
+	struct percpu *layer = percpu_of(heap);
+	u64 granule = percpu_granule(layer, offset);
+	u32 tag = granule < layer->granules ? READ_ONCE(layer->tags[granule]) : 0;
+	struct percpu_cache *cache;
+	struct percpu_bin *bin;
+
+	if (!tag || !percpu_claim(&layer->tags[granule], tag, env_shared(heap->books->lock.shared)))
+		return ALLOCLAB_INVALID_FREE;
+	*size = layer->size[tag];
+	cache = own_cache(layer);
+	bin = cache ? &cache->bins[tag] : NULL;
+	if (bin && bin->depth == bin->room)
+		widen(heap, cache, tag);
+	if (bin && bin->depth == bin->room)
+		drain(heap, cache, tag, smaller(bin->depth, batch_of(layer, tag)));
+	if (bin && bin->depth < bin->room) {
+		bin->stack[bin->depth++] = granule;
+		bin->stocked++;
+	} else {
+		heap->inner->ops->free_run(heap->inner, *size, 1, offset);
+	}
+	return ALLOCLAB_OK;
+}
+
+static bool percpu_resize(struct heap *heap, struct block *block, u64 size)
+{
+	struct percpu *layer = percpu_of(heap);
+
+	return layer->size[percpu_tag(layer, size)] == block->size;
+}
+
+/* ---- Other CPUs ---- */
+
+static void flush(void *cache, void *arg)
+{
+	struct heap *heap = arg;
+
+	lock_briefly(&heap->books->lock);
+	drain_cache(heap, cache);
+	unlock_briefly(&heap->books->lock);
+}
+
+static bool holds_blocks(void *hot)
+{
+	struct percpu_cache *cache = hot;
+
+	for (u32 tag = 1; tag < PERCPU_TAGS; tag++)
+		if (READ_ONCE(cache->bins[tag].depth))
+			return true;
+	return false;
+}
+
+static struct env_local *caches_beneath(struct heap *heap)
+{
+	while (heap->ops != &percpu_layer)
+		heap = heap->inner;
+	return &percpu_of(heap)->local;
+}
+
+void percpu_drain_all(struct heap *heap)
+{
+	env_local_flush_all(caches_beneath(heap), holds_blocks);
+}
+
+void percpu_drain_offline(struct heap *heap, unsigned int cpu)
+{
+	env_local_flush_offline(caches_beneath(heap), cpu);
+}
+
+/* ---- Setting up ---- */
+
+static u64 limit_of(const struct spec *spec, u64 size)
+{
+	u64 asked = spec->value[SPEC_CACHE];
+
+	return asked == SETTING_UNSET ? smaller(size / 8, MAX_LIMIT) : smaller(asked, size);
+}
+
+/* The smallest size that the layer grants, above `size`. */
+static u64 next_size(const struct spec *spec, u64 size)
+{
+	size = align_up(size + 1, spec->value[SPEC_ALIGN]);
+	return spec->allocator->granted(spec, size > PERCPU_SMALL ? 1ULL << log2_up(size) : size);
+}
+
+static u64 stack_bytes(const struct spec *spec, u64 arena_size)
+{
+	u64 entries = 0;
+
+	for (u64 size = next_size(spec, 0); size <= arena_size; size = next_size(spec, size))
+		entries += max_depth(limit_of(spec, arena_size), size) + 1;
+	return align_up(entries * sizeof(u32) + 1, 64);
+}
+
+static u64 percpu_state_bytes(const struct spec *spec, u64 size)
+{
+	return sizeof(struct percpu) + size / next_size(spec, 0);
+}
+
+/* One CPU's share, so that a footprint is the same on every machine. */
+static u64 percpu_extra_bytes(const struct spec *spec, u64 size)
+{
+	return sizeof(struct percpu_cache) + stack_bytes(spec, size);
+}
+
+static void assign_tags(struct percpu *layer, const struct spec *spec, u64 arena_size)
+{
+	u32 tag = 0, small = 0, large = 0;
+
+	for (u64 size = next_size(spec, 0); size <= arena_size; size = next_size(spec, size)) {
+		layer->size[++tag] = size;
+		while (small < ARRAY_SIZE(layer->small_tag) && 16ULL * small <= size)
+			layer->small_tag[small++] = tag;
+		while (2ULL << large <= size)
+			layer->large_tag[large++] = tag;
+	}
+}
+
+static int percpu_setup(struct heap *heap)
+{
+	struct percpu *layer = percpu_of(heap);
+
+	layer->tags = (u8 *)(layer + 1);
+	layer->shift = highest_bit(next_size(&heap->spec, 0));
+	layer->granules = heap->size >> layer->shift;
+	layer->limit = limit_of(&heap->spec, heap->size);
+	assign_tags(layer, &heap->spec, heap->size);
+	layer->local.flush = flush;
+	layer->local.arg = heap;
+	return env_local_create(&layer->local, sizeof(struct percpu_cache),
+				stack_bytes(&heap->spec, heap->size), heap->books->lock.shared);
+}
+
+static void percpu_teardown(struct heap *heap)
+{
+	env_local_destroy(&percpu_of(heap)->local);
+}
+
+static void percpu_inner(const struct spec *spec, struct spec *inner)
+{
+	*inner = *spec;
+	inner->value[SPEC_PERCPU] = 0;
+}
+
+const struct allocator percpu_layer = {
+	.name = "percpu",
+	.inner = percpu_inner,
+	.state_bytes = percpu_state_bytes,
+	.extra_bytes = percpu_extra_bytes,
+	.setup = percpu_setup,
+	.teardown = percpu_teardown,
+	.alloc = percpu_alloc,
+	.free = percpu_free,
+	.resize = percpu_resize,
+	.extent = percpu_extent,
+	.walk[ALLOCLAB_WALK_FREELIST] = percpu_next_free,
+	.walk[ALLOCLAB_WALK_BITMAP] = percpu_next_bits,
+	.walk[ALLOCLAB_WALK_GROUPS] = percpu_next_group,
+	.stats = percpu_stats,
+	.check = percpu_check,
+};

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Looking through the per-CPU caches, so that a cached block never shows as live. Other CPUs may
+ * be on their fast paths meanwhile, so this reads their counters and the tags, never their stacks.
+ */
+#include "core/layer/percpu.h"
+
+#define INNER_FLAG 57
+
+static u32 tag_at(const struct percpu *layer, u64 offset)
+{
+	return READ_ONCE(layer->tags[offset >> layer->shift]);
+}
+
+void percpu_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent)
+{
+	heap->inner->ops->extent(heap->inner, offset, extent);
+	if (extent->kind == ALLOCLAB_EXTENT_LIVE && !tag_at(percpu_of(heap), extent->offset))
+		extent->kind = ALLOCLAB_EXTENT_CACHED;
+}
+
+/* The cursor is an offset. */
+static bool next_cached(struct heap *heap, u64 *cursor, union alloclab_record *record)
+{
+	struct alloclab_extent extent;
+
+	if (*cursor >= heap->size)
+		return false;
+	extent = heap_extent(heap, *cursor);
+	*cursor = extent.offset + extent.size;
+	extent.group_kind = ALLOCLAB_GROUP_CACHE;
+	extent.group = 0;
+	if (extent.kind == ALLOCLAB_EXTENT_CACHED)
+		record->extent = extent;
+	return true;
+}
+
+bool percpu_next_free(struct heap *heap, u64 *cursor, union alloclab_record *record)
+{
+	return heap_walk_then_inner(heap, next_cached, ALLOCLAB_WALK_FREELIST, INNER_FLAG, cursor,
+				    record);
+}
+
+/* Is there a client's block, or a part of one, in these bytes? */
+static bool is_in_use(struct heap *heap, u64 offset, u64 size)
+{
+	struct percpu *layer = percpu_of(heap);
+	struct alloclab_extent extent = heap_extent(heap, offset);
+
+	if (extent.size >= size)
+		return extent.kind == ALLOCLAB_EXTENT_LIVE;
+	for (u64 end = offset + size; offset < end; offset += 1ULL << layer->shift)
+		if (tag_at(layer, offset))
+			return true;
+	return false;
+}
+
+bool percpu_next_bits(struct heap *heap, u64 *cursor, union alloclab_record *record)
+{
+	struct alloclab_bits *bits = &record->bits;
+
+	if (!heap_walk(heap->inner, ALLOCLAB_WALK_BITMAP, cursor, record))
+		return false;
+	for (u32 i = 0; i < bits->count; i++)
+		if (bits->bits >> i & 1 &&
+		    !is_in_use(heap, bits->offset + i * bits->unit, bits->unit))
+			bits->bits &= ~(1ULL << i);
+	return true;
+}
+
+bool percpu_next_group(struct heap *heap, u64 *cursor, union alloclab_record *record)
+{
+	struct percpu *layer = percpu_of(heap);
+	struct alloclab_group *group = &record->group;
+	const struct percpu_cache *cache;
+	unsigned long next = 0;
+	u32 tag;
+
+	if (!heap_walk(heap->inner, ALLOCLAB_WALK_GROUPS, cursor, record))
+		return false;
+	tag = percpu_tag(layer, group->block_size);
+	if (group->group_kind != ALLOCLAB_GROUP_CLASS || layer->size[tag] != group->block_size)
+		return true;
+	while ((cache = env_local_next(&layer->local, &next))) {
+		u64 cached = smaller(READ_ONCE(cache->bins[tag].depth), group->live_blocks);
+
+		group->live_blocks -= cached;
+		group->free_blocks += cached;
+	}
+	return true;
+}
+
+static void add_hits(const struct percpu *layer, const struct percpu_cache *cache,
+		     struct alloclab_stats *stats)
+{
+	u64 moves = READ_ONCE(cache->moves);
+
+	for (u32 tag = 1; layer->size[tag]; tag++) {
+		const struct percpu_bin *bin = &cache->bins[tag];
+		u64 depth = READ_ONCE(bin->depth), allocs = READ_ONCE(bin->allocs);
+		u64 handed_out = bin->stocked - depth;
+
+		stats->allocs += allocs;
+		stats->frees += allocs - handed_out;
+		stats->live_blocks += handed_out;
+		stats->now.granted_bytes += handed_out * layer->size[tag];
+		stats->cached_bytes += depth * layer->size[tag];
+	}
+	stats->allocs -= moves;
+	stats->frees -= moves;
+	stats->reallocs += READ_ONCE(cache->reallocs);
+	stats->words_copied += READ_ONCE(cache->words_copied);
+}
+
+void percpu_stats(struct heap *heap, struct alloclab_stats *stats)
+{
+	struct percpu *layer = percpu_of(heap);
+	const struct percpu_cache *cache;
+	unsigned long next = 0;
+
+	while ((cache = env_local_next(&layer->local, &next)))
+		add_hits(layer, cache, stats);
+}
+
+static const char *check_cache(const struct percpu *layer, const struct percpu_cache *cache)
+{
+	u64 promised = 0;
+
+	for (u32 tag = 1; layer->size[tag]; tag++) {
+		if (READ_ONCE(cache->bins[tag].depth) > cache->bins[tag].room)
+			return "percpu: a bin holds more than it has room for";
+		promised += cache->bins[tag].room * layer->size[tag];
+	}
+	if (promised != cache->promised || promised > layer->limit)
+		return "percpu: a cache's bins have more room than its limit";
+	return NULL;
+}
+
+const char *percpu_check(struct heap *heap)
+{
+	struct percpu *layer = percpu_of(heap);
+	const struct percpu_cache *cache;
+	const char *broken = NULL;
+	unsigned long next = 0;
+
+	while (!broken && (cache = env_local_next(&layer->local, &next)))
+		broken = check_cache(layer, cache);
+	for (u64 offset = 0; !broken && offset >> layer->shift < layer->granules;) {
+		struct alloclab_extent block = heap_extent(heap->inner, offset);
+		u32 tag = block.offset % (1ULL << layer->shift) ? 0 : tag_at(layer, block.offset);
+
+		if (tag && (block.kind != ALLOCLAB_EXTENT_LIVE || block.size != layer->size[tag]))
+			broken = "percpu: a tag marks what is not a live block of its size";
+		offset = block.offset + block.size;
+		env_yield();
+	}
+	return broken;
+}

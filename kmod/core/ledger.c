@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Keeping the ledger. */
+#include "core/ledger.h"
+
+void ledger_lock_with_room(struct books *books)
+{
+	int error = 0;
+
+	lock_briefly(&books->lock);
+	while (unlikely(map_is_full(&books->ledger)) && !error) {
+		unlock_briefly(&books->lock);
+		lock_at_length(&books->lock);
+		if (map_is_full(&books->ledger))
+			error = map_grow(&books->ledger);
+		unlock_at_length(&books->lock);
+		lock_briefly(&books->lock);
+	}
+}
+
+void ledger_add(struct arena *arena, const struct client *client, u64 offset, u64 requested)
+{
+	struct books *books = &arena->books;
+	struct ledger_entry *entry = map_insert(&books->ledger, offset);
+
+	*entry = (struct ledger_entry){ requested, books->origin, client->owner };
+	books->stats.now.requested_bytes += requested;
+	if (books->stats.now.requested_bytes > books->stats.peak_live_bytes) {
+		books->stats.peak_live_bytes = books->stats.now.requested_bytes;
+		arena->at_new_peak = true;
+	}
+}
+
+void ledger_remove(struct books *books, u64 offset)
+{
+	struct ledger_entry *entry = map_find(&books->ledger, offset);
+
+	if (!entry)
+		return;
+	books->stats.now.requested_bytes -= entry->requested;
+	map_remove(&books->ledger, entry);
+}
+
+struct alloclab_usage arena_usage(struct arena *arena, const struct alloclab_stats *stats)
+{
+	struct alloclab_usage usage = stats->now;
+	struct gaps gaps;
+
+	heap_gaps(arena->heap, &gaps);
+	usage.free_bytes = gaps.free_bytes;
+	usage.largest_free = gaps.largest;
+	return usage;
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Keeping the ledger: what each live block was asked for, by whom, and the peak of it all. */
+#ifndef ALLOCLAB_LEDGER_H
+#define ALLOCLAB_LEDGER_H
+
+#include "core/arena.h"
+
+/* Takes the lock briefly, having grown the ledger if it was full. It may still be. */
+void ledger_lock_with_room(struct books *books);
+
+/* The rest need the lock. */
+void ledger_add(struct arena *arena, const struct client *client, u64 offset, u64 requested);
+void ledger_remove(struct books *books, u64 offset);
+
+/* The usage as it is now. */
+struct alloclab_usage arena_usage(struct arena *arena, const struct alloclab_stats *stats);
+
+/*
+ * A peak is known to be over only when a request comes that does not raise the live bytes. Calling
+ * this before each such request measures the heap once for each peak, not at each step up to it.
+ */
+static inline void ledger_leave_peak(struct arena *arena)
+{
+	if (arena->at_new_peak)
+		arena->books.stats.at_peak = arena_usage(arena, &arena->books.stats);
+	arena->at_new_peak = false;
+}
+
+#endif

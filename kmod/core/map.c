@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The hash table's slower operations. */
+#include "core/map.h"
+
+#define FIRST_CAPACITY 64
+
+static u64 cell_bytes(const struct map *map)
+{
+	return map->stride * sizeof(u64);
+}
+
+void map_destroy(struct map *map)
+{
+	env_free(map->cells, map->capacity * cell_bytes(map));
+	*map = (struct map){ .stride = map->stride };
+}
+
+int map_grow(struct map *map)
+{
+	struct map grown = { .stride = map->stride, .count = map->count };
+
+	grown.capacity = larger(2 * map->capacity, FIRST_CAPACITY);
+	grown.shift = 64 - highest_bit(grown.capacity);
+	grown.cells = env_alloc(grown.capacity * cell_bytes(map));
+	if (!grown.cells)
+		return -ENOMEM;
+	for (u64 at = 0; at < map->capacity; at++) {
+		const u64 *cell = map->cells + at * map->stride;
+
+		if (*cell)
+			memcpy(map_probe(&grown, *cell - 1), cell, cell_bytes(map));
+		if (at % 1024 == 0)
+			env_yield();
+	}
+	map_destroy(map);
+	*map = grown;
+	return 0;
+}
+
+/* A probe stops at a vacant cell, so later entries that had to pass this one move back into it. */
+void map_remove(struct map *map, void *value)
+{
+	u64 mask = map->capacity - 1;
+	u64 *hole = (u64 *)value - 1;
+	u64 at = (u64)(hole - map->cells) / map->stride;
+
+	for (u64 gap = 1;; gap++) {
+		u64 *cell;
+
+		at = (at + 1) & mask;
+		cell = map->cells + at * map->stride;
+		if (!*cell)
+			break;
+		if (((at - map_home(map, *cell - 1)) & mask) >= gap) {
+			memcpy(hole, cell, cell_bytes(map));
+			hole = cell;
+			gap = 0;
+		}
+	}
+	memset(hole, 0, cell_bytes(map));
+	map->count--;
+}
+
+void *map_next(const struct map *map, u64 *cursor, u64 *key)
+{
+	while (*cursor < map->capacity) {
+		u64 *cell = map->cells + (*cursor)++ * map->stride;
+
+		if (*cell) {
+			*key = *cell - 1;
+			return cell + 1;
+		}
+	}
+	return NULL;
+}
