@@ -78,7 +78,10 @@ struct allocator {
 	 * the arena works out which mistake that was. Sets *size exactly if it freed the block.
 	 */
 	enum alloclab_status (*free)(struct heap *heap, u64 offset, u64 *size);
-	/* Optional. Makes a live block hold `size` bytes where it is, or returns false. */
+	/*
+	 * Optional. Makes a live block hold `size` bytes, or returns false. One that moves the block
+	 * copies it too.
+	 */
 	bool (*resize)(struct heap *heap, struct block *block, u64 size);
 	/* Optional. Hears of each request that the arena rejects as a misuse of a block. */
 	void (*misuse)(struct heap *heap, const struct alloclab_request *request,

@@ -105,14 +105,14 @@ static struct word take_word(const char **rest, const char *ends)
 	return word;
 }
 
-static int find_setting(const struct allocator *allocator, struct word key, char *why)
+static int find_setting(const struct setting_list *list, struct word key, char *why)
 {
 	struct text text = text_in(why, ALLOCLAB_MESSAGE_MAX);
 	const char *separator = "; its options are ";
 
-	text_add(&text, "%s has no option '%.*s'", allocator->name, key.length, key.start);
+	text_add(&text, "%s has no option '%.*s'", list->owner, key.length, key.start);
 	for (int i = 0; i < SPEC_VALUES; i++) {
-		const struct setting *setting = spec_setting(allocator, i);
+		const struct setting *setting = list->settings[i];
 
 		if (!setting)
 			continue;
@@ -147,8 +147,7 @@ static int parse_value(const struct setting *setting, struct word word, u64 *val
 	return -EINVAL;
 }
 
-/* `rest` is at the colon, or at the end. */
-static int parse_settings(struct spec *spec, const char *rest, char *why)
+int settings_parse(const struct setting_list *list, const char *rest, u64 *values, char *why)
 {
 	u32 given = 0;
 
@@ -158,18 +157,29 @@ static int parse_settings(struct spec *spec, const char *rest, char *why)
 
 		if (!key.length && *rest != '=')
 			continue;
-		index = find_setting(spec->allocator, key, why);
+		index = find_setting(list, key, why);
 		if (index < 0)
 			return index;
 		if (given & 1U << index)
 			return explain(why, -EINVAL, "%.*s is given twice", key.length, key.start);
 		given |= 1U << index;
 		rest += *rest == '=';
-		if (parse_value(spec_setting(spec->allocator, index), take_word(&rest, ","),
-				&spec->value[index], why))
+		if (parse_value(list->settings[index], take_word(&rest, ","), &values[index], why))
 			return -EINVAL;
 	}
-	if (given & 1U << SPEC_CACHE && !spec->value[SPEC_PERCPU])
+	return 0;
+}
+
+static int parse_settings(struct spec *spec, const char *rest, char *why)
+{
+	struct setting_list list = { .owner = spec->allocator->name };
+
+	for (u32 i = 0; i < SPEC_VALUES; i++)
+		list.settings[i] = spec_setting(spec->allocator, i);
+	if (settings_parse(&list, rest, spec->value, why))
+		return -EINVAL;
+	if (list.settings[SPEC_CACHE] && spec->value[SPEC_CACHE] != SETTING_UNSET &&
+	    !spec->value[SPEC_PERCPU])
 		return explain(why, -EINVAL, "cache= needs percpu=on");
 	return configure(spec, why);
 }

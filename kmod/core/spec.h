@@ -37,6 +37,15 @@ struct spec {
 	u64 value[SPEC_VALUES];
 };
 
+/* What may follow a name. Any of the settings may be NULL. */
+struct setting_list {
+	const char *owner;
+	const struct setting *settings[SPEC_VALUES];
+};
+
+/* Reads ":key=value,..." or "" into values[], leaving alone those that are not given. */
+int settings_parse(const struct setting_list *list, const char *rest, u64 *values, char *why);
+
 /* The setting behind value[index], or NULL if this allocator has none there. */
 const struct setting *spec_setting(const struct allocator *allocator, u32 index);
 void spec_preset(struct spec *spec, const struct allocator *allocator);
