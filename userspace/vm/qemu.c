@@ -19,13 +19,19 @@
 	"loglevel=5 panic=-1 oops=panic softlockup_panic=1 nokaslr mitigations=off " \
 	"no_timer_check tsc=reliable cryptomgr.notests printk.devkmsg=on kasan_multi_shot"
 
+/* Cryptography, networking and a keyboard: unused, and a fifth of the stock kernel's boot. */
+#define SKIPPED_AT_BOOT                                                                 \
+	"initcall_blacklist=jent_mod_init,load_system_certificate_list,init_encrypted," \
+	"crypto_kdf108_init,bpf_tcp_ca_kfunc_init,bpf_dummy_struct_ops_init,inet6_init,i8042_init"
+
 struct machine {
 	const char *arch, *qemu, *board, *console;
 	const char *cpu; /* when emulated: what distributions need, less what is slow to emulate */
 };
 
 static const struct machine machines[] = {
-	{ "amd64", "qemu-system-x86_64", "pc", "ttyS0", "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt" },
+	{ "amd64", "qemu-system-x86_64", "pc,smm=off,vmport=off", "ttyS0",
+	  "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt" },
 	{ "arm64", "qemu-system-aarch64", "virt,gic-version=max", "ttyAMA0", "cortex-a72" },
 };
 
@@ -82,8 +88,8 @@ static void add_system(words_t *command, const struct guest *guest, int port)
 						"-initrd", NULL });
 	words_add(command, "/proc/self/fd/%d", guest->root);
 	words_add(command, "-append");
-	words_add(command, "console=%s " KERNEL_ARGUMENTS " %s", machine_of(guest)->console,
-		  guest->options->kernel_arguments ?: "");
+	words_add(command, "console=%s " KERNEL_ARGUMENTS " " SKIPPED_AT_BOOT " %s",
+		  machine_of(guest)->console, guest->options->kernel_arguments ?: "");
 	words_add(command, "-chardev");
 	words_add(command, "socket,id=port,fd=%d", port);
 	words_extend(command,

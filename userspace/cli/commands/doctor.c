@@ -22,7 +22,11 @@ static const struct job {
 
 static bool examine_job(const struct job *job, const char *missing)
 {
-	printf("%-8s %s\n", !*missing ? "ok" : job->essential ? "MISSING" : "optional", job->purpose);
+	printf("%-8s %s\n",
+	       !*missing      ? "ok" :
+	       job->essential ? "MISSING" :
+				"optional",
+	       job->purpose);
 	if (*missing && on_path("apt-get"))
 		printf("         mend: %sapt-get install%s\n", geteuid() ? "sudo " : "", missing);
 	else if (*missing)
@@ -45,7 +49,8 @@ static bool examine_kernels(void)
 		if (vm_kernel_is_cached(name)) {
 			printf("ok       the %s kernel\n", name);
 		} else if (can_fetch) {
-			printf("later    the %s kernel, which is %s on first use\n", name, kernels[i][1]);
+			printf("later    the %s kernel, which is %s on first use\n", name,
+			       kernels[i][1]);
 			printf("         now: alloclab vm --kernel %s -- true\n", name);
 		} else {
 			printf("%-8s the %s kernel\n", i ? "optional" : "MISSING", name);
