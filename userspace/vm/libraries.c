@@ -72,10 +72,10 @@ static void find_library(const struct guest *guest, const char *name, GElf_Half 
 		return;
 	if (try_library(guest, xasprintf("%s/%s", parts[PART_PROGRAMS], name), machine, found))
 		return;
-	for_each_word(folder, folders) if (try_library(guest,
-						       xasprintf("%s/%s/%s", parts[PART_SYSROOT],
-								 *folder, name),
-						       machine, found)) return;
+	for_each_word(folder, folders)
+		if (try_library(guest, xasprintf("%s/%s/%s", parts[PART_SYSROOT], *folder, name),
+				machine, found))
+			return;
 }
 
 void find_libraries(const struct guest *guest, const char *program, words_t *found)

@@ -18,7 +18,8 @@ static const char *const warnings[] = {
 
 void judge_log(struct vm_result *result)
 {
-	for_each_word(warning, warnings) result->warned |= strstr(result->log, *warning) != NULL;
+	for_each_word(warning, warnings)
+		result->warned |= strstr(result->log, *warning) != NULL;
 	/* The guest is told to panic when it locks up, but it is still a hang. */
 	if (result->outcome == VM_PANICKED && strstr(result->log, "not syncing: softlockup"))
 		result->outcome = VM_HUNG;

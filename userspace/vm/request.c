@@ -83,9 +83,9 @@ static void send_files(struct request *request)
 
 	send_text(request, FRAME_ENTER, 0,
 		  options->same_paths && getcwd(folder, sizeof(folder)) ? folder : GUEST_FOLDER);
-	for_each_word(path, options->put) send_tree(request, *path);
-	for_each_word(path, options->get)
-	{
+	for_each_word(path, options->put)
+		send_tree(request, *path);
+	for_each_word(path, options->get) {
 		char *name = guest_name(options, *path);
 
 		send_text(request, FRAME_GET, 0, name);
@@ -101,8 +101,7 @@ static void send_modules(struct request *request)
 		send_text(request, FRAME_PARAMETERS, 0, options->module_parameters ?: "");
 		send_text(request, FRAME_LOAD, 0, GUEST_MODULE);
 	}
-	for_each_word(path, options->modules)
-	{
+	for_each_word(path, options->modules) {
 		char *name = xasprintf("/lib/modules/%s", (strrchr(*path, '/') ?: *path - 1) + 1);
 
 		send_file(request, name, *path, 0644);
@@ -119,10 +118,12 @@ static void send_environment(struct request *request)
 
 	words_extend(&variables, (const char *[]){ "PATH=/usr/bin:.", "HOME=/root",
 						   "PS1=guest:\\w# ", VM_INSIDE "=1", NULL });
-	for_each_word(name, inherited) if (getenv(*name))
-		words_add(&variables, "%s=%s", *name, getenv(*name));
+	for_each_word(name, inherited)
+		if (getenv(*name))
+			words_add(&variables, "%s=%s", *name, getenv(*name));
 	words_extend(&variables, request->guest->options->environment);
-	for_each_word(variable, variables.items) send_text(request, FRAME_VARIABLE, 0, *variable);
+	for_each_word(variable, variables.items)
+		send_text(request, FRAME_VARIABLE, 0, *variable);
 	words_free(&variables);
 }
 
@@ -133,14 +134,16 @@ int send_request(struct guest *guest, char *why)
 	send_files(&request);
 	send_modules(&request);
 	send_environment(&request);
-	for_each_word(argument, guest->command) send_text(&request, FRAME_ARGUMENT, 0, *argument);
+	for_each_word(argument, guest->command)
+		send_text(&request, FRAME_ARGUMENT, 0, *argument);
 	return request.error;
 }
 
 static int check_readable(struct guest *guest, const char *const *paths)
 {
-	for_each_word(path, paths) if (access(*path, R_OK)) return explain(
-		guest->why, -ENOENT, "%s: %s", *path, strerror(errno));
+	for_each_word(path, paths)
+		if (access(*path, R_OK))
+			return explain(guest->why, -ENOENT, "%s: %s", *path, strerror(errno));
 	return 0;
 }
 
@@ -164,8 +167,7 @@ static int check_distinct(struct guest *guest, const char *const *paths)
 	words_t names = { 0 };
 	int error = 0;
 
-	for_each_word(path, paths)
-	{
+	for_each_word(path, paths) {
 		char *name = guest_name(guest->options, *path);
 
 		if (!guest->options->same_paths && words_have(&names, name))
@@ -186,6 +188,7 @@ int check_files(struct guest *guest)
 
 	if (options->input && strcmp(options->input, "-") != 0)
 		error = error ?: check_readable(guest, (const char *[]){ options->input, NULL });
-	for_each_word(path, options->get) error = error ?: check_writable(guest, *path);
+	for_each_word(path, options->get)
+		error = error ?: check_writable(guest, *path);
 	return error ?: check_distinct(guest, options->put) ?: check_distinct(guest, options->get);
 }

@@ -54,8 +54,7 @@ int vm_rerun(const struct vm_options *given, char *const *arguments)
 	words_extend(&put, options.put);
 	words_extend(&get, options.get);
 	words_extend(&variables, options.environment);
-	for_each_word(word, arguments + 1)
-	{
+	for_each_word(word, arguments + 1) {
 		carry(&put, &get, *word);
 		if (strchr(*word, '='))
 			carry(&put, &get, strchr(*word, '=') + 1);

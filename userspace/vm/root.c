@@ -127,8 +127,7 @@ static void add_libraries(struct root *root)
 			find_libraries(root->guest, found->fts_path, &root->libraries);
 	if (walk)
 		fts_close(walk);
-	for_each_word(path, root->libraries.items)
-	{
+	for_each_word(path, root->libraries.items) {
 		char *name =
 			xasprintf("/usr/lib%s/%s", is_32_bit(*path) ? "32" : "", basename(*path));
 
@@ -143,7 +142,8 @@ static void add_everything(struct root *root)
 	char *examples = project_path("userspace/examples"), **parts = root->guest->parts.items;
 
 	add_entry(root, "/tmp", S_IFDIR | 01777, NULL, 0);
-	for_each_word(folder, folders) add_entry(root, *folder, S_IFDIR | 0755, NULL, 0);
+	for_each_word(folder, folders)
+		add_entry(root, *folder, S_IFDIR | 0755, NULL, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(links); i++)
 		add_entry(root, links[i][0], S_IFLNK | 0777, links[i][1], 0);
 	add_entry(root, "/etc/passwd", S_IFREG | 0644, users, strlen(users));

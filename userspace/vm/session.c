@@ -162,7 +162,8 @@ int run_session(struct guest *guest, struct vm_result *result)
 		return error;
 	if (options->time_limit)
 		session.deadline_ns = env_now_ns() + options->time_limit * NS_PER_SECOND;
-	for_each_word(path, options->get) session.files_wanted++;
+	for_each_word(path, options->get)
+		session.files_wanted++;
 
 	error = listen_to_guest(&session);
 	terminal_restore();

@@ -89,7 +89,8 @@ int vm_build_module(const struct vm_options *options, const char *output,
 	words_add(&command, "%s", output);
 	words_extend(&command, arguments);
 	status = run_script(&command, options->err ? STDERR_FILENO : STDOUT_FILENO, &messages);
-	for_each_word(message, messages.items) fprintf(options->err ?: stderr, "%s\n", *message);
+	for_each_word(message, messages.items)
+		fprintf(options->err ?: stderr, "%s\n", *message);
 	words_free(&messages);
 	words_free(&command);
 	if (status == 1)

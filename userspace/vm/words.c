@@ -18,12 +18,15 @@ void words_add(words_t *words, const char *format, ...)
 
 void words_extend(words_t *words, const char *const *more)
 {
-	for_each_word(word, more) words_add(words, "%s", *word);
+	for_each_word(word, more)
+		words_add(words, "%s", *word);
 }
 
 bool words_have(const words_t *words, const char *word)
 {
-	for_each_word(held, words->items) if (!strcmp(*held, word)) return true;
+	for_each_word(held, words->items)
+		if (!strcmp(*held, word))
+			return true;
 	return false;
 }
 
