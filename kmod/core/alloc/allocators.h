@@ -5,7 +5,15 @@
 
 #include "core/heap.h"
 
+extern const struct allocator bump_allocator;
+extern const struct allocator pool_allocator;
+extern const struct allocator freelist_allocator;
+extern const struct allocator bitmap_allocator;
 extern const struct allocator buddy_allocator;
 extern const struct allocator slab_allocator;
+
+/* The index of a pool's `size` setting, and the bytes that each of its blocks is granted. */
+#define POOL_SIZE 0
+u64 pool_slot_size(const struct spec *spec);
 
 #endif

@@ -4,6 +4,10 @@
 #include "core/registry.h"
 
 const struct allocator *const manual_allocators[] = {
+	&bump_allocator,
+	&pool_allocator,
+	&freelist_allocator,
+	&bitmap_allocator,
 	&buddy_allocator,
 	&slab_allocator,
 	NULL,

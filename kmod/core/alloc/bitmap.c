@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The bitmap allocator: the arena is cut into chunks, and a block is the lowest run of free ones.
+ *
+ *   used     1 1 1 0 0 1 1 1 1 0 0 0 0 0
+ *   starts   1 0 0 0 0 1 0 1 0 0 0 0 0 0     tells neighbouring blocks apart
+ *
+ * A free only clears bits: neighbouring runs merge by themselves. Nothing is kept in the arena.
+ *
+ * Invariants: each run of used chunks begins with a start, and each start is a used chunk.
+ * Costs: `searched` counts the free runs that a scan from chunk 0 looks at; the census finds the
+ * same run in O(log n). Marking a block takes a step for each 64 chunks. On average, each block
+ * wastes half a chunk.
+ */
+#include "core/alloc/allocators.h"
+#include "core/alloc/census.h"
+
+enum {
+	CHUNK,
+	ROUND
+};
+enum {
+	ROUND_EXACT,
+	ROUND_POW2
+};
+
+static const struct setting settings[] = {
+	[CHUNK] = { "chunk", "bytes that one bit stands for", .least = 1, .most = 1 << 30,
+		    .pow2 = true, .preset = 1024 },
+	[ROUND] = { "round", "how many chunks a request takes", CHOICES("exact", "pow2") },
+	{ NULL },
+};
+
+struct bitmap {
+	struct bitset used;
+	struct bitset starts;
+	struct census census;
+	u64 chunks;
+	u64 used_chunks;
+	u32 shift;
+};
+
+static struct bitmap *bitmap_of(struct heap *heap)
+{
+	return (struct bitmap *)heap->state;
+}
+
+/* ---- Reading the bits ---- */
+
+/* The free chunks from `at` up to the next used one. */
+static struct span run_from(const struct bitmap *map, u64 at)
+{
+	return (struct span){ at, smaller(bitset_next(&map->used, at), map->chunks) - at };
+}
+
+/* The free chunks from the last used one up to `end`. */
+static struct span run_up_to(const struct bitmap *map, u64 end)
+{
+	u64 at = end ? bitset_prev(&map->used, end - 1) + 1 : 0; /* BITSET_NONE gives 0 */
+
+	return (struct span){ at, end - at };
+}
+
+/* A block ends at the last used chunk before the next block. */
+static struct span block_from(const struct bitmap *map, u64 at)
+{
+	u64 next = smaller(bitset_next(&map->starts, at + 1), map->chunks);
+
+	return (struct span){ at, run_up_to(map, next).at - at };
+}
+
+static struct span first_run(struct census *census, u64 from, u64 end)
+{
+	const struct bitmap *map = container_of(census, struct bitmap, census);
+	const u64 *used = map->used.level[0];
+
+	if (from && !bits_test(used, from - 1))
+		from = bits_find(used, from, end, true);
+	from = bits_find(used, from, end, false);
+	return from < end ? run_from(map, from) : NO_SPAN;
+}
+
+/* ---- Setting up ---- */
+
+static u64 bitmap_max_size(const struct spec *spec)
+{
+	return smaller((MAX_GRANULES + 1) * spec->value[CHUNK], ALLOCLAB_MAX_ARENA);
+}
+
+static u64 bitmap_state_bytes(const struct spec *spec, u64 size)
+{
+	u64 chunks = granules_in(size, lowest_bit(spec->value[CHUNK]));
+
+	return sizeof(struct bitmap) + 2 * bitset_bytes(chunks) + census_bytes(chunks);
+}
+
+static int bitmap_setup(struct heap *heap)
+{
+	struct bitmap *map = bitmap_of(heap);
+	u64 *memory = (u64 *)(map + 1);
+
+	map->shift = lowest_bit(heap->spec.value[CHUNK]);
+	map->chunks = granules_in(heap->size, map->shift);
+	memory = bitset_init(&map->used, memory, map->chunks);
+	memory = bitset_init(&map->starts, memory, map->chunks);
+	census_init(&map->census, memory, map->chunks, first_run);
+	if (map->chunks)
+		census_add(&map->census, run_from(map, 0));
+	return 0;
+}
+
+/* ---- Requests ---- */
+
+/* Flips the bits of `span`. It joins the free runs beside it, or parts them. */
+static void mark(struct bitmap *map, struct span span, bool used)
+{
+	struct span low = run_up_to(map, span.at), high = run_from(map, span_end(span));
+	struct span whole = { low.at, low.size + span.size + high.size };
+	void (*count_part)(struct census *, struct span) = used ? census_add : census_remove;
+
+	if (used) {
+		bitset_add_range(&map->used, span.at, span_end(span));
+		census_remove(&map->census, whole);
+		map->used_chunks += span.size;
+	} else {
+		bitset_remove_range(&map->used, span.at, span_end(span));
+		census_add(&map->census, whole);
+		map->used_chunks -= span.size;
+	}
+	if (low.size)
+		count_part(&map->census, low);
+	if (high.size)
+		count_part(&map->census, high);
+}
+
+static u64 chunks_for(struct heap *heap, u64 size)
+{
+	u64 chunks = granules_for(size, bitmap_of(heap)->shift);
+
+	return heap->spec.value[ROUND] == ROUND_POW2 ? 1ULL << log2_up(chunks) : chunks;
+}
+
+static enum alloclab_status bitmap_alloc(struct heap *heap, u64 size, u64 align,
+					 struct block *block)
+{
+	struct bitmap *map = bitmap_of(heap);
+	struct span run = NO_SPAN, span = { .size = chunks_for(heap, size) };
+	u64 searched = 0;
+
+	do {
+		run = census_find(&map->census, span_end(run), span.size, &searched);
+		span.at = align_up(run.at, granules_for(align, map->shift));
+	} while (run.size && span_end(span) > span_end(run));
+	count_searched(heap, searched);
+	if (!run.size)
+		return ALLOCLAB_NO_MEMORY;
+	mark(map, span, true);
+	bitset_add(&map->starts, span.at);
+	*block = (struct block){ span.at << map->shift, span.size << map->shift };
+	return ALLOCLAB_OK;
+}
+
+static enum alloclab_status bitmap_release(struct heap *heap, u64 offset, u64 *size)
+{
+	struct bitmap *map = bitmap_of(heap);
+	u64 at = offset >> map->shift;
+	struct span span;
+
+	if (at << map->shift != offset || !bitset_has(&map->starts, at))
+		return ALLOCLAB_INVALID_FREE;
+	span = block_from(map, at);
+	bitset_remove(&map->starts, at);
+	mark(map, span, false);
+	*size = span.size << map->shift;
+	return ALLOCLAB_OK;
+}
+
+static bool bitmap_resize(struct heap *heap, struct block *block, u64 size)
+{
+	struct bitmap *map = bitmap_of(heap);
+	u64 old_end = (block->offset + block->size) >> map->shift;
+	u64 end = (block->offset >> map->shift) + chunks_for(heap, size);
+
+	if (end > span_end(run_from(map, old_end)))
+		return false;
+	if (end > old_end)
+		mark(map, (struct span){ old_end, end - old_end }, true);
+	else if (end < old_end)
+		mark(map, (struct span){ end, old_end - end }, false);
+	block->size = (end << map->shift) - block->offset;
+	return true;
+}
+
+/* ---- Looking ---- */
+
+static void bitmap_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent)
+{
+	struct bitmap *map = bitmap_of(heap);
+	u64 chunk = offset >> map->shift;
+
+	if (describe_tail(heap, map->chunks << map->shift, offset, extent))
+		return;
+	extent->group_kind = ALLOCLAB_GROUP_CHUNK;
+	if (bitset_has(&map->used, chunk))
+		describe_span(extent, block_from(map, bitset_prev(&map->starts, chunk)), map->shift,
+			      ALLOCLAB_EXTENT_LIVE);
+	else
+		describe_span(extent, run_from(map, run_up_to(map, chunk).at), map->shift,
+			      ALLOCLAB_EXTENT_FREE);
+}
+
+static void bitmap_gaps(struct heap *heap, struct gaps *gaps)
+{
+	struct bitmap *map = bitmap_of(heap);
+	u64 top = run_up_to(map, map->chunks).at;
+
+	gaps->top = top << map->shift;
+	gaps->free_bytes = (top - map->used_chunks) << map->shift;
+	gaps->largest = census_largest(&map->census, top) << map->shift;
+}
+
+static bool bitmap_walk_runs(struct heap *heap, u64 *cursor, union alloclab_record *record)
+{
+	struct bitmap *map = bitmap_of(heap);
+	u64 searched = 0;
+	struct span run = census_find(&map->census, *cursor, 1, &searched);
+
+	if (!run.size)
+		return false;
+	bitmap_extent(heap, run.at << map->shift, &record->extent);
+	*cursor = span_end(run);
+	return true;
+}
+
+static bool bitmap_walk_bits(struct heap *heap, u64 *cursor, union alloclab_record *record)
+{
+	struct bitmap *map = bitmap_of(heap);
+
+	return describe_word(&map->used, map->chunks, 1ULL << map->shift, cursor, &record->bits);
+}
+
+static const char *bitmap_check(struct heap *heap)
+{
+	struct bitmap *map = bitmap_of(heap);
+	u64 runs = 0, used = 0;
+
+	for (u64 at = 0; at < map->chunks; env_yield()) {
+		struct span span = run_from(map, at);
+
+		if (span.size) {
+			if (bitset_next(&map->starts, at) < span_end(span))
+				return "a block starts in a free chunk";
+			if (!census_knows(&map->census, span))
+				return "a free run is missing from the index by address";
+			runs++;
+		} else {
+			span = block_from(map, at);
+			if (!bitset_has(&map->starts, at) ||
+			    bits_find(map->used.level[0], at, span_end(span), false) <
+				    span_end(span))
+				return "used chunks belong to no block";
+			used += span.size;
+		}
+		at = span_end(span);
+	}
+	if (runs != census_holes(&map->census) || used != map->used_chunks)
+		return "the counts of runs and of used chunks disagree with the bitmap";
+	return NULL;
+}
+
+const struct allocator bitmap_allocator = {
+	.name = "bitmap",
+	.summary = "the lowest run of free chunks in a bitmap",
+	.settings = settings,
+	.max_size = bitmap_max_size,
+	.state_bytes = bitmap_state_bytes,
+	.setup = bitmap_setup,
+	.alloc = bitmap_alloc,
+	.free = bitmap_release,
+	.resize = bitmap_resize,
+	.extent = bitmap_extent,
+	.gaps = bitmap_gaps,
+	.walk[ALLOCLAB_WALK_FREELIST] = bitmap_walk_runs,
+	.walk[ALLOCLAB_WALK_BITMAP] = bitmap_walk_bits,
+	.check = bitmap_check,
+};
