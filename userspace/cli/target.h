@@ -51,6 +51,9 @@ void target_settle(struct target *target, const char *spec, u64 size, char **arg
 /* Opens the arena of the index'th -a, or the named one, with a ledger. */
 int target_open(const struct target *target, size_t index, u32 events, struct alloclab **opened,
 		char *why);
+/* Likewise, with any SPEC and size. */
+int target_open_spec(const struct target *target, const char *spec, u64 size, u32 events,
+		     struct alloclab **opened, char *why);
 void target_destroy(struct target *target);
 
 #endif

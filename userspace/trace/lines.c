@@ -226,7 +226,7 @@ int lines_next(struct lines *lines, struct line *line, char *why)
 		char *stop = memchr(lines->next, lines->newline, lines->end - lines->next);
 
 		line->cut = false;
-		if (likely(stop && take(lines, stop, line)))
+		if (likely(stop && stop - lines->next <= LINE_LIMIT && take(lines, stop, line)))
 			return 1;
 	}
 	return next_slowly(lines, line, why);

@@ -32,7 +32,8 @@ struct replay_options {
 	 * With `single`, it sees the arena and the names just as each step left them.
 	 */
 	bool single;
-	bool notable; /* tell `watch` only of `show`, leaks, and statuses other than ok */
+	bool notable; /* tell `watch` only of `show`, leaks, faults, and statuses other than ok */
+	const char *progress; /* if not NULL, a long replay_run() shows its progress under this label */
 };
 
 struct replay_totals {
@@ -40,7 +41,10 @@ struct replay_totals {
 	u64 failed;   /* for want of memory */
 	u64 rejected; /* any other status but ok */
 	u64 leaked;   /* blocks that lost their last name */
-	bool stopped; /* a generated program got no object, and could not go on */
+	u64 faults;   /* found by the guard */
+	u64 ns;	      /* spent in the arena */
+	/* A generated program got no memory for an object, or the heap is corrupt under a trace. */
+	bool stopped;
 };
 
 struct replay;
@@ -56,6 +60,9 @@ int replay_run(struct replay *replay, char *why);
 int replay_steps(struct replay *replay, const struct step *steps, size_t count, char *why);
 const struct replay_totals *replay_totals(const struct replay *replay);
 
+/* Points to the faults that the guard found outside any step, in a check. Returns how many. */
+int replay_late_faults(struct replay *replay, const struct alloclab_fault **faults);
+
 /* In a manual arena: the offset of the name's live block, or ALLOCLAB_NONE. */
 u64 replay_block(const struct replay *replay, u32 name);
 /* The reverse: a name of the live block at `offset`, or NO_NAME. */
@@ -66,5 +73,7 @@ u32 replay_name_at(struct replay *replay, u64 offset);
  * nothing. `source` may be NULL. Returns whether it printed.
  */
 bool outcome_report(const struct source *source, const struct outcome *outcome, FILE *out);
+/* Likewise for a fault that no step found. */
+void fault_report(const struct source *source, const struct alloclab_fault *fault, FILE *out);
 
 #endif

@@ -19,7 +19,7 @@ enum source_flags {
 	SOURCE_MANUAL = 4,  /* turn objects into blocks, each freed as it becomes unreachable */
 };
 
-/* Complete once the first step has been read. */
+/* `skipped` and `names` grow as steps are read. */
 struct source_info {
 	const char *name;   /* the INPUT, as messages give it */
 	const char *format; /* "script", "mtrace", "kmem", "rep" or "generator" */

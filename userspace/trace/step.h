@@ -3,7 +3,7 @@
 #ifndef ALLOCLAB_TRACE_STEP_H
 #define ALLOCLAB_TRACE_STEP_H
 
-#include "core/env.h"
+#include "util/memory.h"
 
 /* The one op that is no enum alloclab_op. */
 #define STEP_SHOW ALLOCLAB_OP_END
@@ -40,5 +40,23 @@ struct step {
 		u64 slot;
 	};
 };
+
+typedef VECTOR(struct step) steps_t;
+
+/* Hands out small numbers, and those that came back before any new one. Starts zeroed. */
+struct name_pool {
+	VECTOR(u32) spare;
+	u32 count;
+};
+
+static inline u32 name_take(struct name_pool *pool)
+{
+	return pool->spare.count ? pool->spare.items[--pool->spare.count] : pool->count++;
+}
+
+static inline void name_give(struct name_pool *pool, u32 name)
+{
+	*vector_push(&pool->spare) = name;
+}
 
 #endif

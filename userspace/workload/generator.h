@@ -23,6 +23,8 @@ struct generator {
 	u64 count;			/* the preset */
 	bool objects;			/* it is for collectors */
 	size_t state_size;
+	/* Refuses settings that contradict one another. May be NULL. */
+	int (*configure)(const u64 *value, char *why);
 	/* Emits the next few steps, which wait in memory. Returns false after the last. */
 	bool (*turn)(struct workload *work);
 	/* Frees what the state points to. May be NULL. */

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The inside of a source, for the readers of each format. */
+#ifndef ALLOCLAB_TRACE_READER_H
+#define ALLOCLAB_TRACE_READER_H
+
+#include "trace/lines.h"
+#include "trace/source.h"
+#include "trace/words.h"
+
+#define KNOWN_FORMATS \
+	"an input is a script, a glibc mtrace log, kernel kmem events, a malloc-lab .rep file " \
+	"or gen:NAME"
+
+struct format {
+	const char *name;
+	/* Whether a file that starts with this line is in this format. */
+	bool (*claims)(const struct line *line);
+	/* Queues the line's steps. Or returns a negative errno with the bare cause, queuing none. */
+	int (*read)(struct source *source, const struct line *line, char *why);
+	/* Checks what only the end of the file can show. May be NULL. */
+	int (*finish)(struct source *source, char *why);
+	/* A recording may stop in the middle of a line, which is then skipped. */
+	bool recorded;
+};
+
+extern const struct format script_format, mtrace_format, kmem_format, rep_format;
+
+struct source {
+	struct source_info info;
+	unsigned int flags;
+	steps_t queue;
+	bool ended;
+
+	/* Steps come from a file or from a generator, and may then pass through an oracle. */
+	struct lines *lines;
+	const struct format *format;
+	struct generation *generation;
+	struct oracle *oracle;
+
+	u32 line; /* of the steps being queued */
+	u32 site;
+	struct dictionary words; /* a script's names, or a trace's callers */
+
+	/* A trace's live blocks: the name of each, by its address or its id. */
+	struct map live;
+	struct name_pool names;
+
+	u64 moving;	  /* mtrace: the address on a `<` line that awaits its `>` */
+	bool is_moving;
+	bool has_records; /* kmem and rep: the header is over */
+	u32 header_lines; /* rep */
+	u64 last_size;	  /* rep: or U64_MAX */
+};
+
+/* Tells the user something about the current line, unless the source is quiet. */
+void source_note(const struct source *source, const char *note);
+
+/* Reads one statement. Returns 1, or 0 if the line has none; an error changes no name. */
+int script_parse(struct dictionary *names, const char *line, struct step *step, char *why);
+/* Appends the statements' names, with commas. */
+void script_list_words(struct text *text);
+
+#endif

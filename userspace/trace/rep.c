@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Reads the .rep files of the malloc lab in Computer Systems: A Programmer's Perspective.
+ *
+ * A header of up to four numbers, which a replay does not need, comes before lines of
+ * `a ID SIZE`, `r ID SIZE` and `f ID`. An id serves as the block's address; -1 is NULL.
+ */
+#include "trace/recording.h"
+
+#define MAX_HEADER_LINES 4
+
+static bool at_end(const char *rest)
+{
+	rest = skip_blanks(rest);
+	return !*rest || *rest == '#';
+}
+
+static bool take_field(const char **rest, u64 *number)
+{
+	const char *start = skip_blanks(*rest);
+	bool spaced = start > *rest;
+
+	*rest = start;
+	return spaced && take_number(rest, 10, number);
+}
+
+static bool is_header(const char *text)
+{
+	u64 number;
+
+	text = skip_blanks(text);
+	return take_number(&text, 10, &number) && at_end(text);
+}
+
+/* Returns the request's letter, or 0. Leaves *size alone if the line has none. */
+static int parse(const char *text, u64 *id, u64 *size)
+{
+	const char *rest = skip_blanks(text);
+	int letter = tolower((u8)*rest++);
+
+	if (letter != 'a' && letter != 'r' && letter != 'f')
+		return 0;
+	if (letter == 'f' && !strncmp(skip_blanks(rest), "-1", 2)) {
+		rest = skip_blanks(rest) + 2;
+		*id = NO_ADDRESS;
+	} else if (!take_field(&rest, id) || *id == NO_ADDRESS) {
+		return 0;
+	}
+	if (letter != 'f' && !at_end(rest) && !take_field(&rest, size))
+		return 0;
+	return at_end(rest) ? letter : 0;
+}
+
+static bool claims(const struct line *line)
+{
+	u64 id, size;
+
+	return is_header(line->text) || parse(line->text, &id, &size);
+}
+
+static int read_other(struct source *source, const struct line *line, char *why)
+{
+	struct word text = { line->text, line->length };
+
+	if (at_end(line->text))
+		return 0;
+	if (source->has_records || !is_header(line->text))
+		return explain(why, -EINVAL,
+			       "'%.*s' is not a .rep request: `a ID SIZE`, `r ID SIZE` or `f ID`",
+			       QUOTE(text));
+	if (++source->header_lines > MAX_HEADER_LINES)
+		return explain(why, -EINVAL, "a list of numbers is in no known format; %s",
+			       KNOWN_FORMATS);
+	return 0;
+}
+
+static int read_line(struct source *source, const struct line *line, char *why)
+{
+	u64 id, size = source->last_size;
+	int letter = parse(line->text, &id, &size);
+
+	if (!letter)
+		return read_other(source, line, why);
+	if (letter != 'f' && size == U64_MAX && source->last_size == U64_MAX)
+		return explain(why, -EINVAL, "this request has no size, and none came before it");
+	source->has_records = true;
+	source->last_size = size;
+	source->site = source->line;
+	if (letter == 'f' || (letter == 'r' && !size))
+		recorded_free(source, id);
+	else if (letter == 'r')
+		recorded_realloc(source, id, id, size);
+	else
+		recorded_alloc(source, id, size);
+	return 0;
+}
+
+static int finish(struct source *source, char *why)
+{
+	if (source->has_records)
+		return 0;
+	return explain(why, -EINVAL, "numbers with no requests after them are in no known format; %s",
+		       KNOWN_FORMATS);
+}
+
+const struct format rep_format = {
+	.name = "rep", .claims = claims, .read = read_line, .finish = finish
+};
