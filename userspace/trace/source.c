@@ -253,6 +253,16 @@ const struct source_info *source_info(const struct source *source)
 	return &source->info;
 }
 
+int source_suits(const struct source *source, bool collected, char *why)
+{
+	if (!collected || source->info.script || source->info.objects)
+		return 0;
+	return explain(why, -EINVAL,
+		       "%s: this input allocs and frees, which a collector does not; give it a script "
+		       "that uses `new`, or a generator such as gen:trees",
+		       source->info.name);
+}
+
 double source_progress(const struct source *source)
 {
 	if (source->generation)

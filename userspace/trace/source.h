@@ -38,6 +38,8 @@ int source_open_memory(const char *name, const void *bytes, size_t size, unsigne
 		       struct source **opened, char *why);
 void source_close(struct source *source);
 const struct source_info *source_info(const struct source *source);
+/* Refuses a trace of blocks for a collector. A script's misfits are rejected one by one instead. */
+int source_suits(const struct source *source, bool collected, char *why);
 
 /* Points to the next steps, which last until the next call. Returns how many; 0 at the end. */
 int source_read(struct source *source, const struct step **steps, char *why);
@@ -56,6 +58,8 @@ int source_type(struct source *source, const char *line, struct step *step, char
 /* The words that start a statement, then NULL. */
 extern const char *const script_words[];
 
+/* The word that starts the step's statement. */
+const char *step_verb(const struct step *step);
 /* These append to `text`. Names that are not a script's, or have a NULL source, read b0, b1... */
 void source_name(const struct source *source, u32 name, struct text *text);
 /* The step as a script line, with no newline. */

@@ -33,6 +33,11 @@ static const char *const verbs[] = {
 	[STEP_SHOW] = "show",	    [ALLOCLAB_COLLECT] = "collect",
 };
 
+const char *step_verb(const struct step *step)
+{
+	return verbs[step->op];
+}
+
 static void add_operands(const struct source *source, const struct step *step, struct text *text)
 {
 	switch (step->op) {

@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0
+/* alloclab run: replays one input on one arena. */
+#include "cli/target.h"
+#include "trace/leaks.h"
+#include "trace/transcript.h"
+#include "view/view.h"
+#include "workload/workload.h"
+
+/* Past these, more of the same would only bury the start. */
+#define MOST_REPORTS  100
+#define MOST_PICTURES 1000
+
+struct run {
+	bool steps;
+	bool json;
+	bool guarded;
+	struct alloclab *lab;
+	struct source *source;
+	struct replay *replay;
+	struct view *view;
+	FILE *spool;
+	u64 reports;
+	u64 pictures;
+	char name[STEP_TEXT_MAX];
+};
+
+static const char *root_name(void *arg, __u64 root)
+{
+	struct run *run = arg;
+	struct text text = text_in(run->name, sizeof(run->name));
+
+	source_name(run->source, root, &text);
+	return run->name;
+}
+
+static const char *block_name(void *arg, const struct alloclab_extent *live)
+{
+	struct run *run = arg;
+	u32 name = replay_name_at(run->replay, live->offset);
+
+	return name == NO_NAME ? NULL : root_name(run, name);
+}
+
+static void narrate(struct run *run, const struct outcome *outcome)
+{
+	char line[STEP_TEXT_MAX];
+	struct text text = text_in(line, sizeof(line));
+
+	source_format(run->source, outcome->step, &text);
+	printf("%u: %s", outcome->step->line, line);
+	if (outcome->requested)
+		printf(": %s", view_explain(run->view, &outcome->request, &outcome->result));
+	putchar('\n');
+	if (!outcome->requested || ++run->pictures > MOST_PICTURES)
+		return;
+	view_draw(run->view, VIEW_MAP | VIEW_STRUCTURE);
+	putchar('\n');
+	if (run->pictures == MOST_PICTURES)
+		puts("(That was the last picture; the steps go on without them.)");
+}
+
+static void report(struct run *run, const struct outcome *outcome)
+{
+	if (outcome->result.status <= ALLOCLAB_NO_MEMORY && !outcome->fault_count &&
+	    outcome->leaked == ALLOCLAB_NONE)
+		return;
+	fflush(stdout);
+	if (run->reports < MOST_REPORTS)
+		outcome_report(run->source, outcome, stderr);
+	else if (run->reports == MOST_REPORTS)
+		fprintf(stderr, "%s:%u: from here on, faults and leaks are only counted\n",
+			source_info(run->source)->name, outcome->step->line);
+	run->reports++;
+}
+
+static int watch(const struct outcome *outcome, void *arg)
+{
+	struct run *run = arg;
+
+	if (run->spool)
+		transcript_add(run->spool, outcome);
+	else if (run->steps)
+		narrate(run, outcome);
+	if (outcome->step->op == STEP_SHOW && run->view) {
+		view_skip(run->view);
+		view_draw(run->view, VIEW_ALL);
+		putchar('\n');
+	}
+	report(run, outcome);
+	return 0;
+}
+
+static int open_input(struct run *run, const char *input, char *why)
+{
+	bool collected = alloclab_info(run->lab)->collected;
+	unsigned int flags = (run->guarded ? SOURCE_CALLERS : 0) |
+			     (is_generated(input) && !collected ? SOURCE_MANUAL : 0);
+	int error = source_open(input, flags, &run->source, why);
+
+	return error ?: source_suits(run->source, collected, why);
+}
+
+static int print_results(struct run *run, const struct figures *figures, char *why)
+{
+	const char *input = source_info(run->source)->name;
+	json_t *leaks = run->guarded ? leaks_json(run->lab, run->source, run->replay) : NULL;
+	json_t *summary;
+	int error = 0;
+
+	if (!run->json) {
+		figures_print(figures, input, stdout);
+		leaks_print(leaks, stdout);
+		json_decref(leaks);
+		return 0;
+	}
+	summary = figures_json(figures, input);
+	if (leaks)
+		json_object_set_new(summary, "leaks", leaks);
+	if (run->spool)
+		error = transcript_print(run->spool, summary, run->lab, stdout, why);
+	else
+		cli_print_json(json_incref(summary));
+	json_decref(summary);
+	return error;
+}
+
+static int replay_input(struct run *run, struct figures *figures, char *why)
+{
+	bool narrated = run->steps && !run->json;
+	struct replay_options options = {
+		.watch = watch,
+		.arg = run,
+		.single = narrated,
+		.notable = !run->steps,
+		.progress = narrated ? NULL : source_info(run->source)->name,
+	};
+	struct view_names names = { block_name, root_name, run };
+	struct alloclab_stats before = { 0 };
+
+	if (run->steps && run->json && !(run->spool = tmpfile()))
+		return explain(why, -EIO, "cannot make a temporary file: %s", strerror(errno));
+	run->replay = replay_new(run->lab, run->source, &options);
+	if (!run->json)
+		run->view = view_open(run->lab, stdout, &names);
+	alloclab_stats(run->lab, &before);
+	return replay_run(run->replay, why) ?:
+	       fflush(stdout)		    ? explain(why, -EIO, "cannot write: %s", strerror(errno)) :
+		       figures_gather(figures, run->lab, run->source, run->replay, &before, why);
+}
+
+static int run_input(struct run *run, const struct target *target, const char *input)
+{
+	char why[ALLOCLAB_MESSAGE_MAX];
+	struct figures figures = { 0 };
+	int error;
+
+	if (target_open(target, 0, run->steps && !run->json ? VIEW_EVENTS : 0, &run->lab, why))
+		return cli_error("%s", why);
+	run->guarded = strstr(alloclab_info(run->lab)->spec, "guard=on");
+	error = open_input(run, input, why) ?: replay_input(run, &figures, why) ?:
+							       print_results(run, &figures, why);
+	if (error)
+		fprintf(stderr, "%s\n", why);
+
+	if (run->view)
+		view_close(run->view);
+	if (run->spool)
+		fclose(run->spool);
+	replay_free(run->replay);
+	source_close(run->source);
+	alloclab_close(run->lab);
+	return error ? EXIT_USAGE : figures_show_fault(&figures) ? EXIT_FAULT : EXIT_DONE;
+}
+
+static int run_main(int argc, char **argv)
+{
+	static const struct option options[] = { TARGET_OPTIONS,
+						 TARGET_ARENA_OPTION,
+						 { "steps", no_argument, NULL, 's' },
+						 { "json", no_argument, NULL, 'j' },
+						 { NULL } };
+	struct target target = { 0 };
+	struct run run = { 0 };
+	int option, status;
+
+	while ((option = cli_option(&run_command, argc, argv, TARGET_LETTERS, options)) != -1) {
+		target_option(&target, option);
+		run.steps |= option == 's';
+		run.json |= option == 'j';
+	}
+	if (optind == argc)
+		exit(cli_error("run needs an INPUT: a script, a trace, - or gen:NAME"));
+	if (optind + 1 < argc || target.specs.count > 1)
+		exit(cli_error("run takes one INPUT and one -a; `alloclab compare` takes several"));
+	target_settle(&target, "slab", 64 << 20, argv, NULL);
+	status = run_input(&run, &target, argv[optind]);
+	target_destroy(&target);
+	return status;
+}
+
+const struct command run_command = {
+	.name = "run",
+	.summary = "Replay a script or a trace",
+	.usage = "run INPUT [-a SPEC] [--size N] [--steps] [--json]\n"
+		 "\n"
+		 "INPUT is a script, an mtrace log, kmem events or a .rep file, compressed or not;\n"
+		 "- for standard input; or a generator such as gen:random:seed=3.\n"
+		 "\n"
+		 "  -a SPEC           the allocator, slab by default; see `alloclab list`\n"
+		 "  --size N          the arena's size, 64M by default\n" TARGET_IN_USAGE
+			 TARGET_ARENA_USAGE
+		 "  --steps           explain each request, and draw the heap after it\n"
+		 "  --json            print one JSON object\n",
+	.run = run_main,
+};
