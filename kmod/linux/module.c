@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loading and unloading alloclab.ko. */
+#include <linux/module.h>
+
+#include "debugfs.h"
+#include "named.h"
+#include "session.h"
+
+static int __init alloclab_init(void)
+{
+	int error = arenas_init();
+
+	if (error)
+		return error;
+	root_folder_create();
+	error = named_arenas_create() ?: misc_register(&alloclab_device);
+	if (error) {
+		arenas_exit();
+		root_folder_remove();
+		return error;
+	}
+
+	/* An open file cannot stop a failed load from freeing our code, so files come last. */
+	named_arenas_add_folders();
+	summary_files_create();
+	return 0;
+}
+
+/* Every open file, mapping, eBPF program and dependent module holds a reference that stops this. */
+static void __exit alloclab_exit(void)
+{
+	misc_deregister(&alloclab_device);
+	arenas_exit();
+	root_folder_remove();
+}
+
+module_init(alloclab_init);
+module_exit(alloclab_exit);
+
+MODULE_DESCRIPTION("A playground of memory allocators and garbage collectors");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A request as it is typed into debugfs. */
+#ifndef ALLOCLAB_REQUEST_LINE_H
+#define ALLOCLAB_REQUEST_LINE_H
+
+#include "core/text.h"
+
+/*
+ * Reads one line, and moves *text to the next. A blank line or a comment leaves request->op 0.
+ * If the line is no request, adds the cause to `complaint` and returns false.
+ */
+bool request_line_read(const char **text, struct alloclab_request *request, struct text *complaint);
+
+#endif
