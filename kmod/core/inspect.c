@@ -13,7 +13,8 @@ static void gather_stats(struct arena *arena, struct alloclab_stats *stats)
 			heap->ops->stats(heap, stats);
 	if (arena->plain)
 		stats->now.requested_bytes = stats->now.granted_bytes;
-	stats->now = arena_usage(arena, stats);
+	if (!arena_is_collected(arena))
+		stats->now = arena_usage(arena, stats);
 	if (arena->at_new_peak)
 		stats->at_peak = stats->now;
 	stats->size = arena->size;
@@ -71,16 +72,25 @@ static bool is_wanted(u32 kind, const union alloclab_record *record)
 u32 arena_walk(struct arena *arena, u32 kind, u64 *cursor, union alloclab_record *records,
 	       u32 capacity)
 {
+	/* One step to the next edge may pass millions of nil slots, and yields as it does. */
+	bool at_length = kind == ALLOCLAB_WALK_EDGES;
+	struct arena_lock *lock = &arena->books.lock;
 	bool more = true;
 	u32 count = 0;
 
 	while (more && count < capacity) {
-		lock_briefly(&arena->books.lock);
+		if (at_length)
+			lock_at_length(lock);
+		else
+			lock_briefly(lock);
 		for (u32 step = 0; more && count < capacity && step < STEPS_A_LOCK; step++) {
 			more = next_record(arena, kind, cursor, &records[count]);
 			count += more && is_wanted(kind, &records[count]);
 		}
-		unlock_briefly(&arena->books.lock);
+		if (at_length)
+			unlock_at_length(lock);
+		else
+			unlock_briefly(lock);
 		env_yield();
 	}
 	return count;

@@ -297,8 +297,12 @@ static void slab_inner(const struct spec *spec, struct spec *inner)
 {
 	u64 smallest = smaller(spec->value[SLAB_THRESHOLD] + 1, spec->value[SLAB_SIZE]);
 
-	spec_preset(inner, &buddy_allocator);
-	inner->value[BUDDY_MIN] = 1ULL << log2_up(larger(smallest, SMALLEST_CLASS));
+	if (spec->value[SLAB_LARGE] == LARGE_FREELIST) {
+		spec_preset(inner, &freelist_allocator);
+	} else {
+		spec_preset(inner, &buddy_allocator);
+		inner->value[BUDDY_MIN] = 1ULL << log2_up(larger(smallest, SMALLEST_CLASS));
+	}
 	inner->value[SPEC_ALIGN] = spec->value[SPEC_ALIGN];
 }
 
