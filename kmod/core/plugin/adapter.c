@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A student's allocator as a heap. Nothing that it says is trusted: the adapter keeps its own
+ * record of live payloads, and holds each answer against that. So a bad free never reaches the
+ * plug-in, and pictures need nothing from it. After the first fault every request is
+ * ALLOCLAB_CORRUPT, and check() tells what went wrong.
+ *
+ * A plug-in's loads and stores are its cost, and are reported as `searched`.
+ */
+#include "core/plugin/adapter.h"
+
+#include "core/random.h"
+#include "core/registry.h"
+
+struct adapter {
+	struct plugin_memory memory;
+	struct live live;
+	void *copy;
+	u64 sets[];
+};
+
+static struct adapter *adapter_of(struct heap *heap)
+{
+	return (struct adapter *)heap->state;
+}
+
+static const struct plugin *plugin_of(struct heap *heap)
+{
+	return container_of(heap->ops, struct plugin, allocator);
+}
+
+/* The budget lets a call visit each word that it could care about a few times, and no more. */
+static u64 call(struct heap *heap, struct plugin_call what)
+{
+	struct adapter *adapter = adapter_of(heap);
+	struct plugin_memory *memory = &adapter->memory;
+	u64 in_use = memory->heap.reach + memory->meta.size + what.argument[what.count - 1];
+	u64 result;
+
+	if (plugin_failed(memory))
+		return ALLOCLAB_NONE;
+	memory->call = what;
+	memory->accesses = 0;
+	memory->budget = 20000 + 4 * in_use / PLUGIN_WORD;
+	result = plugin_of(heap)->call(adapter->copy);
+	count_searched(heap, memory->accesses);
+	count_reach(heap, memory->heap.reach);
+	return result;
+}
+
+/* Records the payload that a call returned, if it is one that may be handed out. */
+static bool accept(struct heap *heap, struct block block)
+{
+	struct adapter *adapter = adapter_of(heap);
+	struct plugin_memory *memory = &adapter->memory;
+	struct block other;
+
+	if (block.offset > heap->size || block.size > heap->size - block.offset) {
+		plugin_fail(memory, "out-of-bounds",
+			    "returned %lld, but the heap ends at %llu: the block does not fit",
+			    (s64)block.offset, heap->size);
+		return false;
+	}
+	other = live_from(&adapter->live, block.offset);
+	if (block.offset % PLUGIN_ALIGN)
+		plugin_fail(memory, "misaligned", "returned %llu, which is not a multiple of %llu",
+			    block.offset, PLUGIN_ALIGN);
+	else if (other.offset < block.offset + block.size)
+		plugin_fail(memory, "overlap", "returned %llu, but bytes %llu to %llu are live",
+			    block.offset, other.offset, other.offset + other.size - 1);
+	if (plugin_failed(memory))
+		return false;
+	live_add(&adapter->live, block);
+	memory->heap.reach = larger(memory->heap.reach, block.offset + block.size);
+	return true;
+}
+
+static enum alloclab_status adapter_alloc(struct heap *heap, u64 size, u64 align,
+					  struct block *block)
+{
+	struct block got = { .size = align_up(size, PLUGIN_WORD) };
+
+	if (align > PLUGIN_ALIGN)
+		return ALLOCLAB_INVALID_ARGUMENT;
+	got.offset = call(heap, (struct plugin_call){ "my_alloc", 1, { size } });
+	if (got.offset != ALLOCLAB_NONE && accept(heap, got)) {
+		*block = got;
+		return ALLOCLAB_OK;
+	}
+	return plugin_failed(&adapter_of(heap)->memory) ? ALLOCLAB_CORRUPT : ALLOCLAB_NO_MEMORY;
+}
+
+static enum alloclab_status adapter_free(struct heap *heap, u64 offset, u64 *size)
+{
+	struct adapter *adapter = adapter_of(heap);
+	struct block block = live_from(&adapter->live, offset);
+
+	if (block.offset != offset)
+		return ALLOCLAB_INVALID_FREE;
+	live_remove(&adapter->live, block);
+	call(heap, (struct plugin_call){ "my_free", 1, { offset }, block });
+	if (plugin_failed(&adapter->memory)) {
+		live_add(&adapter->live, block);
+		return ALLOCLAB_CORRUPT;
+	}
+	*size = block.size;
+	return ALLOCLAB_OK;
+}
+
+/* Checksums of a payload. Its end has one of its own, since that is what a short copy loses. */
+struct contents {
+	u64 body;
+	u64 tail;
+};
+
+static struct contents contents_of(struct heap *heap, u64 offset, u64 size)
+{
+	u64 body = size > 16 ? align_up(size - 16, PLUGIN_WORD) : 0;
+	struct contents sums = { .tail = random_stir(0, heap->memory + offset + body, size - body) };
+
+	for (u64 at = offset; at < offset + body; at += PLUGIN_WORD) {
+		sums.body ^= READ_ONCE(*(u64 *)(heap->memory + at));
+		sums.body = random_next(&sums.body);
+	}
+	return sums;
+}
+
+static void check_contents(struct heap *heap, struct contents before, u64 offset, u64 size)
+{
+	struct contents after = contents_of(heap, offset, size);
+	struct plugin_memory *memory = &adapter_of(heap)->memory;
+
+	if (after.body != before.body)
+		plugin_fail(memory, "lost-contents",
+			    "left the block at %llu without the %llu bytes that it held", offset,
+			    size);
+	else if (after.tail != before.tail)
+		plugin_fail(memory, "lost-tail",
+			    "left the block at %llu without the end of the %llu bytes that it held",
+			    offset, size);
+}
+
+/* Unlike a built-in allocator's, this may move the block. */
+static bool adapter_resize(struct heap *heap, struct block *block, u64 size)
+{
+	struct adapter *adapter = adapter_of(heap);
+	struct block old = *block, got = { .size = align_up(size, PLUGIN_WORD) };
+	u64 kept = smaller(old.size, size);
+	struct contents before;
+
+	if (!plugin_of(heap)->has_realloc)
+		return false;
+	before = contents_of(heap, old.offset, kept);
+	live_remove(&adapter->live, old);
+	got.offset = call(heap, (struct plugin_call){ "my_realloc", 2, { old.offset, size }, old });
+	if (got.offset == ALLOCLAB_NONE) {
+		check_contents(heap, before, old.offset, kept);
+	} else if (accept(heap, got)) {
+		check_contents(heap, before, got.offset, kept);
+		if (!plugin_failed(&adapter->memory)) {
+			*block = got;
+			return true;
+		}
+		live_remove(&adapter->live, got);
+	}
+	live_add(&adapter->live, old);
+	return false;
+}
+
+/* The adapter cannot know what a plug-in keeps between payloads, so all that shows as free. */
+static void adapter_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent)
+{
+	const struct live *live = &adapter_of(heap)->live;
+	struct block next = live_from(live, offset);
+
+	if (next.offset <= offset) {
+		extent->kind = ALLOCLAB_EXTENT_LIVE;
+		extent->offset = next.offset;
+		extent->size = next.size;
+	} else {
+		extent->offset = live_gap_start(live, offset);
+		extent->size = smaller(next.offset, heap->size) - extent->offset;
+	}
+}
+
+static void adapter_gaps(struct heap *heap, struct gaps *gaps)
+{
+	live_gaps(&adapter_of(heap)->live, gaps);
+}
+
+/* The adapter's sets only observe. The plug-in pays for the metadata that it really used. */
+static void adapter_stats(struct heap *heap, struct alloclab_stats *stats)
+{
+	stats->metadata_bytes = adapter_of(heap)->memory.meta.reach;
+	stats->footprint_bytes = stats->highest_byte + stats->metadata_bytes;
+}
+
+static const char *adapter_check(struct heap *heap)
+{
+	struct plugin_memory *memory = &adapter_of(heap)->memory;
+
+	return plugin_failed(memory) ? memory->fault : NULL;
+}
+
+static u64 adapter_state_bytes(const struct spec *spec, u64 size)
+{
+	return sizeof(struct adapter) + live_bytes(size);
+}
+
+static int give_metadata(struct heap *heap)
+{
+	struct plugin_memory *memory = &adapter_of(heap)->memory;
+	u64 bytes = call(heap, (struct plugin_call){ "my_metadata", 1, { heap->size } });
+
+	if (bytes > plugin_meta_limit(heap->size))
+		plugin_fail(memory, "metadata", "asked for %llu bytes, and the limit is %llu", bytes,
+			    plugin_meta_limit(heap->size));
+	if (plugin_failed(memory) || !bytes)
+		return 0;
+	memory->meta.size = align_up(bytes, PLUGIN_WORD);
+	memory->meta.bytes = env_alloc(memory->meta.size);
+	return memory->meta.bytes ? 0 : -ENOMEM;
+}
+
+/* A fault in setting up still makes an arena, so that check() can tell of it. */
+static int adapter_setup(struct heap *heap)
+{
+	const struct plugin *plugin = plugin_of(heap);
+	struct adapter *adapter = adapter_of(heap);
+	int error;
+
+	live_init(&adapter->live, adapter->sets, heap->size);
+	adapter->memory.file = heap->ops->name;
+	adapter->memory.heap = (struct plugin_area){ heap->memory, heap->size };
+	adapter->memory.live = &adapter->live;
+	error = plugin->open(plugin, &adapter->memory, &adapter->copy);
+	if (!error && plugin->has_metadata)
+		error = give_metadata(heap);
+	if (!error)
+		call(heap, (struct plugin_call){ "my_init", 1, { heap->size } });
+	return error;
+}
+
+static void adapter_teardown(struct heap *heap)
+{
+	struct adapter *adapter = adapter_of(heap);
+
+	if (adapter->copy)
+		plugin_of(heap)->close(adapter->copy);
+	if (adapter->memory.meta.bytes)
+		env_free(adapter->memory.meta.bytes, adapter->memory.meta.size);
+}
+
+static int adapter_configure(struct spec *spec, char *why)
+{
+	if (spec->value[SPEC_ALIGN] > PLUGIN_ALIGN)
+		return explain(why, -EINVAL, "a plug-in aligns to %llu bytes at most", PLUGIN_ALIGN);
+	return 0;
+}
+
+int plugin_register(struct plugin *plugin)
+{
+	plugin->allocator = (struct allocator){
+		.name = plugin->allocator.name,
+		.owner = plugin->allocator.owner,
+		.summary = "a plug-in",
+		.configure = adapter_configure,
+		.state_bytes = adapter_state_bytes,
+		.setup = adapter_setup,
+		.teardown = adapter_teardown,
+		.alloc = adapter_alloc,
+		.free = adapter_free,
+		.resize = adapter_resize,
+		.extent = adapter_extent,
+		.gaps = adapter_gaps,
+		.stats = adapter_stats,
+		.check = adapter_check,
+	};
+	return allocator_register(&plugin->allocator);
+}
+
+void plugin_unregister(struct plugin *plugin)
+{
+	allocator_unregister(&plugin->allocator);
+}
