@@ -98,7 +98,7 @@ static enum alloclab_status adapter_free(struct heap *heap, u64 offset, u64 *siz
 	if (block.offset != offset)
 		return ALLOCLAB_INVALID_FREE;
 	live_remove(&adapter->live, block);
-	call(heap, (struct plugin_call){ "my_free", 1, { offset }, block });
+	call(heap, (struct plugin_call){ "my_free", 1, { offset }, block, .is_void = true });
 	if (plugin_failed(&adapter->memory)) {
 		live_add(&adapter->live, block);
 		return ALLOCLAB_CORRUPT;
@@ -237,7 +237,7 @@ static int adapter_setup(struct heap *heap)
 	if (!error && plugin->has_metadata)
 		error = give_metadata(heap);
 	if (!error)
-		call(heap, (struct plugin_call){ "my_init", 1, { heap->size } });
+		call(heap, (struct plugin_call){ "my_init", 1, { heap->size }, .is_void = true });
 	return error;
 }
 

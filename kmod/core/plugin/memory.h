@@ -10,9 +10,10 @@
 /* A call of one of the student's functions. */
 struct plugin_call {
 	const char *function;
-	u32 count;
+	u32 count; /* of arguments */
 	u64 argument[3];
 	struct block given; /* the payload that a client hands back with it, if any */
+	bool is_void;
 };
 
 struct plugin_area {

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Small files, read and written whole. */
+#include "lab/files.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/memory.h"
+#include "util/outfile.h"
+
+static int blame(const char *path, char *why)
+{
+	int error = errno;
+
+	return explain(why, -error, "%s: %s", path, strerror(error));
+}
+
+int read_whole(const char *path, size_t limit, struct content *content, char *why)
+{
+	struct stat status;
+	FILE *file;
+
+	*content = (struct content){ 0 };
+	if (stat(path, &status))
+		return blame(path, why);
+	if (!S_ISREG(status.st_mode))
+		return explain(why, -EINVAL, "%s: not a regular file", path);
+	file = fopen(path, "r");
+	if (!file)
+		return blame(path, why);
+	content->size = smaller(status.st_size, limit);
+	content->bytes = xcalloc(content->size + 1, 1);
+	content->size = fread(content->bytes, 1, content->size, file);
+	fclose(file);
+	if ((u64)status.st_size > limit)
+		return explain(why, -EFBIG, "%s: longer than the limit of %zu bytes", path, limit);
+	return 0;
+}
+
+/* Makes each folder that a slash in `path` ends. */
+static int make_parents(const char *path, char *why)
+{
+	char *part = xstrdup(path);
+	int error = 0;
+
+	for (char *slash = part; *part && !error && (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		if (mkdir(part, 0777) && !exists(part))
+			error = blame(part, why);
+		*slash = '/';
+	}
+	free(part);
+	return error;
+}
+
+int make_folders(const char *path, char *why)
+{
+	char *inside = xasprintf("%s/", path);
+	int error = make_parents(inside, why);
+
+	free(inside);
+	return error;
+}
+
+int write_whole(const char *path, const void *bytes, size_t size, char *why)
+{
+	struct outfile file;
+	int error = make_parents(path, why) ?: outfile_open(&file, path, why);
+
+	if (error)
+		return error;
+	fwrite(bytes, 1, size, file.stream);
+	return outfile_commit(&file, why);
+}
+
+bool exists(const char *path)
+{
+	int before = errno;
+	struct stat status;
+	bool found = lstat(path, &status) == 0;
+
+	errno = before;
+	return found;
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading a file that a student wrote. */
+#ifndef ALLOCLAB_LAB_STUDENT_H
+#define ALLOCLAB_LAB_STUDENT_H
+
+#include "lab/files.h"
+
+/* Drops a byte-order mark and carriage returns. Refuses what is too long, or is not text. */
+int student_read(const char *path, const char *shown, struct content *source, char *why);
+
+/*
+ * Refuses C that would make a compiler read another file: it may include `header` alone, or if
+ * that is NULL any header by a plain name.
+ */
+int student_check_includes(const struct content *source, const char *shown, const char *header,
+			   char *why);
+
+#endif
