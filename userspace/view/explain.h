@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Words for what a request did, from its result and its events. */
+#ifndef ALLOCLAB_VIEW_EXPLAIN_H
+#define ALLOCLAB_VIEW_EXPLAIN_H
+
+#include "core/text.h"
+#include "view/events.h"
+
+/* Adds a clause for each run of like events: splits, merges, new slabs, marks and so on. */
+void explain_events(const struct events *events, struct text *text);
+/* The whole line. `lab` is as the request left it. */
+void explain_request(struct alloclab *lab, const struct alloclab_request *request,
+		     const struct alloclab_result *result, const struct events *events,
+		     struct text *text);
+
+/* Starts a clause: "; " unless it is the first. */
+static inline struct text *clause(struct text *text)
+{
+	if (text->length)
+		text_add(text, "; ");
+	return text;
+}
+
+#endif

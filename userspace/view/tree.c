@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The buddy tree, an order to a line, with each order's free list beside it:
+ *
+ *   128 /------------------\   free:
+ *    64 /-----------\[.....]   free: 64
+ *    32 [a####][....]          free: 32
+ *
+ * The tree is not stored anywhere. A node is split exactly when it is not one block, so the
+ * extents tell its shape. If it has too many leaves, the part around the focus is drawn.
+ */
+#include <string.h>
+
+#include "view/picture.h"
+
+#define MARGIN	   6
+#define LIST_WIDTH 22
+#define LEAF_WIDTH 3 /* at least */
+
+struct span {
+	u64 offset;
+	u64 size;
+};
+
+/* A guard cuts a block into several extents, so the order is a surer guide than the size. */
+static u64 block_size(const struct picture *picture, const struct alloclab_extent *extent)
+{
+	const struct alloclab_group *order =
+		picture_group(picture, ALLOCLAB_GROUP_ORDER, extent->group);
+
+	return extent->group_kind == ALLOCLAB_GROUP_ORDER && order ? order->block_size : 0;
+}
+
+/* The leaf that starts at `offset`; its size is 0 in the tail that is too small for any. */
+static struct span leaf_at(const struct picture *picture, u64 offset)
+{
+	const struct alloclab_extent *extent =
+		&picture->extents.items[picture_find(picture, offset)];
+	u64 size = block_size(picture, extent);
+
+	return (struct span){ offset, offset + size <= picture->size ? size : 0 };
+}
+
+/* Returns how many leaves `span` has, or more than `most` if they do not fit in `leaves`. */
+static size_t find_leaves(const struct picture *picture, struct span span, struct span *leaves,
+			  size_t most)
+{
+	size_t count = 0;
+
+	for (u64 at = span.offset; at < smaller(span.offset + span.size, picture->size);) {
+		struct span leaf = leaf_at(picture, at);
+
+		if (!leaf.size)
+			break;
+		if (count == most)
+			return most + 1;
+		leaves[count++] = leaf;
+		at += leaf.size;
+	}
+	return count;
+}
+
+static void draw_leaf(struct picture *picture, struct span leaf, unsigned int width)
+{
+	struct terminal *terminal = &picture->terminal;
+	const struct alloclab_extent *extent =
+		&picture->extents.items[picture_find(picture, leaf.offset)];
+	const struct alloclab_extent *end = picture->extents.items + picture->extents.count;
+	unsigned int wall = terminal->column + width - 1;
+
+	while (extent->kind == ALLOCLAB_EXTENT_METADATA && extent + 1 < end)
+		extent++;
+	put(terminal, "[%.*s", width - 2, picture_name(picture, extent));
+	put_ink(terminal, ink_of(extent), wall - terminal->column);
+	put(terminal, "]");
+}
+
+/* The nodes of one size. A leaf no larger than that is such a node, or lies beneath one. */
+static void draw_level(struct picture *picture, u64 size, const struct span *leaves, size_t count,
+		       unsigned int width)
+{
+	struct terminal *terminal = &picture->terminal;
+
+	for (size_t first = 0, end; first < count; first = end) {
+		u64 node = align_down(leaves[first].offset, size);
+
+		for (end = first + 1; end < count && leaves[end].offset < node + size; end++)
+			;
+		/* An arena of an odd size has several roots, with nothing above them. */
+		if (leaves[first].size > size || node + size > picture->size)
+			continue;
+		put_at(terminal, MARGIN + first * width);
+		if (leaves[first].size == size) {
+			draw_leaf(picture, leaves[first], width);
+			continue;
+		}
+		put(terminal, "/");
+		put_repeated(terminal, '-', (end - first) * width - 2);
+		put(terminal, "\\");
+	}
+}
+
+static void draw_free_list(struct picture *picture, const struct alloclab_group *order)
+{
+	u64 left = order->free_blocks;
+
+	put(&picture->terminal, "free:");
+	for (size_t i = 0; i < picture->extents.count && left; i++) {
+		const struct alloclab_extent *extent = &picture->extents.items[i];
+
+		if (extent->kind == ALLOCLAB_EXTENT_FREE &&
+		    block_size(picture, extent) == order->block_size &&
+		    !put_item(&picture->terminal, word_of(" %llu", extent->offset).text, left--))
+			break;
+	}
+}
+
+void draw_tree(struct picture *picture)
+{
+	struct terminal *terminal = &picture->terminal;
+	unsigned int room = terminal->width - MARGIN - LIST_WIDTH, width;
+	struct span leaves[TERMINAL_MAX_WIDTH / LEAF_WIDTH];
+	struct span shown = { 0, 1ULL << log2_up(picture->size) };
+	u64 focus = picture->focus < picture->size ? picture->focus : 0, smallest = shown.size;
+	size_t count;
+
+	while ((count = find_leaves(picture, shown, leaves, room / LEAF_WIDTH)) >
+	       room / LEAF_WIDTH) {
+		shown.size /= 2;
+		shown.offset = align_down(focus, shown.size);
+	}
+	width = room / larger(count, 1);
+	for (size_t i = 0; i < count; i++)
+		smallest = smaller(smallest, leaves[i].size);
+	if (shown.size < picture->size) {
+		put(terminal,
+		    "the tree of the %s at %llu, and all free lists:", size_word(shown.size).text,
+		    shown.offset);
+		end_line(terminal);
+	}
+
+	for (size_t i = picture->groups.count; i--;) {
+		const struct alloclab_group *order = &picture->groups.items[i];
+		bool in_tree = order->block_size >= smallest && order->block_size <= shown.size;
+
+		if (order->group_kind != ALLOCLAB_GROUP_ORDER || (!in_tree && !order->free_blocks))
+			continue;
+		put(terminal, "%*s ", MARGIN - 1, size_word(order->block_size).text);
+		if (in_tree)
+			draw_level(picture, order->block_size, leaves, count, width);
+		put_at(terminal, MARGIN + room + 2);
+		draw_free_list(picture, order);
+		end_line(terminal);
+	}
+}
