@@ -140,7 +140,7 @@ static u64 chunks_for(struct heap *heap, u64 size)
 	return heap->spec.value[ROUND] == ROUND_POW2 ? 1ULL << log2_up(chunks) : chunks;
 }
 
-static enum alloclab_status bitmap_alloc(struct heap *heap, u64 size, u64 align,
+static enum alloclab_status chunks_alloc(struct heap *heap, u64 size, u64 align,
 					 struct block *block)
 {
 	struct bitmap *map = bitmap_of(heap);
@@ -160,7 +160,7 @@ static enum alloclab_status bitmap_alloc(struct heap *heap, u64 size, u64 align,
 	return ALLOCLAB_OK;
 }
 
-static enum alloclab_status bitmap_release(struct heap *heap, u64 offset, u64 *size)
+static enum alloclab_status chunks_free(struct heap *heap, u64 offset, u64 *size)
 {
 	struct bitmap *map = bitmap_of(heap);
 	u64 at = offset >> map->shift;
@@ -175,7 +175,7 @@ static enum alloclab_status bitmap_release(struct heap *heap, u64 offset, u64 *s
 	return ALLOCLAB_OK;
 }
 
-static bool bitmap_resize(struct heap *heap, struct block *block, u64 size)
+static bool chunks_resize(struct heap *heap, struct block *block, u64 size)
 {
 	struct bitmap *map = bitmap_of(heap);
 	u64 old_end = (block->offset + block->size) >> map->shift;
@@ -275,9 +275,9 @@ const struct allocator bitmap_allocator = {
 	.max_size = bitmap_max_size,
 	.state_bytes = bitmap_state_bytes,
 	.setup = bitmap_setup,
-	.alloc = bitmap_alloc,
-	.free = bitmap_release,
-	.resize = bitmap_resize,
+	.alloc = chunks_alloc,
+	.free = chunks_free,
+	.resize = chunks_resize,
 	.extent = bitmap_extent,
 	.gaps = bitmap_gaps,
 	.walk[ALLOCLAB_WALK_FREELIST] = bitmap_walk_runs,
