@@ -10,8 +10,10 @@
 struct bench {
 	const char *only;	  /* a shell pattern for the workloads to run; NULL for all */
 	const char *const *specs; /* ours, in place of the usual ones; ends with NULL */
-	char *const *traces;	  /* ends with NULL */
+	const struct workload *traces;
+	size_t trace_count;
 	unsigned int samples;
+	char *const *arguments; /* as typed, for a guest to be given the same */
 	json_t *rows;
 	json_t *missing; /* peers that could not run: {"allocator", "why"} */
 };
