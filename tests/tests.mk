@@ -35,6 +35,8 @@ $(RUNNER): $(RUNNER_SOURCES:%.c=$(BUILD)/obj/%.o)
 	$(call step,LINK)
 	$(Q)$(LINK) $^ -o $@
 
+$(BUILD)/tests/tap: $(BUILD)/san/tests/runner/tap.o
+
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund --silent
 

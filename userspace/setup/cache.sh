@@ -83,10 +83,10 @@ unpack() {
 }
 
 # collect_drivers TO FROM...: the modules that a guest needs to reach the host, if its kernel has
-# them as modules, numbered in the order of loading.
+# them as modules, numbered in the likeliest order of loading.
 collect_drivers() {
 	local driver file order=0
-	for driver in virtio virtio_ring virtio_pci{_legacy_dev,_modern_dev,} virtio_console; do
+	for driver in virtio_ring virtio virtio_pci{_legacy_dev,_modern_dev,} virtio_console; do
 		file=$(find "${@:2}" -regex ".*/$driver\.ko\(\.[a-z]*\)?" -print -quit 2>/dev/null || true)
 		[[ -z $file ]] || zstd -dcfq "$file" >"$1/$((++order))-$driver.ko"
 	done

@@ -25,12 +25,24 @@ tree_arch() {
 	if grep -qs '^CONFIG_ARM64=y' "$1/include/config/auto.conf"; then echo arm64; else echo amd64; fi
 }
 
+tree_release() { cut -sd '"' -f 2 "$1/include/generated/utsrelease.h" 2>/dev/null || true; }
+
+triplet() {
+	if [[ $1 == arm64 ]]; then echo aarch64-linux-gnu; else echo x86_64-linux-gnu; fi
+}
+
 # kbuild TREE FOLDER ARGUMENTS...: messages name files as the user knows them, without FOLDER.
 # Modules get no BTF, which would need the kernel's vmlinux and is no use to raw tracepoints.
 kbuild() {
-	local line
+	local line arch cross=()
+	arch=$(tree_arch "$1")
+	if [[ $arch != "$(native_arch)" ]]; then
+		"$here/packages" --check cross
+		cross=("ARCH=${arch/amd64/x86}" "CROSS_COMPILE=$(triplet "$arch")-")
+	fi
 	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u CFLAGS -u CPPFLAGS -u LDFLAGS \
-		make -s -C "$1" "-j$(nproc)" "M=$2" CONFIG_DEBUG_INFO_BTF_MODULES= "${@:3}" modules 2>&1 |
+		make -s -C "$1" "-j$(nproc)" "M=$2" CONFIG_DEBUG_INFO_BTF_MODULES= "${cross[@]}" \
+		"${@:3}" modules 2>&1 |
 		while IFS= read -r line; do
 			[[ $line == make*'***'* ]] || echo "${line//"$2/"/}" >&2
 		done

@@ -65,6 +65,8 @@ bool is_32_bit(const char *path);
 
 /* qemu.c */
 int qemu_start(struct guest *guest, bool kvm);
+/* Drops the messages of a boot that gave no warning. */
+void qemu_forget_boot(struct guest *guest);
 /* Returns the console's text. */
 char *qemu_stop(struct guest *guest);
 
@@ -100,7 +102,9 @@ int gdb_prepare(struct guest *guest);
 int gdb_await(struct guest *guest, const char *sections);
 void gdb_clean(struct guest *guest);
 
-/* log.c: fills in what `result->log` says of the outcome. */
+/* log.c */
+bool has_warning(const char *log);
+/* Fills in what `result->log` says of the outcome. */
 void judge_log(struct vm_result *result);
 
 #endif

@@ -16,10 +16,17 @@ static const char *const warnings[] = {
 	NULL,
 };
 
-void judge_log(struct vm_result *result)
+bool has_warning(const char *log)
 {
 	for_each_word(warning, warnings)
-		result->warned |= strstr(result->log, *warning) != NULL;
+		if (strstr(log, *warning))
+			return true;
+	return false;
+}
+
+void judge_log(struct vm_result *result)
+{
+	result->warned = has_warning(result->log);
 	/* The guest is told to panic when it locks up, but it is still a hang. */
 	if (result->outcome == VM_PANICKED && strstr(result->log, "not syncing: softlockup"))
 		result->outcome = VM_HUNG;

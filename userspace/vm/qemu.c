@@ -153,6 +153,15 @@ static char *read_console(int console)
 	return text;
 }
 
+void qemu_forget_boot(struct guest *guest)
+{
+	char *text = read_console(guest->console);
+
+	if (!has_warning(text) && ftruncate(guest->console, 0))
+		perror("alloclab: the guest's console");
+	free(text);
+}
+
 char *qemu_stop(struct guest *guest)
 {
 	char *text;

@@ -68,6 +68,7 @@ int vm_run(const struct vm_options *options, const char *const *command, struct 
 	if (guest.root >= 0)
 		close(guest.root);
 	if (!error) {
+		qemu_forget_boot(&guest);
 		error = run_session(&guest, result);
 		result->log = qemu_stop(&guest);
 		judge_log(result);

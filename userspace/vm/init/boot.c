@@ -66,15 +66,19 @@ int load_module(const char *path, const char *parameters)
 	return error;
 }
 
-/* Their names sort so that each follows those that it needs. */
+/* Which needs which differs between kernels, so try all until a round loads none. */
 static void load_drivers(void)
 {
 	glob_t found;
 
 	if (glob(GUEST_DRIVERS "/*", 0, NULL, &found))
 		return;
-	for (size_t i = 0; i < found.gl_pathc; i++)
-		load_module(found.gl_pathv[i], "");
+	for (bool progress = true; progress;) {
+		progress = false;
+		for (size_t i = 0; i < found.gl_pathc; i++)
+			if (!load_module(found.gl_pathv[i], ""))
+				progress |= !unlink(found.gl_pathv[i]);
+	}
 	globfree(&found);
 }
 
@@ -92,7 +96,7 @@ static void link_busybox(void)
 /* The port appears a moment after its driver, when QEMU announces it. */
 static void open_channel(void)
 {
-	for (int tries = 0; channel < 0 && tries < 30000; tries++) {
+	for (int tries = 0; channel < 0 && tries < 2000; tries++) {
 		glob_t found;
 
 		if (!glob("/dev/vport*p1", 0, NULL, &found)) {
@@ -100,7 +104,7 @@ static void open_channel(void)
 			globfree(&found);
 		}
 		if (channel < 0)
-			usleep(1000);
+			usleep(5000);
 	}
 	if (channel < 0)
 		die("no virtio serial port; the kernel needs VIRTIO_PCI, VIRTIO_CONSOLE and DEVTMPFS");

@@ -1,0 +1,118 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# alloclab vm. A boot costs seconds, so each guest here answers several questions.
+
+load helpers
+
+vm() { alloclab vm --cpus 1 --timeout 300 "$@"; }
+
+# The QEMU that process $1 started.
+qemu_of() {
+	for _ in $(seq 1200); do
+		pgrep -P "$1" qemu && return
+		sleep 0.1
+	done
+	return 1
+}
+
+@test "a command gets its arguments, input and files, and gives back its streams, files and status" {
+	mkdir -p 'a folder/tree/deep' results
+	head -c 3M /dev/urandom >'a folder/big file'
+	echo leaf >'a folder/tree/deep/leaf'
+	echo '#include <math.h>
+	      int main(int n) { return cbrt(n * 343) + 0.5; }' | cc -x c - -o client -lm
+	# shellcheck disable=SC2016
+	run -7 --separate-stderr vm --put 'a folder/big file' --put 'a folder/tree/' --put client \
+		--get results/copy -- sh -c '
+		printf "[%s]" "$@"; cat tree/deep/leaf; echo aside >&2
+		cat >copy; cmp copy "big file" && test -c /dev/alloclab &&
+			test -d /sys/kernel/debug/alloclab -a -d /sys/kernel/tracing/events &&
+			ls /sys/class/net && alloclab --version >/dev/null && ./client' \
+		sh 'two words' '' '$HOME' '"*' <'a folder/big file'
+	[ "$output" = $'[two words][][$HOME]["*]leaf\nlo' ]
+	# shellcheck disable=SC2154
+	[[ $stderr == *aside ]]
+	cmp results/copy 'a folder/big file'
+}
+
+@test "--no-load leaves the module to the user, and a file that was not made is not invented" {
+	echo old >result
+	run -1 vm --kernel debug --no-load --get result -- \
+		sh -c '! test -e /dev/alloclab && insmod alloclab.ko && ls /dev/alloclab'
+	[[ $output == */dev/alloclab*'left no file for --get result' ]]
+	[ "$(cat result)" = old ]
+}
+
+@test "a panic is reported with the kernel's log" {
+	run -125 --separate-stderr vm -- sh -c 'echo c >/proc/sysrq-trigger'
+	[ "$output" = '' ]
+	[[ $stderr == *'kernel panicked'*'sysrq triggered crash'* ]]
+}
+
+@test "a command that never ends is stopped at the time limit" {
+	run -124 vm --timeout 1 -- sleep 1000
+	[[ $output == *'time limit'* ]]
+}
+
+@test "a module built from any folder loads, and its warning fails a strict run" {
+	mkdir 'my work'
+	echo '#define NOISE "on purpose"' >'my work/noise.h'
+	cat >'my work/noisy.c' <<-'END'
+		#include <linux/module.h>
+		#include "noise.h"
+		static int __init start(void) { WARN(1, NOISE); return 0; }
+		module_init(start);
+		MODULE_LICENSE("GPL");
+	END
+	"$ROOT/userspace/setup/extra-module" stock noisy.ko 'my work/noisy.c'
+	run -125 vm --strict --module noisy.ko -- true
+	[[ $output == *'gave a warning'*'on purpose'*'my work/noisy.c:3'* ]]
+}
+
+@test "no QEMU outlives a killed alloclab" {
+	alloclab vm --timeout 300 -- sleep 1000 3>&- &
+	qemu=$(qemu_of $!)
+	kill -KILL $!
+	for _ in $(seq 300); do
+		[[ $(ps -o stat= -p "$qemu") == [^Z]* ]] || return 0
+		sleep 0.1
+	done
+	false
+}
+
+@test "--gdb holds the command until a debugger can stop in the module" {
+	vm --gdb -- sh -c 'echo alloc 20 >/sys/kernel/debug/alloclab/buddy/request' 2>notice 3>&- &
+	until grep -q 'gdb -q -x' notice; do
+		kill -0 $!
+		sleep 0.2
+	done
+	run -0 timeout 300 gdb -q -batch -x "$(grep -o '/tmp/.*' notice)" \
+		-ex 'break buddy_alloc' -ex continue -ex delete -ex detach
+	[[ $output == *'Breakpoint 1, buddy_alloc'*'buddy.c'* ]]
+	wait $!
+}
+
+@test "mistakes are named before anything boots" {
+	mkdir a b
+	touch a/same b/same
+	run -2 vm --put absent -- true
+	[[ $output == *'absent: No such file'* ]]
+	run -2 vm --put a/same --put b/same -- true
+	[[ $output == *'both be same'* ]]
+	run -2 vm --get nowhere/file -- true
+	[[ $output == *'cannot write nowhere/file'* ]]
+	run -2 vm --kernel debgu -- true
+	[[ $output == *'stock, stock-6.1, debug or lean'* ]]
+	run -2 vm --kernel a/same -- true
+	[[ $output == *'needs --build-tree'* ]]
+	run -2 vm --unpack a/same
+	[[ $output == *'not a whole bundle'* ]]
+}
+
+@test "doctor names what is missing, with the command that mends it" {
+	run -0 alloclab doctor
+	mkdir bin
+	ln -s "$(command -v apt-get)" bin
+	run -1 env PATH="$PWD/bin" "$ROOT/build/alloclab" doctor
+	[[ $output == 'MISSING  guests'*'apt-get install qemu-system-'* ]]
+}
