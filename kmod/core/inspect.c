@@ -8,6 +8,7 @@
 static void gather_stats(struct arena *arena, struct alloclab_stats *stats)
 {
 	*stats = arena->books.stats;
+	stats->metadata_bytes = heap_metadata_bytes(&arena->spec, stats->highest_byte);
 	for (struct heap *heap = arena->heap; heap; heap = heap->inner)
 		if (heap->ops->stats)
 			heap->ops->stats(heap, stats);
@@ -18,7 +19,6 @@ static void gather_stats(struct arena *arena, struct alloclab_stats *stats)
 	if (arena->at_new_peak)
 		stats->at_peak = stats->now;
 	stats->size = arena->size;
-	stats->metadata_bytes = heap_metadata_bytes(&arena->spec, stats->highest_byte);
 	stats->footprint_bytes = stats->highest_byte + stats->metadata_bytes;
 }
 

@@ -1,23 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
-/* alloclab list: the allocators and collectors, with their options. */
+/* alloclab list: the allocators, collectors and workloads, with their options. */
 #include "cli/cli.h"
 #include "core/alloc/allocators.h"
 #include "core/registry.h"
+#include "workload/workload.h"
+
+static void print_setting(const struct setting *setting)
+{
+	char form[ALLOCLAB_SPEC_MAX];
+	struct text text = text_in(form, sizeof(form));
+
+	setting_format(setting, &text);
+	printf("    %-27s %s", form, setting->help);
+	if (setting->preset_help)
+		printf(" (%s)", setting->preset_help);
+	putchar('\n');
+}
 
 static void print_settings(const struct allocator *allocator, u32 from, u32 end)
 {
-	for (u32 i = from; i < end; i++) {
-		const struct setting *setting = spec_setting(allocator, i);
-		char form[ALLOCLAB_SPEC_MAX];
-		struct text text = text_in(form, sizeof(form));
+	for (u32 i = from; i < end; i++)
+		if (spec_setting(allocator, i))
+			print_setting(spec_setting(allocator, i));
+}
 
-		if (!setting)
-			continue;
-		setting_format(setting, &text);
-		printf("    %-27s %s", form, setting->help);
-		if (setting->preset_help)
-			printf(" (%s)", setting->preset_help);
-		putchar('\n');
+static void print_generators(void)
+{
+	const struct generator *generator;
+
+	puts("\nWorkloads, to give as an INPUT: gen:NAME[:key=value,...]. Each takes seed and count.");
+	for (size_t i = 0; (generator = generator_at(i)); i++) {
+		printf("  %-13s %s\n", generator->name, generator->help);
+		for (const struct setting *each = generator->settings; each && each->name; each++)
+			print_setting(each);
 	}
 }
 
@@ -40,6 +55,7 @@ static void print_all(void)
 	puts("\nCollectors");
 	for (u32 i = 0; collectors[i]; i++)
 		print_allocator(collectors[i], MAX_SETTINGS);
+	print_generators();
 }
 
 static int list(int argc, char **argv)
@@ -63,7 +79,7 @@ static int list(int argc, char **argv)
 
 const struct command list_command = {
 	.name = "list",
-	.summary = "show the allocators and collectors, with their options",
+	.summary = "show the allocators, collectors and workloads, with their options",
 	.usage = "list [NAME]...\n",
 	.run = list,
 };
