@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+/* alloclab compare: the same inputs on several allocators, side by side. */
+#include "cache/locality.h"
+#include "cli/target.h"
+#include "compare/table.h"
+#include "compare/trial.h"
+#include "core/spec.h"
+
+/* One of each idea. A pool is missing since it needs to be told its one size. */
+static const char *const block_specs[] = { "bump",  "freelist", "freelist:fit=best", "bitmap:chunk=64",
+					   "buddy", "slab",	"slab:classes=fine", "segfit",
+					   NULL };
+static const char *const object_specs[] = { "refcount",	    "refcount:cycles=on", "marksweep",
+					    "copying",	    "compact",		  "incremental",
+					    "generational", "segfit",		  NULL };
+
+struct comparison {
+	struct target target;
+	VECTOR(u64) sizes;
+	struct cache_config cache;
+	bool has_cache;
+	int output; /* 'j', 'c' or 0 */
+	int status;
+};
+
+/* Reads `256K,384K` and `256K..4M`, which doubles. */
+static void read_sweep(struct comparison *comparison, const char *list)
+{
+	char *copy = xstrdup(list), *rest = copy, *item;
+
+	while ((item = strsep(&rest, ","))) {
+		char *dots = strstr(item, "..");
+		u64 low, high;
+
+		if (dots)
+			*dots = '\0';
+		low = cli_size("--sweep", item, ALLOCLAB_MIN_ARENA, ALLOCLAB_MAX_ARENA);
+		high = dots ? cli_size("--sweep", dots + 2, low, ALLOCLAB_MAX_ARENA) : low;
+		for (; low < high; low *= 2)
+			*vector_push(&comparison->sizes) = low;
+		*vector_push(&comparison->sizes) = high;
+	}
+	free(copy);
+}
+
+static void read_options(struct comparison *comparison, int argc, char **argv)
+{
+	static const struct option options[] = { TARGET_OPTIONS,
+						 { "sweep", required_argument, NULL, 's' },
+						 { "cache", optional_argument, NULL, 'm' },
+						 { "json", no_argument, NULL, 'j' },
+						 { "csv", no_argument, NULL, 'c' },
+						 { NULL } };
+	char why[ALLOCLAB_MESSAGE_MAX];
+	int option;
+
+	while ((option = cli_option(&compare_command, argc, argv, TARGET_LETTERS, options)) != -1) {
+		if (target_option(&comparison->target, option))
+			continue;
+		if (option == 's') {
+			read_sweep(comparison, optarg);
+		} else if (option == 'm') {
+			comparison->has_cache = true;
+			if (cache_config_parse(&comparison->cache, optarg ?: "", why))
+				exit(cli_error("--cache: %s", why));
+		} else if (comparison->output && comparison->output != option) {
+			exit(cli_error("give --json or --csv, not both"));
+		} else {
+			comparison->output = option;
+		}
+	}
+	if (optind == argc)
+		exit(cli_error("compare needs an INPUT: a script, a trace, - or gen:NAME"));
+	if (comparison->sizes.count && comparison->target.size)
+		exit(cli_error("give --size or --sweep, not both"));
+	/* A guest must have room for the largest. */
+	for (size_t i = 0; i < comparison->sizes.count; i++)
+		comparison->target.size = larger(comparison->target.size, comparison->sizes.items[i]);
+}
+
+static const char *spec_at(const struct target *target, const struct input *input, size_t index)
+{
+	if (target->specs.count)
+		return index < target->specs.count ? target->specs.items[index] : NULL;
+	return (input->objects ? object_specs : block_specs)[index];
+}
+
+static void add_row(struct comparison *comparison, struct input *input, const char *spec, u64 size,
+		    json_t *rows)
+{
+	u32 events = comparison->has_cache && input->objects ? LOCALITY_EVENTS : 0;
+	char why[ALLOCLAB_MESSAGE_MAX];
+	struct alloclab *lab;
+	int result;
+
+	if (target_open_spec(&comparison->target, spec, size, events, &lab, why)) {
+		comparison->status = cli_error("%s", why);
+		return;
+	}
+	result = trial_run(input, lab, comparison->has_cache ? &comparison->cache : NULL, rows, why);
+	if (result < 0)
+		fprintf(stderr, "%s\n", why);
+	if (result)
+		comparison->status = result < 0 ? EXIT_USAGE : EXIT_FAULT;
+	alloclab_close(lab);
+}
+
+static void compare_input(struct comparison *comparison, struct input *input, json_t *all)
+{
+	json_t *rows = must(json_array());
+	const char *spec;
+
+	for (size_t size = 0; size < comparison->sizes.count; size++)
+		for (size_t i = 0; comparison->status != EXIT_USAGE &&
+				   (spec = spec_at(&comparison->target, input, i));
+		     i++)
+			add_row(comparison, input, spec, comparison->sizes.items[size], rows);
+	table_mark_best(rows);
+	if (!comparison->output && comparison->status != EXIT_USAGE) {
+		table_print(rows, stdout);
+		putchar('\n');
+		fflush(stdout);
+	}
+	json_array_extend(all, rows);
+	json_decref(rows);
+}
+
+static void compare_all(struct comparison *comparison, char **names, int count, json_t *rows)
+{
+	struct input *inputs = xcalloc(count, sizeof(*inputs));
+	char why[ALLOCLAB_MESSAGE_MAX];
+
+	/* All are opened first, so that a misspelt last one does not cost the time of the rest. */
+	for (int i = 0; i < count && !comparison->status; i++) {
+		if (input_open(&inputs[i], names[i], why)) {
+			fprintf(stderr, "%s\n", why);
+			comparison->status = EXIT_USAGE;
+		}
+	}
+	for (int i = 0; i < count; i++) {
+		compare_input(comparison, &inputs[i], rows);
+		input_close(&inputs[i]);
+	}
+	free(inputs);
+}
+
+static int compare_main(int argc, char **argv)
+{
+	struct comparison comparison = { .cache = CACHE_PRESET };
+	json_t *rows;
+
+	read_options(&comparison, argc, argv);
+	target_settle(&comparison.target, NULL, 64 << 20, argv, NULL);
+	if (!comparison.sizes.count)
+		*vector_push(&comparison.sizes) = comparison.target.size;
+	rows = must(json_array());
+	compare_all(&comparison, argv + optind, argc - optind, rows);
+
+	if (comparison.status != EXIT_USAGE) {
+		if (comparison.output == 'j')
+			cli_print_json(json_pack("{sO}", "rows", rows));
+		else if (comparison.output == 'c')
+			table_print_csv(rows, stdout);
+		else
+			table_print_legend(stdout);
+	}
+	json_decref(rows);
+	free(comparison.sizes.items);
+	target_destroy(&comparison.target);
+	return comparison.status;
+}
+
+const struct command compare_command = {
+	.name = "compare",
+	.summary = "Run the same work on several allocators, side by side",
+	.usage = "compare INPUT... [-a SPEC]... [--size N|--sweep SIZES] [--cache] [--json|--csv]\n"
+		 "\n"
+		 "Each INPUT is as for `alloclab run`. A manual allocator that is given objects frees\n"
+		 "each one as it becomes unreachable.\n"
+		 "\n"
+		 "  -a SPEC           an allocator to compare; by default, one of each kind\n"
+		 "  --size N          each arena's size, 64M by default\n"
+		 "  --sweep SIZES     several sizes: 256K,384K,1M, or 256K..4M by doubling\n" TARGET_IN_USAGE
+		 "  --cache[=CACHE]   count a CPU cache's misses too, such as --cache=size=8K,ways=2\n"
+		 "  --json, --csv     print every figure, for a program or a spreadsheet\n",
+	.run = compare_main,
+};

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0
+/* alloclab record: makes a trace of a program's allocations, or of the guest kernel's. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "core/spec.h"
+#include "record/record.h"
+#include "util/memory.h"
+#include "vm/vm.h"
+
+/* vm_rerun() brings along the program that follows "--". */
+static int record_in_guest(const char *output, const char *events, char **command, int words)
+{
+	const char *first[] = { "record", "--kernel", events, "-o", output, "--" };
+	const char **arguments = xcalloc(ARRAY_SIZE(first) + words + 1, sizeof(*arguments));
+	int status;
+
+	memcpy(arguments, first, sizeof(first));
+	memcpy(arguments + ARRAY_SIZE(first), command, words * sizeof(*command));
+	status = vm_rerun(&(struct vm_options){ .get = CHOICES(output) }, (char **)arguments);
+	free(arguments);
+	return status;
+}
+
+static int record_main(int argc, char **argv)
+{
+	static const struct option options[] = { { "output", required_argument, NULL, 'o' },
+						 { "kernel", required_argument, NULL, 'k' },
+						 { NULL } };
+	static const char *const event_names[] = { "slab", "pages", NULL };
+	char why[ALLOCLAB_MESSAGE_MAX];
+	const char *output = NULL;
+	int option, events = -1, status = 0, error;
+
+	while ((option = cli_option(&record_command, argc, argv, "+o:", options)) != -1) {
+		if (option == 'o')
+			output = optarg;
+		else
+			events = cli_choice("--kernel", optarg, event_names);
+	}
+	if (!output || optind == argc)
+		return cli_error("record needs a file and a command: record -o FILE -- COMMAND...");
+	if (!strcmp(output, "-"))
+		return cli_error("-o needs a file, since standard output is the command's");
+	if (events >= 0 && access(ALLOCLAB_DEVICE, F_OK))
+		return record_in_guest(output, event_names[events], argv + optind, argc - optind);
+
+	error = events >= 0 ? record_kernel(output, events, argv + optind, &status, why) :
+			      record_program(output, argv + optind, &status, why);
+	if (error)
+		cli_error("%s", why);
+	return error && !status ? EXIT_USAGE : status;
+}
+
+const struct command record_command = {
+	.name = "record",
+	.summary = "Record a program's or the kernel's allocations",
+	.usage = "record -o FILE [--kernel slab|pages] -- COMMAND...\n"
+		 "\n"
+		 "Runs COMMAND, whose output and exit status pass through, and writes a trace of its\n"
+		 "calls to malloc and its family. Each child process gets its own, FILE.PID.\n"
+		 "\n"
+		 "  -o FILE              the trace; compressed if it ends in .gz, .bz2, .xz or .zst\n"
+		 "  --kernel slab|pages  instead, trace the guest kernel's own allocator meanwhile\n",
+	.run = record_main,
+};

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Recording the allocations of a program, or of the running kernel, while a command runs.
+ *
+ * Both set *status to the command's exit status, as a shell gives it, once it has run. The trace is
+ * compressed if its name ends in .gz, .bz2, .xz or .zst.
+ */
+#ifndef ALLOCLAB_RECORD_RECORD_H
+#define ALLOCLAB_RECORD_RECORD_H
+
+enum record_events {
+	RECORD_SLAB,
+	RECORD_PAGES
+};
+
+/* Each child process that allocates gets a trace of its own, `output`.PID. */
+int record_program(const char *output, char *const *command, int *status, char *why);
+int record_kernel(const char *output, enum record_events events, char *const *command, int *status,
+		  char *why);
+
+#endif
