@@ -88,6 +88,7 @@ collect_drivers() {
 	local driver file order=0
 	for driver in virtio_ring virtio virtio_pci{_legacy_dev,_modern_dev,} virtio_console; do
 		file=$(find "${@:2}" -regex ".*/$driver\.ko\(\.[a-z]*\)?" -print -quit 2>/dev/null || true)
-		[[ -z $file ]] || zstd -dcfq "$file" >"$1/$((++order))-$driver.ko"
+		order=$((order + 1))
+		[[ -z $file ]] || zstd -dcfq "$file" >"$1/$order-$driver.ko"
 	done
 }
