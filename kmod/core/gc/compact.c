@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Mark and compact: when the heap is full, mark what is live and slide it all to the bottom.
+ *
+ *   marked   | A* | b | C* | d | e | F* |
+ *   slid     | A  | C  | F  |   free    |
+ *
+ * Invariants: the objects lie in the order of their birth, with no gaps, below one free block.
+ *
+ * Costs: allocation is an addition, and no byte is lost to holes or to a reserve. The price is the
+ * longest pause of all: one pass over the live objects to mark them, and three more to move them.
+ */
+#include "core/gc/gc.h"
+
+static int setup(struct gc *gc)
+{
+	gc_open_window(gc, 0, gc_end(gc));
+	return 0;
+}
+
+static void collect(struct gc *gc)
+{
+	gc_pause(gc);
+	gc_mark_by_reversal(gc);
+	gc_open_window(gc, gc_slide(gc), gc_end(gc));
+	gc_finish(gc, gc->mutator.held.granted);
+}
+
+static const char *check(struct gc *gc)
+{
+	return gc->mutator.top == gc->mutator.held.granted ? NULL :
+							     "there is a gap between objects";
+}
+
+const struct collector compact_collector = {
+	.allocator = {
+		.name = "compact",
+		.summary = "slides the live objects together, in order, leaving one free block",
+		GC_OPERATIONS,
+	},
+	.state_size = sizeof(struct gc),
+	.sets = GC_MARKS,
+	.allocate = gc_bump_or_collect,
+	.collect = collect,
+	.setup = setup,
+	.check = check,
+};

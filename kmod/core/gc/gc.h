@@ -1,0 +1,307 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What a collector is, and the parts from which the six are built.
+ *
+ *                  finds the live by          gets space back by
+ *   refcount       counts (and tricolour.c)   sweep.c's free list
+ *   marksweep      reversal.c                 sweep.c
+ *   incremental    tricolour.c                sweep.c
+ *   compact        reversal.c                 slide.c
+ *   copying        evacuate.c                 evacuate.c
+ *   generational   as copying when young, and as compact when old
+ *
+ * mutator.c runs the requests and calls a collector's hooks; gc.c keeps the counts; walk.c and
+ * check.c look on. Nothing here recurses, and no collection asks for memory, so none can fail.
+ */
+#ifndef ALLOCLAB_GC_H
+#define ALLOCLAB_GC_H
+
+#include "core/bitset.h"
+#include "core/gc/object.h"
+#include "core/heap.h"
+
+/* Small enough that a reference, a slot's number and a reference count each fit in 32 bits. */
+#define GC_MAX_ARENA (8ULL << 30)
+
+enum gc_colour {
+	GC_WHITE, /* not reached */
+	GC_GREY,  /* reached, but its slots are not all scanned */
+	GC_BLACK,
+};
+
+/* The start of every collector's state. */
+struct gc {
+	struct gc_mutator mutator;
+	struct heap *heap;
+	const struct collector *collector;
+	u64 root_capacity;
+	u64 indexed;  /* `starts` lacks the objects from here to mutator.top: see gc_catch_up() */
+	u64 boundary; /* where space 1 starts, in a collector that has two */
+
+	/* Sets of references, but for the last. */
+	struct bitset starts;	  /* every object */
+	struct bitset marks;	  /* the grey and the black */
+	struct bitset greys;	  /* the grey */
+	struct bitset remembered; /* slots, each by its offset over its size */
+
+	enum alloclab_phase phase;
+	gc_ref scanning; /* tricolour.c has scanned this holder's first `scanned` edges */
+	u32 scanned;
+	gc_ref swept; /* sweep.c has passed this object */
+	bool quiet;   /* marking only in order to count: no events */
+
+	bool paused;
+	u64 paused_at_ns;
+	u64 work; /* since the pause began */
+};
+
+/* The optional sets. */
+enum {
+	GC_MARKS = 1,
+	GC_GREYS = 2,
+	GC_REMEMBERED = 4,
+};
+
+struct collector {
+	struct allocator allocator; /* its name and settings, and GC_OPERATIONS */
+	u32 state_size;
+	u32 sets;
+	/* Its barrier needs every store, not just those from old to young: no inline mutator. */
+	bool sees_every_store;
+
+	/* Finds room, collecting if it must. *size may grow. Nil if there is none. */
+	gc_ref (*allocate)(struct gc *gc, u64 *size);
+	void (*collect)(struct gc *gc);
+
+	/* The rest are optional. */
+	int (*setup)(struct gc *gc);
+	void (*teardown)(struct gc *gc);
+	/* Hears of a new object, before any root holds it. */
+	void (*born)(struct gc *gc, gc_ref ref);
+	/* The write barrier: an edge of `holder` (nil for a root) held `old` until just now. */
+	void (*barrier)(struct gc *gc, gc_ref holder, gc_ref *edge, gc_ref old);
+	void (*step)(struct gc *gc, u64 work);
+	void (*stats)(struct gc *gc, struct alloclab_stats *stats);
+	/* Called once the invariants that all collectors share are known to hold. */
+	const char *(*check)(struct gc *gc);
+};
+
+extern const struct collector refcount_collector, marksweep_collector, copying_collector,
+	compact_collector, incremental_collector, generational_collector;
+
+static inline struct gc *gc_of(struct heap *heap)
+{
+	return (struct gc *)heap->state;
+}
+
+static inline struct gc_object *object_at(const struct gc *gc, gc_ref ref)
+{
+	return gc_object(&gc->mutator, ref);
+}
+
+static inline u64 size_at(const struct gc *gc, gc_ref ref)
+{
+	return gc_size_of(object_at(gc, ref));
+}
+
+/* A reference as clients see it. */
+static inline u64 offset_or_none(gc_ref ref)
+{
+	return ref ? gc_offset(ref) : ALLOCLAB_NONE;
+}
+
+/* The last whole granule's end. */
+static inline u64 gc_end(const struct gc *gc)
+{
+	return align_down(gc->heap->size, GC_GRANULE);
+}
+
+/* ---- Sets of objects ---- */
+
+/* The member after `ref`, or nil. The first comes after nil. */
+static inline gc_ref gc_next(const struct bitset *set, gc_ref ref)
+{
+	u64 next = bitset_next(set, ref + 1ULL);
+
+	return next == BITSET_NONE ? GC_NIL : next;
+}
+
+/* In order of address. The body may remove `ref`. */
+#define gc_for_each(ref, set) for (gc_ref ref = gc_next(set, GC_NIL); ref; ref = gc_next(set, ref))
+
+static inline enum gc_colour gc_colour(const struct gc *gc, gc_ref ref)
+{
+	if (!(gc->collector->sets & GC_MARKS) || !bitset_has(&gc->marks, ref))
+		return GC_WHITE;
+	return gc->collector->sets & GC_GREYS && bitset_has(&gc->greys, ref) ? GC_GREY : GC_BLACK;
+}
+
+/* Garbage that a lazy sweep has yet to reach. Its slots may lead to objects already freed. */
+static inline bool gc_is_condemned(const struct gc *gc, gc_ref ref)
+{
+	return gc->phase == ALLOCLAB_PHASE_SWEEP && ref > gc->swept && !bitset_has(&gc->marks, ref);
+}
+
+/* ---- Counted work: one unit for each root, slot or header visited, and each granule copied ----
+ */
+
+#define GC_WORK_PER_YIELD 4096
+
+/* All long loops come through here, so this is also where the kernel gets to run other tasks. */
+static __always_inline void gc_work(struct gc *gc, u64 units)
+{
+	if (gc->work % GC_WORK_PER_YIELD + units >= GC_WORK_PER_YIELD)
+		env_yield();
+	gc->work += units;
+}
+
+/* ---- The one edge visitor ---- */
+
+struct gc_edges {
+	gc_ref *edge;
+	u32 count;
+};
+
+/* An object's slots. The roots are the edges of nil, so they need no code of their own. */
+static inline struct gc_edges gc_edges(const struct gc *gc, gc_ref holder)
+{
+	if (!holder)
+		return (struct gc_edges){ gc->mutator.roots, gc->mutator.root_count };
+	return (struct gc_edges){ object_at(gc, holder)->slot, object_at(gc, holder)->refs };
+}
+
+typedef void gc_visitor(struct gc *gc, gc_ref *edge, void *arg);
+
+/* Visits each edge that is not nil. Inlined, so that the visitor is too. */
+static __always_inline void gc_visit(struct gc *gc, gc_ref holder, gc_visitor *visit, void *arg)
+{
+	struct gc_edges edges = gc_edges(gc, holder);
+
+	for (u32 i = 0; i < edges.count; i++) {
+		gc_work(gc, 1);
+		if (edges.edge[i])
+			visit(gc, edges.edge + i, arg);
+	}
+}
+
+/* The roots, then the slots of each object in a set. */
+static __always_inline void gc_visit_all(struct gc *gc, const struct bitset *set, gc_visitor *visit,
+					 void *arg)
+{
+	gc_visit(gc, GC_NIL, visit, arg);
+	gc_for_each(ref, set) {
+		gc_work(gc, 1);
+		gc_visit(gc, ref, visit, arg);
+	}
+}
+
+/* A slot's number in the remembered set. */
+static inline u64 gc_slot_number(const struct gc *gc, const gc_ref *slot)
+{
+	return slot - (const gc_ref *)gc->mutator.memory;
+}
+
+/* ---- Counts and events (gc.c) ---- */
+
+#define gc_event(gc, ...) books_event((gc)->heap->books, __VA_ARGS__)
+
+static inline struct alloclab_stats *gc_counts(const struct gc *gc)
+{
+	return &gc->heap->books->stats;
+}
+
+static inline void tally_add(struct gc_tally *tally, const struct gc_object *object, u64 granted)
+{
+	tally->objects++;
+	tally->requested += gc_payload(object->refs, object->bytes);
+	tally->granted += granted;
+}
+
+static inline void gc_show_colour(struct gc *gc, gc_ref ref, enum gc_colour colour)
+{
+	if (!gc->quiet)
+		gc_event(gc, MARK, .detail = colour, .offset = gc_offset(ref),
+			 .size = size_at(gc, ref));
+}
+
+static inline void gc_count_copy(struct gc *gc, gc_ref from, gc_ref to, u64 size)
+{
+	gc_counts(gc)->bytes_copied += size;
+	gc_work(gc, size / GC_GRANULE);
+	gc_event(gc, COPY, .offset = gc_offset(to), .size = size, .other = gc_offset(from));
+}
+
+/* Comes before any collector's work. All that one request then waits for is one pause. */
+void gc_pause(struct gc *gc);
+void gc_resume(struct gc *gc);
+/* Comes before anything is reclaimed, since only then can a peak end. gc_pause() calls it. */
+void gc_note_peak(struct gc *gc);
+void gc_enter_phase(struct gc *gc, enum alloclab_phase phase);
+/* Ends a collection that found `live` bytes. */
+void gc_finish(struct gc *gc, u64 live);
+/* Counts as reclaimed all but `kept`. */
+void gc_keep_only(struct gc *gc, struct gc_tally kept);
+
+/* ---- Allocating in order (window.c) ---- */
+
+void gc_open_window(struct gc *gc, u64 top, u64 limit);
+/* The `allocate` of a collector that bumps, and collects everything when it cannot. */
+gc_ref gc_bump_or_collect(struct gc *gc, u64 *size);
+void gc_catch_up(struct gc *gc);
+/* Removes a set's members in [from, end). Takes a step for each word that has any. */
+void gc_clear(struct bitset *set, u64 from, u64 end);
+
+/* ---- Allocating from a free list (sweep.c) ---- */
+
+/* The first setting of each collector that has a free list. */
+#define GC_HEAP_SETTING                                                   \
+	{                                                                 \
+		.name = "heap", .choices = CHOICES("segfit", "freelist"), \
+		.help = "the allocator that keeps the free blocks"        \
+	}
+
+void gc_inner(const struct spec *spec, struct spec *inner);
+gc_ref gc_take(struct gc *gc, u64 *size);
+void gc_release(struct gc *gc, gc_ref ref);
+void gc_start_sweep(struct gc *gc);
+/* Sweeps until it is done, and returns true; or until gc->work reaches `until`. */
+bool gc_sweep(struct gc *gc, u64 until);
+
+/* ---- Marking (reversal.c, tricolour.c) ---- */
+
+void gc_mark_by_reversal(struct gc *gc);
+
+void gc_start_marking(struct gc *gc);
+void gc_shade(struct gc *gc, gc_ref ref);
+/* Marks until it is done, and returns true; or until gc->work reaches `until`. */
+bool gc_mark(struct gc *gc, u64 until);
+
+/* ---- Moving (evacuate.c, slide.c). Each returns the end of the objects that it moved. ---- */
+
+/* Empties the space [from, mutator.top) into the one at `to`. `others` tallies the rest. */
+u64 gc_evacuate(struct gc *gc, u64 from, u64 to, struct gc_tally others);
+/* Slides the marked objects down to offset 0, and reclaims the others. */
+u64 gc_slide(struct gc *gc);
+
+/* ---- A collector as an allocator (gc.c, mutator.c, walk.c, check.c) ---- */
+
+u64 gc_max_size(const struct spec *spec);
+u64 gc_state_bytes(const struct spec *spec, u64 size);
+int gc_setup(struct heap *heap);
+void gc_teardown(struct heap *heap);
+void gc_request(struct heap *heap, const struct alloclab_request *request,
+		struct alloclab_result *result);
+void gc_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent);
+void gc_gaps(struct heap *heap, struct gaps *gaps);
+walk_step gc_walk_free, gc_walk_bitmap, gc_walk_edges;
+void gc_stats(struct heap *heap, struct alloclab_stats *stats);
+const char *gc_check(struct heap *heap);
+
+#define GC_OPERATIONS                                                                             \
+	.max_size = gc_max_size, .state_bytes = gc_state_bytes, .setup = gc_setup,                \
+	.teardown = gc_teardown, .request = gc_request, .extent = gc_extent, .gaps = gc_gaps,     \
+	.walk[ALLOCLAB_WALK_FREELIST] = gc_walk_free,                                             \
+	.walk[ALLOCLAB_WALK_BITMAP] = gc_walk_bitmap, .walk[ALLOCLAB_WALK_EDGES] = gc_walk_edges, \
+	.stats = gc_stats, .check = gc_check
+
+#endif

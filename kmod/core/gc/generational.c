@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Generations: most objects die young, so collect the young ones often and the old ones seldom.
+ *
+ *   |  old objects  |   reserve   |  nursery: young objects | free  |
+ *                   ^ old_top     ^ boundary                ^ top
+ *
+ * A minor collection copies the nursery's survivors to the end of the old space, which promotes
+ * them. It looks at no old object, so the write barrier must remember each old slot that is given
+ * a young one. A major collection marks and compacts the whole heap. After either, the nursery is
+ * the upper half of what is free (Appel), which gives young objects as long as possible to die.
+ *
+ * Invariants: every edge from old to young is remembered. The reserve is no smaller than the
+ * nursery, so promotion cannot fail.
+ *
+ * Costs: allocation is an addition, a store is a comparison, and a minor collection's work is its
+ * survivors. Objects that live just long enough to be promoted are the bad case: they are copied,
+ * and then they and all that they refer to stay until a major collection.
+ */
+#include "core/gc/gc.h"
+
+enum {
+	NURSERY
+};
+
+struct generational {
+	struct gc gc;
+	struct gc_tally old; /* there are no gaps, so old.granted is the diagram's old_top */
+	u64 major_at;	     /* once the old space is this large, the next collection is major */
+};
+
+static struct generational *generations(struct gc *gc)
+{
+	return container_of(gc, struct generational, gc);
+}
+
+/* Calls every object old, and starts an empty nursery. */
+static void start_nursery(struct gc *gc)
+{
+	u64 half = (gc_end(gc) - gc->mutator.held.granted) / 2;
+	u64 size = align_down(smaller(half, gc->heap->spec.value[NURSERY]), GC_GRANULE);
+
+	generations(gc)->old = gc->mutator.held;
+	gc->boundary = gc_end(gc) - size;
+	gc->mutator.young = gc_ref_at(gc->boundary);
+	gc_open_window(gc, gc->boundary, gc_end(gc));
+}
+
+/* Lets promotion take two thirds of what is free. Beyond that, minor collections come too often. */
+static void plan_major(struct gc *gc)
+{
+	generations(gc)->major_at = gc_end(gc) - (gc_end(gc) - gc->mutator.held.granted) / 3;
+}
+
+static int setup(struct gc *gc)
+{
+	start_nursery(gc);
+	plan_major(gc);
+	return 0;
+}
+
+static void collect_minor(struct gc *gc)
+{
+	struct gc_tally old = generations(gc)->old;
+
+	gc_pause(gc);
+	gc_enter_phase(gc, ALLOCLAB_PHASE_MINOR);
+	gc_evacuate(gc, gc->boundary, old.granted, old);
+	start_nursery(gc);
+	/* It cannot tell which old objects are live, so only the survivors count as found. */
+	gc_finish(gc, gc->mutator.held.granted - old.granted);
+}
+
+static void collect_major(struct gc *gc)
+{
+	gc_pause(gc);
+	gc_mark_by_reversal(gc);
+	gc_slide(gc);
+	gc_clear(&gc->remembered, 0, gc->remembered.bits);
+	start_nursery(gc);
+	plan_major(gc);
+	gc_finish(gc, gc->mutator.held.granted);
+}
+
+static bool fits(const struct gc *gc, u64 size)
+{
+	return size <= gc_end(gc) - gc->mutator.held.granted;
+}
+
+/* Empties the nursery, as cheaply as will leave `size` bytes free. */
+static void make_room(struct gc *gc, u64 size)
+{
+	bool major = generations(gc)->old.granted > generations(gc)->major_at;
+
+	if (!major && gc->mutator.top > gc->boundary)
+		collect_minor(gc);
+	if (major || !fits(gc, size))
+		collect_major(gc);
+}
+
+static gc_ref allocate(struct gc *gc, u64 *size)
+{
+	gc_ref ref = gc_bump(&gc->mutator, *size);
+
+	if (ref)
+		return ref;
+	make_room(gc, *size);
+	ref = gc_bump(&gc->mutator, *size);
+	if (ref || !fits(gc, *size))
+		return ref;
+	/* Too large even for an empty nursery, so it is born old. */
+	return gc_ref_at(generations(gc)->old.granted);
+}
+
+static void born(struct gc *gc, gc_ref ref)
+{
+	if (ref < gc->mutator.young)
+		start_nursery(gc);
+}
+
+/* The set holds slots, not objects, so one store into a large array does not cost a scan of it. */
+static void barrier(struct gc *gc, gc_ref holder, gc_ref *edge, gc_ref old)
+{
+	if (holder && gc_is_old_to_young(&gc->mutator, holder, *edge))
+		bitset_add(&gc->remembered, gc_slot_number(gc, edge));
+}
+
+/* A minor collection is the smallest piece of work that there is. */
+static void step(struct gc *gc, u64 work)
+{
+	collect_minor(gc);
+}
+
+static void check_remembered(struct gc *gc, gc_ref *edge, void *broken)
+{
+	if (*edge >= gc->mutator.young && !bitset_has(&gc->remembered, gc_slot_number(gc, edge)))
+		*(const char **)broken = "an edge from old to young is not remembered";
+}
+
+static const char *check(struct gc *gc)
+{
+	const char *broken = NULL;
+
+	if (generations(gc)->old.granted + (gc_end(gc) - gc->boundary) > gc->boundary)
+		return "the reserve is smaller than the nursery";
+	gc_for_each(ref, &gc->starts) {
+		if (ref >= gc->mutator.young)
+			break;
+		gc_work(gc, 1);
+		gc_visit(gc, ref, check_remembered, &broken);
+	}
+	return broken;
+}
+
+static const struct setting settings[] = {
+	[NURSERY] = { .name = "nursery",
+		      .help = "the most bytes that the nursery may have",
+		      .least = 16,
+		      .most = GC_MAX_ARENA,
+		      .preset = SETTING_UNSET,
+		      .preset_help = "half of the free space" },
+	{ 0 },
+};
+
+const struct collector generational_collector = {
+	.allocator = {
+		.name = "generational",
+		.summary = "collects a nursery often, and the old objects seldom",
+		.settings = settings,
+		GC_OPERATIONS,
+	},
+	.state_size = sizeof(struct generational),
+	.sets = GC_MARKS | GC_REMEMBERED,
+	.allocate = allocate,
+	.collect = collect_major,
+	.setup = setup,
+	.born = born,
+	.barrier = barrier,
+	.step = step,
+	.check = check,
+};

@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Incremental mark and sweep: the same work, in short steps between the program's own requests.
+ *
+ *   idle --half of the room is used--> mark --no grey is left--> sweep --> idle
+ *
+ * The program runs while the marking is half done. It could put a white object in a black one,
+ * which will not be scanned again, and then cut every other path to it:
+ *
+ *   [black]    [grey] -> [white]      becomes      [black] -> [white]    [grey]
+ *
+ * So the write barrier shades whatever is stored (Dijkstra). It covers the roots as well, so they
+ * too are scanned a few at a time, and marking needs no long last step to look at them again.
+ *
+ * Invariants: while marking, no black object refers to a white one. While sweeping, a white object
+ * ahead of the sweep is garbage. Both hold for new objects because these are born black.
+ *
+ * Costs: a pause is at most `budget`, unless the heap fills before the cycle ends. In return each
+ * store is tested, cycles start early, and what dies after it was marked floats until the next.
+ */
+#include "core/gc/gc.h"
+
+enum {
+	HEAP,
+	BUDGET,
+	BACKGROUND
+};
+
+/* Even the smallest heap's cycle takes about this many steps, so that it can be watched. */
+#define LEAST_STEPS 8
+
+struct incremental {
+	struct gc gc;
+	u64 start_at; /* the next cycle starts once this many bytes are held */
+
+	/* This cycle's pace: `quantum` units of work fall due with each `interval` bytes. */
+	u64 quantum;
+	u64 interval;
+	u64 allocated;
+	u64 done;
+
+	/* Apart from the state, whose size is reported and must be the same in both homes. */
+	struct env_worker *worker;
+};
+
+static struct incremental *pacing(struct gc *gc)
+{
+	return container_of(gc, struct incremental, gc);
+}
+
+static u64 budget(const struct gc *gc)
+{
+	return gc->heap->spec.value[BUDGET];
+}
+
+static u64 room(const struct gc *gc)
+{
+	return gc->heap->size - gc->mutator.held.granted;
+}
+
+static bool in_cycle(const struct gc *gc)
+{
+	return gc->phase != ALLOCLAB_PHASE_IDLE;
+}
+
+/* ---- The cycle ---- */
+
+/* The most that it can take: all is live and all payload is slots. Each is marked, then swept. */
+static u64 most_work(const struct gc *gc)
+{
+	const struct gc_tally *held = &gc->mutator.held;
+
+	return gc->mutator.root_count + held->requested / sizeof(gc_ref) + 2 * held->objects;
+}
+
+/* Sets a pace that ends the cycle by the time half of the room is gone. */
+static void start_cycle(struct gc *gc)
+{
+	struct incremental *pace = pacing(gc);
+	u64 runway = room(gc) / 2;
+	u64 work = most_work(gc) + runway / gc_object_size(0, 0); /* new objects are swept too */
+
+	pace->quantum = smaller(budget(gc), work / LEAST_STEPS + 1);
+	pace->interval = larger(runway / (work / pace->quantum + 1), 1);
+	pace->allocated = 0;
+	pace->done = 0;
+	gc_start_marking(gc);
+	gc_enter_phase(gc, ALLOCLAB_PHASE_MARK);
+	if (pace->worker)
+		env_worker_wake(pace->worker);
+}
+
+static void plan_cycle(struct gc *gc)
+{
+	pacing(gc)->start_at = gc->mutator.held.granted + room(gc) / 2;
+}
+
+/* Does that much of the cycle under way, or what is left of it. */
+static void advance(struct gc *gc, u64 work)
+{
+	u64 before = gc->work;
+	u64 until = before + smaller(work, U64_MAX - before);
+
+	if (gc->phase == ALLOCLAB_PHASE_MARK && gc_mark(gc, until))
+		gc_start_sweep(gc);
+	if (gc->phase == ALLOCLAB_PHASE_SWEEP && gc_sweep(gc, until)) {
+		gc_finish(gc, gc->mutator.held.granted - pacing(gc)->allocated);
+		plan_cycle(gc);
+	}
+	pacing(gc)->done += gc->work - before;
+}
+
+static void step(struct gc *gc, u64 work)
+{
+	gc_pause(gc);
+	if (!in_cycle(gc))
+		start_cycle(gc);
+	advance(gc, work);
+}
+
+/* A cycle under way may have marked what has since died, so a fresh one follows it. */
+static void collect(struct gc *gc)
+{
+	if (in_cycle(gc))
+		step(gc, U64_MAX);
+	step(gc, U64_MAX);
+}
+
+/* ---- The mutator's share ---- */
+
+/* A request pays for one step at most, so large objects need an earlier start. */
+static bool time_to_start(struct gc *gc, u64 size)
+{
+	return gc->mutator.held.granted + size > pacing(gc)->start_at ||
+	       most_work(gc) / budget(gc) > room(gc) / 2 / size;
+}
+
+/* Takes a step if the cycle is behind its pace. A background thread usually keeps it ahead. */
+static void keep_pace(struct gc *gc, u64 size)
+{
+	struct incremental *pace = pacing(gc);
+	u64 due;
+
+	if (!in_cycle(gc)) {
+		if (!time_to_start(gc, size))
+			return;
+		start_cycle(gc);
+	}
+	due = (pace->allocated + size) / pace->interval * pace->quantum;
+	if (due > pace->done)
+		step(gc, smaller(due - pace->done, budget(gc)));
+}
+
+static gc_ref allocate(struct gc *gc, u64 *size)
+{
+	gc_ref ref;
+
+	keep_pace(gc, *size);
+	/* If the heap is full, the sweep is still lazy: it goes only as far as this request needs.
+	 */
+	while (!(ref = gc_take(gc, size)) && in_cycle(gc))
+		step(gc, pacing(gc)->quantum);
+	if (!ref) {
+		collect(gc);
+		ref = gc_take(gc, size);
+	}
+	if (ref)
+		pacing(gc)->allocated += *size;
+	return ref;
+}
+
+/* Behind the sweep it stays white, since nothing would clear its mark before the next cycle. */
+static void born(struct gc *gc, gc_ref ref)
+{
+	if (gc->phase == ALLOCLAB_PHASE_MARK || gc_is_condemned(gc, ref)) {
+		bitset_add(&gc->marks, ref);
+		gc_show_colour(gc, ref, GC_BLACK);
+	}
+}
+
+static void barrier(struct gc *gc, gc_ref holder, gc_ref *edge, gc_ref old)
+{
+	if (gc->phase == ALLOCLAB_PHASE_MARK)
+		gc_shade(gc, *edge);
+}
+
+/* ---- The background thread. It takes the arena's lock for one step at a time. ---- */
+
+static bool background_step(void *arg)
+{
+	struct gc *gc = arg;
+	struct arena_lock *lock = &gc->heap->books->lock;
+	bool more;
+
+	lock_at_length(lock);
+	gc_note_peak(gc);
+	gc->work = 0;
+	advance(gc, budget(gc));
+	gc_counts(gc)->total_work += gc->work;
+	more = in_cycle(gc);
+	unlock_at_length(lock);
+	return more;
+}
+
+static int setup(struct gc *gc)
+{
+	struct incremental *pace = pacing(gc);
+
+	plan_cycle(gc);
+	if (!gc->heap->spec.value[BACKGROUND])
+		return 0;
+	gc->heap->books->lock.shared = true;
+	pace->worker = env_alloc(sizeof(*pace->worker));
+	return pace->worker ? env_worker_start(pace->worker, background_step, gc) : -ENOMEM;
+}
+
+static void teardown(struct gc *gc)
+{
+	struct env_worker *worker = pacing(gc)->worker;
+
+	if (!worker)
+		return;
+	env_worker_stop(worker);
+	env_free(worker, sizeof(*worker));
+}
+
+/* ---- Looking ---- */
+
+static void check_not_white(struct gc *gc, gc_ref *edge, void *broken)
+{
+	if (gc_colour(gc, *edge) == GC_WHITE)
+		*(const char **)broken =
+			"a black object or a scanned root refers to a white object";
+}
+
+static const char *check(struct gc *gc)
+{
+	const char *broken = NULL;
+
+	if (gc->phase != ALLOCLAB_PHASE_MARK)
+		return gc_next(&gc->greys, GC_NIL) ? "an object is grey after marking" : NULL;
+	if (gc->scanning)
+		gc_visit(gc, GC_NIL, check_not_white, &broken);
+	gc_for_each(ref, &gc->marks) {
+		gc_work(gc, 1);
+		if (gc_colour(gc, ref) == GC_BLACK)
+			gc_visit(gc, ref, check_not_white, &broken);
+	}
+	return broken;
+}
+
+static const struct setting settings[] = {
+	[HEAP] = GC_HEAP_SETTING,
+	[BUDGET] = { .name = "budget",
+		     .help = "the most work in one step",
+		     .least = 1,
+		     .most = 1 << 30,
+		     .preset = 1000 },
+	[BACKGROUND] = { .name = "background",
+			 .help = "let a thread take the steps",
+			 .choices = OFF_ON },
+	{ 0 },
+};
+
+const struct collector incremental_collector = {
+	.allocator = {
+		.name = "incremental",
+		.summary = "marks and sweeps in short steps, behind a write barrier",
+		.settings = settings,
+		.inner = gc_inner,
+		GC_OPERATIONS,
+	},
+	.state_size = sizeof(struct incremental),
+	.sets = GC_MARKS | GC_GREYS,
+	.sees_every_store = true,
+	.allocate = allocate,
+	.collect = collect,
+	.setup = setup,
+	.teardown = teardown,
+	.born = born,
+	.barrier = barrier,
+	.step = step,
+	.check = check,
+};

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The requests of a collector's arena: each is checked, and then done or refused whole. */
+#include "core/gc/gc.h"
+
+#define FIRST_ROOTS 64
+
+static void refuse(struct alloclab_result *result, enum alloclab_cause cause)
+{
+	result->status = ALLOCLAB_INVALID_ARGUMENT;
+	result->cause = cause;
+}
+
+static void describe(struct gc *gc, gc_ref ref, struct alloclab_result *result)
+{
+	result->offset = offset_or_none(ref);
+	result->size = ref ? size_at(gc, ref) : 0;
+}
+
+/* ---- Operands. Each returns false, or nil, once it has put the reason in the result. ---- */
+
+static bool grow_roots(struct gc *gc, u64 count)
+{
+	u64 capacity = 1ULL << log2_up(larger(count, FIRST_ROOTS));
+	gc_ref *roots = env_alloc(capacity * sizeof(gc_ref));
+
+	if (!roots)
+		return false;
+	if (gc->mutator.roots)
+		memcpy(roots, gc->mutator.roots, gc->mutator.root_count * sizeof(gc_ref));
+	env_free(gc->mutator.roots, gc->root_capacity * sizeof(gc_ref));
+	gc->mutator.roots = roots;
+	gc->root_capacity = capacity;
+	return true;
+}
+
+/* Readies a root to be assigned. */
+static bool open_root(struct gc *gc, u64 root, struct alloclab_result *result)
+{
+	if (root >= ALLOCLAB_MAX_ROOTS) {
+		refuse(result, ALLOCLAB_BAD_ROOT);
+		return false;
+	}
+	if (root >= gc->root_capacity && !grow_roots(gc, root + 1)) {
+		result->status = ALLOCLAB_NO_MEMORY;
+		return false;
+	}
+	gc->mutator.root_count = larger(gc->mutator.root_count, root + 1);
+	return true;
+}
+
+static bool read_root(struct gc *gc, u64 root, gc_ref *ref, struct alloclab_result *result)
+{
+	if (root >= ALLOCLAB_MAX_ROOTS && root != ALLOCLAB_NONE) {
+		refuse(result, ALLOCLAB_BAD_ROOT);
+		return false;
+	}
+	*ref = gc_root(&gc->mutator, root);
+	return true;
+}
+
+static gc_ref dereference(struct gc *gc, u64 root, struct alloclab_result *result)
+{
+	gc_ref ref = GC_NIL;
+
+	if (read_root(gc, root, &ref, result) && !ref)
+		refuse(result, ALLOCLAB_NIL);
+	return ref;
+}
+
+/* The object in `root`, if it has that slot. */
+static gc_ref holder_of(struct gc *gc, u64 root, u64 slot, struct alloclab_result *result)
+{
+	gc_ref holder = dereference(gc, root, result);
+
+	if (!holder || gc_slot(&gc->mutator, holder, slot))
+		return holder;
+	result->offset = gc_offset(holder);
+	refuse(result, ALLOCLAB_BAD_SLOT);
+	return GC_NIL;
+}
+
+/* ---- Requests ---- */
+
+/* Every change that a request makes to the graph is made here, so no barrier can be missed. */
+static void assign(struct gc *gc, gc_ref holder, u64 index, gc_ref target)
+{
+	gc_ref *edge = gc_edges(gc, holder).edge + index;
+	gc_ref old = *edge;
+
+	*edge = target;
+	gc_event(gc, EDGE, .offset = offset_or_none(holder), .requested = index,
+		 .other = offset_or_none(target));
+	if (gc->collector->barrier)
+		gc->collector->barrier(gc, holder, edge, old);
+}
+
+/* As in `p = new T`, the root keeps its old object alive until the new one exists. */
+static void run_new(struct gc *gc, const struct alloclab_request *request,
+		    struct alloclab_result *result)
+{
+	u64 size = gc_object_size(request->refs, request->size);
+	gc_ref ref = GC_NIL;
+
+	if (!open_root(gc, request->root, result))
+		return;
+	if (size <= smaller(gc->heap->size, GC_MAX_OBJECT))
+		ref = gc->collector->allocate(gc, &size);
+	if (!ref) {
+		result->status = ALLOCLAB_NO_MEMORY;
+		return;
+	}
+	result->offset = gc_offset(ref);
+	result->size = size;
+
+	gc_place(&gc->mutator, ref, request->refs, request->size, size);
+	bitset_add(&gc->starts, ref);
+	gc_catch_up(gc);
+	count_reach(gc->heap, result->offset + size);
+	gc_event(gc, ALLOC, .offset = result->offset, .size = size, .requested = request->size,
+		 .other = request->refs);
+	if (gc->collector->born)
+		gc->collector->born(gc, ref);
+	assign(gc, GC_NIL, request->root, ref);
+}
+
+static void bind_root(struct gc *gc, u64 root, gc_ref target, struct alloclab_result *result)
+{
+	if (!open_root(gc, root, result))
+		return;
+	describe(gc, target, result);
+	assign(gc, GC_NIL, root, target);
+}
+
+static void run_let(struct gc *gc, const struct alloclab_request *request,
+		    struct alloclab_result *result)
+{
+	gc_ref target;
+
+	if (read_root(gc, request->source, &target, result))
+		bind_root(gc, request->root, target, result);
+}
+
+static void run_get(struct gc *gc, const struct alloclab_request *request,
+		    struct alloclab_result *result)
+{
+	gc_ref holder = holder_of(gc, request->source, request->slot, result);
+
+	if (holder)
+		bind_root(gc, request->root, object_at(gc, holder)->slot[request->slot], result);
+}
+
+static void run_set(struct gc *gc, const struct alloclab_request *request,
+		    struct alloclab_result *result)
+{
+	gc_ref holder = holder_of(gc, request->root, request->slot, result);
+	gc_ref target;
+
+	if (!holder || !read_root(gc, request->source, &target, result))
+		return;
+	describe(gc, holder, result);
+	assign(gc, holder, request->slot, target);
+}
+
+static void run_access(struct gc *gc, const struct alloclab_request *request,
+		       struct alloclab_result *result)
+{
+	bool one_word = request->op == ALLOCLAB_LOAD || request->op == ALLOCLAB_STORE;
+	u64 length = one_word ? sizeof(u64) : request->size;
+	gc_ref holder = dereference(gc, request->root, result);
+	u8 *data = gc_data(&gc->mutator, holder, request->at, length);
+
+	if (!holder)
+		return;
+	describe(gc, holder, result);
+	if (!data)
+		result->status = ALLOCLAB_OVERFLOW;
+	else if (request->op == ALLOCLAB_WRITE)
+		memset(data, request->fill, length);
+	else if (request->op == ALLOCLAB_STORE)
+		memcpy(data, &request->value, sizeof(u64));
+	else if (request->op == ALLOCLAB_LOAD)
+		memcpy(&result->value, data, sizeof(u64));
+}
+
+static void run(struct gc *gc, const struct alloclab_request *request,
+		struct alloclab_result *result)
+{
+	switch (request->op) {
+	case ALLOCLAB_NEW:
+		run_new(gc, request, result);
+		break;
+	case ALLOCLAB_LET:
+		run_let(gc, request, result);
+		break;
+	case ALLOCLAB_GET:
+		run_get(gc, request, result);
+		break;
+	case ALLOCLAB_SET:
+		run_set(gc, request, result);
+		break;
+	case ALLOCLAB_READ:
+	case ALLOCLAB_WRITE:
+	case ALLOCLAB_LOAD:
+	case ALLOCLAB_STORE:
+		run_access(gc, request, result);
+		break;
+	case ALLOCLAB_COLLECT:
+		gc->collector->collect(gc);
+		break;
+	case ALLOCLAB_STEP:
+		if (gc->collector->step && request->size)
+			gc->collector->step(gc, request->size);
+		break;
+	default:
+		refuse(result, ALLOCLAB_NEEDS_MANUAL);
+	}
+}
+
+void gc_request(struct heap *heap, const struct alloclab_request *request,
+		struct alloclab_result *result)
+{
+	struct gc *gc = gc_of(heap);
+	struct alloclab_stats *counts = gc_counts(gc);
+	u64 searched = counts->searched;
+
+	run(gc, request, result);
+	result->searched = smaller(counts->searched - searched, U32_MAX);
+	if (gc->paused)
+		gc_resume(gc);
+
+	if (result->status == ALLOCLAB_NO_MEMORY) {
+		counts->failed++;
+		gc_event(gc, FAIL, .requested = request->op == ALLOCLAB_NEW ? request->size : 0);
+	} else if (result->status != ALLOCLAB_OK) {
+		counts->rejected++;
+		gc_event(gc, REJECT, .detail = result->status, .offset = result->offset);
+	}
+}

@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Reference counting (Collins): each object counts the edges that lead to it, and dies at zero.
+ *
+ *   p -> [A 1] -> [B 2] <- q          [C 1] <-> [D 1]
+ *   p = nil frees A, and B has 1      no root reaches this ring, yet no count is zero
+ *
+ * With cycles=on, a trace from the roots finds such rings whenever the heap is full.
+ *
+ * Invariant: an object's `word` is the number of roots and slots that hold it, and is not zero.
+ *
+ * Costs: memory comes back at once, however full the heap is. But every assignment changes two
+ * counts, and the one that drops a large structure waits while all of it is freed.
+ */
+#include "core/gc/gc.h"
+
+enum {
+	HEAP,
+	CYCLES
+};
+
+struct refcount {
+	struct gc gc;
+	u64 leaked;
+	bool may_have_leaked; /* a count has fallen, but not to zero, since `leaked` was found */
+};
+
+static struct refcount *counting(struct gc *gc)
+{
+	return container_of(gc, struct refcount, gc);
+}
+
+static u32 recount(struct gc *gc, gc_ref ref, int change)
+{
+	u32 count = object_at(gc, ref)->word += change;
+
+	gc_event(gc, COUNT, .offset = gc_offset(ref), .other = count);
+	return count;
+}
+
+/* A dead object needs no count, so its `word` links it into the list of those to be freed. */
+static void drop(struct gc *gc, gc_ref *edge, void *arg)
+{
+	gc_ref *dead = arg;
+
+	if (recount(gc, *edge, -1)) {
+		counting(gc)->may_have_leaked = true;
+		return;
+	}
+	object_at(gc, *edge)->word = *dead;
+	*dead = *edge;
+}
+
+/* A loop where the textbook recurses: a long list must not take a long stack. */
+static void cascade(struct gc *gc, gc_ref dead)
+{
+	gc_pause(gc);
+	while (dead) {
+		gc_ref ref = dead;
+
+		dead = object_at(gc, ref)->word;
+		gc_work(gc, 1);
+		gc_visit(gc, ref, drop, &dead);
+		gc_release(gc, ref);
+	}
+}
+
+/* Up before down: the other way round, `p = p` or `p = p.next` could free the new target. */
+static void barrier(struct gc *gc, gc_ref holder, gc_ref *edge, gc_ref old)
+{
+	gc_ref dead = GC_NIL;
+
+	gc_counts(gc)->total_work += !!*edge + !!old;
+	if (*edge)
+		recount(gc, *edge, 1);
+	if (old)
+		drop(gc, &old, &dead);
+	if (dead)
+		cascade(gc, dead);
+}
+
+/* ---- Cycles ---- */
+
+static void mark_reachable(struct gc *gc)
+{
+	gc_start_marking(gc);
+	gc_mark(gc, U64_MAX);
+}
+
+static void drop_if_live(struct gc *gc, gc_ref *edge, void *arg)
+{
+	if (bitset_has(&gc->marks, *edge))
+		recount(gc, *edge, -1);
+}
+
+static void collect(struct gc *gc)
+{
+	if (!gc->heap->spec.value[CYCLES])
+		return;
+	gc_pause(gc);
+	gc_enter_phase(gc, ALLOCLAB_PHASE_MARK);
+	mark_reachable(gc);
+
+	/* The garbage's edges are about to go, so the survivors must stop counting them. */
+	gc_start_sweep(gc);
+	gc_for_each(ref, &gc->starts) {
+		gc_work(gc, 1);
+		if (!bitset_has(&gc->marks, ref))
+			gc_visit(gc, ref, drop_if_live, NULL);
+	}
+	gc_sweep(gc, U64_MAX);
+	counting(gc)->leaked = 0;
+	counting(gc)->may_have_leaked = false;
+	gc_finish(gc, gc->mutator.held.granted);
+}
+
+static gc_ref allocate(struct gc *gc, u64 *size)
+{
+	gc_ref ref = gc_take(gc, size);
+
+	if (ref || !gc->heap->spec.value[CYCLES])
+		return ref;
+	collect(gc);
+	return gc_take(gc, size);
+}
+
+/* ---- Looking ---- */
+
+/* Counts cannot tell a leak, so this traces. It only observes: no work, and no events. */
+static u64 count_unreachable(struct gc *gc)
+{
+	u64 unreachable = gc->mutator.held.objects;
+
+	gc->quiet = true;
+	mark_reachable(gc);
+	gc->quiet = false;
+	gc_for_each(ref, &gc->marks) {
+		gc_work(gc, 1);
+		bitset_remove(&gc->marks, ref);
+		unreachable--;
+	}
+	return unreachable;
+}
+
+static void stats(struct gc *gc, struct alloclab_stats *stats)
+{
+	struct refcount *refcount = counting(gc);
+
+	if (refcount->may_have_leaked)
+		refcount->leaked = count_unreachable(gc);
+	refcount->may_have_leaked = false;
+	stats->leaked_objects = refcount->leaked;
+	/* With no collection to ask, all that the counts ever kept at once has to pass for live. */
+	if (!stats->collections)
+		stats->resident_bytes = stats->at_peak.granted_bytes;
+}
+
+static void add_to_count(struct gc *gc, gc_ref *edge, void *change)
+{
+	object_at(gc, *edge)->word += *(int *)change;
+}
+
+/* Takes every edge off its target's count, which must leave zero, and then puts them back. */
+static const char *check(struct gc *gc)
+{
+	const char *broken = NULL;
+
+	gc_for_each(ref, &gc->starts) {
+		gc_work(gc, 1);
+		if (!object_at(gc, ref)->word)
+			return "an object with a count of zero was not freed";
+	}
+	gc_visit_all(gc, &gc->starts, add_to_count, &(int){ -1 });
+	gc_for_each(ref, &gc->starts) {
+		gc_work(gc, 1);
+		if (object_at(gc, ref)->word)
+			broken = "a count differs from the number of references";
+	}
+	gc_visit_all(gc, &gc->starts, add_to_count, &(int){ 1 });
+	return broken;
+}
+
+static const struct setting settings[] = {
+	[HEAP] = GC_HEAP_SETTING,
+	[CYCLES] = { .name = "cycles",
+		     .help = "trace from the roots when the heap is full, to free cycles",
+		     .choices = OFF_ON },
+	{ 0 },
+};
+
+const struct collector refcount_collector = {
+	.allocator = {
+		.name = "refcount",
+		.summary = "counts references, and frees an object when its last one goes",
+		.settings = settings,
+		.inner = gc_inner,
+		GC_OPERATIONS,
+	},
+	.state_size = sizeof(struct refcount),
+	.sets = GC_MARKS | GC_GREYS,
+	.sees_every_store = true,
+	.allocate = allocate,
+	.collect = collect,
+	.barrier = barrier,
+	.stats = stats,
+	.check = check,
+};
