@@ -7,7 +7,7 @@
  *
  * What comes before the event's name differs between them. Lines of other events are passed over.
  */
-#include "trace/recording.h"
+#include "trace/reader.h"
 
 #define PAGE_BYTES 4096ULL
 #define MAX_ORDER  40
@@ -111,15 +111,22 @@ static int read_line(struct source *source, const struct line *line, char *why)
 	error = read_block(event, fields, &address, &size, why);
 	if (error)
 		return error;
+	if (!event->frees && (line->cut || !source->has_tails)) {
+		bool has_tail = field(fields, event->pages ? " migratetype" : " bytes_alloc");
+
+		if (source->has_tails && !has_tail)
+			return explain(why, -EINVAL, "the size may have lost some digits");
+		source->has_tails = has_tail;
+	}
 	if (source->flags & SOURCE_CALLERS) {
 		const char *caller = field(fields, " call_site=") ?: "";
 
-		recorded_caller(source, next_word(&caller));
+		source_blame(source, next_word(&caller));
 	}
 	if (event->frees)
-		recorded_free(source, address);
+		source_record(source, address, NO_ADDRESS, 0);
 	else
-		recorded_alloc(source, address, size);
+		source_record(source, NO_ADDRESS, address, size);
 	source->has_records = true;
 	return 0;
 }

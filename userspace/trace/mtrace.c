@@ -8,9 +8,10 @@
  *
  * A caller is long and may hold any text, so each line is read from its end.
  */
-#include "trace/recording.h"
+#include "trace/hex.h"
+#include "trace/reader.h"
 
-struct record {
+struct entry {
 	const char *sign;
 	u64 address;
 	u64 size;
@@ -21,54 +22,42 @@ static bool is_blank(char byte)
 	return byte == ' ' || byte == '\t';
 }
 
-static bool is_sign(char byte)
-{
-	return byte == '+' || byte == '-' || byte == '<' || byte == '>' || byte == '!';
-}
-
-/*
- * Reads the number that ends at `end`. Returns where the word before it ends, or NULL. The scan
- * cannot run off the line's start, since no digit or blank comes just before a line.
- */
+/* Reads the number that ends at `end`. Returns where the word before it ends, or NULL. */
 static __always_inline const char *number_before(const char *start, const char *end, u64 *number)
 {
-	const char *at = end;
-	unsigned int shift = 0, digit;
-	u64 value = 0;
+	const char *at = end - hex_before(end, number);
 
-	for (; shift < 64 && (digit = hex_digits[(u8)at[-1]]); at--, shift += 4)
-		value |= (u64)(digit - 1) << shift;
-	if (likely((at[-1] | 0x20) == 'x' && at[-2] == '0' && shift))
+	if (likely(at < end && at[-2] == '0' && (at[-1] | 0x20) == 'x'))
 		at -= 2;
-	else if (!shift && !strncasecmp(at - 5, "(nil)", 5))
+	else if (at == end && !strncasecmp(at - 5, "(nil)", 5))
 		at -= 5;
-	else if (!shift || value)
+	else if (at == end || *number)
 		return NULL; /* only zero is written without 0x */
-	if (at <= start || !is_blank(at[-1]))
+	if (at <= start || !is_blank(*--at))
 		return NULL;
-	do
+	while (unlikely(is_blank(at[-1])) && at > start)
 		at--;
-	while (at > start && is_blank(at[-1]));
-	*number = value;
 	return at > start ? at : NULL;
 }
 
-static __always_inline bool parse(const struct line *line, struct record *record)
+static __always_inline bool parse(const struct line *line, struct entry *entry)
 {
 	const char *start = line->text;
-	const char *end = number_before(start, start + line->length, &record->address);
-	bool sized = end && !is_sign(end[-1]);
+	const char *end = number_before(start, start + line->length, &entry->address);
 
-	if (sized) {
-		record->size = record->address;
-		end = number_before(start, end, &record->address);
+	if (end && end[-1] != '-' && end[-1] != '<') {
+		entry->size = entry->address;
+		end = number_before(start, end, &entry->address);
+		if (end && end[-1] != '+' && end[-1] != '>' && end[-1] != '!')
+			return false;
 	}
-	if (!end || !is_sign(end[-1]) || sized == (end[-1] == '-' || end[-1] == '<'))
+	if (!end)
 		return false;
-	record->sign = end - 1;
-	record->address = record->address ?: NO_ADDRESS;
-	start = skip_blanks(start);
-	return start == record->sign || (*start == '@' && is_blank(record->sign[-1]));
+	entry->sign = end - 1;
+	entry->address = entry->address ?: NO_ADDRESS;
+	while (unlikely(is_blank(*start)))
+		start++;
+	return start == entry->sign || (*start == '@' && is_blank(entry->sign[-1]));
 }
 
 static bool is_mark(const struct line *line, const char *name)
@@ -80,9 +69,9 @@ static bool is_mark(const struct line *line, const char *name)
 
 static bool claims(const struct line *line)
 {
-	struct record record;
+	struct entry entry;
 
-	return is_mark(line, "Start") || parse(line, &record);
+	return is_mark(line, "Start") || parse(line, &entry);
 }
 
 static void blame_caller(struct source *source, const char *start, const char *sign)
@@ -95,7 +84,7 @@ static void blame_caller(struct source *source, const char *start, const char *s
 	}
 	while (caller.length && is_blank(caller.text[caller.length - 1]))
 		caller.length--;
-	recorded_caller(source, caller);
+	source_blame(source, caller);
 }
 
 static noinline int read_other(struct source *source, const struct line *line, char *why)
@@ -103,7 +92,7 @@ static noinline int read_other(struct source *source, const struct line *line, c
 	struct word start = { skip_blanks(line->text), 0 };
 
 	if (is_mark(line, "Exec"))
-		recorded_exec(source);
+		recording_clear(&source->recording, &source->queue, source->line);
 	if (*start.text == '=' || *start.text == '#')
 		return 0;
 	start.length = strlen(start.text);
@@ -114,27 +103,27 @@ static noinline int read_other(struct source *source, const struct line *line, c
 
 static int read_line(struct source *source, const struct line *line, char *why)
 {
-	struct record record = { 0 };
+	struct entry entry = { 0 };
 
-	if (unlikely(!parse(line, &record)))
+	if (unlikely(!parse(line, &entry)))
 		return read_other(source, line, why);
 	if (unlikely(source->flags & SOURCE_CALLERS))
-		blame_caller(source, skip_blanks(line->text), record.sign);
+		blame_caller(source, skip_blanks(line->text), entry.sign);
 
-	if (*record.sign == '+') {
-		recorded_alloc(source, record.address, record.size);
-	} else if (*record.sign == '-') {
-		recorded_free(source, record.address);
-	} else if (*record.sign == '<') {
-		source->info.skipped += source->is_moving;
-		source->moving = record.address;
+	if (*entry.sign == '+') {
+		source_record(source, NO_ADDRESS, entry.address, entry.size);
+	} else if (*entry.sign == '-') {
+		source_record(source, entry.address, NO_ADDRESS, 0);
+	} else if (*entry.sign == '<') {
+		source->recording.skipped += source->is_moving;
+		source->moving = entry.address;
 		source->is_moving = true;
-	} else if (*record.sign == '>') {
-		recorded_realloc(source, source->is_moving ? source->moving : NO_ADDRESS,
-				 record.address, record.size);
+	} else if (*entry.sign == '>' && entry.address != NO_ADDRESS) {
+		source_record(source, source->is_moving ? source->moving : NO_ADDRESS,
+				 entry.address, entry.size);
 		source->is_moving = false;
 	} else {
-		source->info.skipped++;
+		source->recording.skipped++;
 	}
 	return 0;
 }
@@ -143,7 +132,7 @@ static int finish(struct source *source, char *why)
 {
 	if (source->is_moving) {
 		source_note(source, "the log ends in the middle of a realloc, which is skipped");
-		source->info.skipped++;
+		source->recording.skipped++;
 	}
 	return 0;
 }

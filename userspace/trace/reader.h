@@ -4,6 +4,7 @@
 #define ALLOCLAB_TRACE_READER_H
 
 #include "trace/lines.h"
+#include "trace/recording.h"
 #include "trace/source.h"
 #include "trace/words.h"
 
@@ -41,17 +42,24 @@ struct source {
 	u32 site;
 	struct dictionary words; /* a script's names, or a trace's callers */
 
-	/* A trace's live blocks: the name of each, by its address or its id. */
-	struct map live;
-	struct name_pool names;
-
+	struct recording recording;
 	u64 moving;	  /* mtrace: the address on a `<` line that awaits its `>` */
 	bool is_moving;
 	bool has_records; /* kmem and rep: the header is over */
+	bool has_tails; /* kmem: other fields follow an allocation's size */
 	u32 header_lines; /* rep */
 	u64 last_size;	  /* rep: or U64_MAX */
 };
 
+/* Adds a request from the current line of a recording. With no address at all, it is skipped. */
+static __always_inline void source_record(struct source *source, u64 from, u64 to, u64 size)
+{
+	recording_add(&source->recording,
+		      (struct record){ from, to, size, source->line, source->site });
+}
+
+/* Blames the current line's requests on this caller. */
+void source_blame(struct source *source, struct word caller);
 /* Tells the user something about the current line, unless the source is quiet. */
 void source_note(const struct source *source, const char *note);
 

@@ -2,119 +2,86 @@
 /* The rules that every recorded trace follows, whatever its format. */
 #include "trace/recording.h"
 
-const u8 hex_digits[256] = {
-	['0'] = 1,  2,	3,  4,	5,  6,	7, 8, 9, 10, /* digits */
-	['A'] = 11, 12, 13, 14, 15, 16,		     /* upper case */
-	['a'] = 11, 12, 13, 14, 15, 16,		     /* lower case */
-};
-
-bool take_number(const char **rest, unsigned int base, u64 *number)
+void recording_destroy(struct recording *recording)
 {
-	const char *at = *rest, *first;
-	unsigned int digit;
-
-	if (at[0] == '0' && tolower((u8)at[1]) == 'x') {
-		base = 16;
-		at += 2;
-	}
-	*number = 0;
-	for (first = at; (digit = hex_digits[(u8)*at] - 1U) < base; at++)
-		if (__builtin_mul_overflow(*number, base, number) ||
-		    __builtin_add_overflow(*number, digit, number))
-			return false;
-	*rest = at;
-	return at > first;
+	map_destroy(&recording->live);
+	free(recording->names.spare.items);
+	free(recording->waiting.items);
 }
 
-static __always_inline void queue(struct source *source, u32 op, u32 name, u64 size)
+static __always_inline void queue(steps_t *steps, const struct record *record, u32 op, u32 name)
 {
-	*vector_push(&source->queue) = (struct step){
-		.op = op, .name = name, .line = source->line, .site = source->site, .size = size
-	};
+	*vector_push(steps) = (struct step){ .op = op,
+					     .name = name,
+					     .line = record->line,
+					     .site = record->site,
+					     .size = op == ALLOCLAB_FREE ? 0 : record->size };
 }
 
-static __always_inline void release(struct source *source, u32 name)
+static __always_inline void release(struct recording *recording, steps_t *steps,
+				    const struct record *record, u32 name)
 {
-	queue(source, ALLOCLAB_FREE, name, 0);
-	name_give(&source->names, name);
-}
-
-/* Where the name of the block at `address` goes. If a block is there already, its free was missed. */
-static __always_inline u32 *occupy(struct source *source, u64 address)
-{
-	u64 before = source->live.count;
-	u32 *name = map_is_full(&source->live) ? xmap_insert(&source->live, address) :
-						 map_insert(&source->live, address);
-
-	if (unlikely(source->live.count == before))
-		release(source, *name);
-	return name;
+	queue(steps, record, ALLOCLAB_FREE, name);
+	name_give(&recording->names, name);
 }
 
 /* Forgets the block at `address`, and returns its name or NO_NAME. */
-static __always_inline u32 vacate(struct source *source, u64 address)
+static __always_inline u32 vacate(struct map *live, u64 address)
 {
-	u32 *found = address == NO_ADDRESS ? NULL : map_find(&source->live, address);
+	u32 *found = address == NO_ADDRESS ? NULL : map_find(live, address);
 	u32 name = found ? *found : NO_NAME;
 
 	if (found)
-		map_remove(&source->live, found);
+		map_remove(live, found);
 	return name;
 }
 
-void recorded_alloc(struct source *source, u64 address, u64 size)
+static __always_inline void apply(struct recording *recording, steps_t *steps,
+				  const struct record *record)
 {
-	u32 *name;
+	struct map *live = &recording->live;
+	u32 name = vacate(live, record->from), *place;
+	u64 count = live->count;
 
-	if (address == NO_ADDRESS) {
-		source->info.skipped++;
+	if (record->to == NO_ADDRESS) {
+		if (likely(name != NO_NAME))
+			release(recording, steps, record, name);
+		else
+			recording->skipped++;
 		return;
 	}
-	name = occupy(source, address);
-	*name = name_take(&source->names);
-	queue(source, ALLOCLAB_ALLOC, *name, size);
+	place = map_is_full(live) ? xmap_insert(live, record->to) : map_insert(live, record->to);
+	/* A block is there already, so its free was missed. */
+	if (unlikely(live->count == count))
+		release(recording, steps, record, *place);
+	*place = name == NO_NAME ? name_take(&recording->names) : name;
+	queue(steps, record, name == NO_NAME ? ALLOCLAB_ALLOC : ALLOCLAB_REALLOC, *place);
 }
 
-void recorded_free(struct source *source, u64 address)
+void recording_apply(struct recording *recording, steps_t *steps)
 {
-	u32 name = vacate(source, address);
-
-	if (name == NO_NAME)
-		source->info.skipped++;
-	else
-		release(source, name);
+	for (size_t i = 0; i < recording->waiting.count; i++)
+		apply(recording, steps, &recording->waiting.items[i]);
+	recording->waiting.count = 0;
 }
 
-void recorded_realloc(struct source *source, u64 from, u64 to, u64 size)
+static int by_name(const void *left, const void *right)
 {
-	u32 name = to == NO_ADDRESS ? NO_NAME : vacate(source, from);
-
-	if (name == NO_NAME) {
-		recorded_alloc(source, to, size);
-		return;
-	}
-	*occupy(source, to) = name;
-	queue(source, ALLOCLAB_REALLOC, name, size);
+	return ((const struct step *)left)->name < ((const struct step *)right)->name ? -1 : 1;
 }
 
-void recorded_exec(struct source *source)
+void recording_clear(struct recording *recording, steps_t *steps, u32 line)
 {
-	bool *is_live = xcalloc(source->names.count + 1, sizeof(*is_live));
 	u64 cursor = 0, address;
-	const u32 *found;
+	const u32 *name;
+	size_t first;
 
-	/* In the order of their names, which does not depend on where the heap happened to be. */
-	while ((found = map_next(&source->live, &cursor, &address)))
-		is_live[*found] = true;
-	for (u32 name = 0; name < source->names.count; name++)
-		if (is_live[name])
-			release(source, name);
-	free(is_live);
-	map_destroy(&source->live);
-	source->live = MAP_OF(u32);
-}
-
-void recorded_caller(struct source *source, struct word caller)
-{
-	source->site = caller.length ? dictionary_add(&source->words, caller) + 1 : 0;
+	recording_apply(recording, steps);
+	first = steps->count;
+	while ((name = map_next(&recording->live, &cursor, &address)))
+		release(recording, steps, &(struct record){ .line = line }, *name);
+	/* The map's order depends on where the heap happened to be. */
+	if (steps->count > first)
+		qsort(steps->items + first, steps->count - first, sizeof(struct step), by_name);
+	map_destroy(&recording->live);
 }

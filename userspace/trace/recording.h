@@ -8,23 +8,48 @@
 #ifndef ALLOCLAB_TRACE_RECORDING_H
 #define ALLOCLAB_TRACE_RECORDING_H
 
-#include "trace/reader.h"
+#include "trace/step.h"
 
 /* A null pointer: the one key that no map holds. */
 #define NO_ADDRESS U64_MAX
 
-void recorded_alloc(struct source *source, u64 address, u64 size);
-void recorded_free(struct source *source, u64 address);
-void recorded_realloc(struct source *source, u64 from, u64 to, u64 size);
-/* The address space is gone, and every block with it. */
-void recorded_exec(struct source *source);
-/* Blames the current line's steps on this caller. */
-void recorded_caller(struct source *source, struct word caller);
+/* A request as it was recorded. An allocation has no `from`, and a free has no `to`. */
+struct record {
+	u64 from;
+	u64 to;
+	u64 size;
+	u32 line;
+	u32 site;
+};
 
-/* A hexadecimal digit's value plus one; 0 for any other byte. */
-extern const u8 hex_digits[256];
+struct recording {
+	struct map live; /* each block's name, by its address */
+	struct name_pool names;
+	/* Records wait here while the cells of `live` that they need are fetched from memory. */
+	VECTOR(struct record) waiting;
+	u64 skipped;
+};
 
-/* Reads digits of base 10 or 16, or of 16 after 0x, and moves *rest past them. */
-bool take_number(const char **rest, unsigned int base, u64 *number);
+#define NEW_RECORDING ((struct recording){ .live = MAP_OF(u32) })
+
+void recording_destroy(struct recording *recording);
+
+static __always_inline void recording_prefetch(const struct map *live, u64 address)
+{
+	if (address != NO_ADDRESS && likely(live->cells))
+		__builtin_prefetch(live->cells + map_home(live, address) * live->stride);
+}
+
+static __always_inline void recording_add(struct recording *recording, struct record record)
+{
+	recording_prefetch(&recording->live, record.from);
+	recording_prefetch(&recording->live, record.to);
+	*vector_push(&recording->waiting) = record;
+}
+
+/* Turns the waiting records into steps. */
+void recording_apply(struct recording *recording, steps_t *steps);
+/* Then frees every block, as an exec does. */
+void recording_clear(struct recording *recording, steps_t *steps, u32 line);
 
 #endif

@@ -5,7 +5,7 @@
  * A header of up to four numbers, which a replay does not need, comes before lines of
  * `a ID SIZE`, `r ID SIZE` and `f ID`. An id serves as the block's address; -1 is NULL.
  */
-#include "trace/recording.h"
+#include "trace/reader.h"
 
 #define MAX_HEADER_LINES 4
 
@@ -85,13 +85,10 @@ static int read_line(struct source *source, const struct line *line, char *why)
 		return explain(why, -EINVAL, "this request has no size, and none came before it");
 	source->has_records = true;
 	source->last_size = size;
-	source->site = source->line;
 	if (letter == 'f' || (letter == 'r' && !size))
-		recorded_free(source, id);
-	else if (letter == 'r')
-		recorded_realloc(source, id, id, size);
+		source_record(source, id, NO_ADDRESS, 0);
 	else
-		recorded_alloc(source, id, size);
+		source_record(source, letter == 'r' ? id : NO_ADDRESS, id, size);
 	return 0;
 }
 

@@ -6,6 +6,7 @@
  * a trace needs one call for hundreds of steps. The few steps whose meaning depends on a result,
  * such as a free by offset, run alone.
  */
+#include "trace/ahead.h"
 #include "trace/blocks.h"
 #include "trace/progress.h"
 #include "trace/replay.h"
@@ -152,6 +153,34 @@ static __always_inline void enqueue(struct replay *replay, const struct step *st
 	replay->count++;
 }
 
+/*
+ * The same for a trace's step. Each of its names is the only one for its block and is never stale,
+ * so the name itself can be the block's index, and there is little to decide.
+ */
+static __always_inline void enqueue_plain(struct replay *replay, const struct step *step, u32 index)
+{
+	struct blocks *blocks = &replay->blocks;
+	struct named_block *block;
+	bool earlier;
+
+	while (unlikely(step->name >= blocks->all.count))
+		blocks_bind_new(blocks, blocks->all.count);
+	block = &blocks->all.items[step->name];
+	earlier = !!block->pending & (step->op != ALLOCLAB_ALLOC);
+	replay->requests[index] = (struct alloclab_request){
+		.op = step->op,
+		.flags = earlier * ALLOCLAB_EARLIER,
+		.fill = WRITE_FILL,
+		.site = step->site,
+		.block = earlier ? block->pending - 1 : block->offset,
+		.size = step->size,
+		.align = step->align,
+	};
+	replay->touched[index] = step->name;
+	block->freed = step->op == ALLOCLAB_FREE;
+	block->pending = index + 1;
+}
+
 /* ---- From results to outcomes ---- */
 
 static u64 block_of(const struct replay *replay, u32 index)
@@ -186,12 +215,12 @@ static __always_inline void settle(struct replay *replay, u32 index)
 	u32 touched = replay->touched[index], op = replay->requests[index].op;
 	struct named_block *block;
 
-	if (touched == NO_NAME || op > ALLOCLAB_REALLOC)
+	if (touched == NO_NAME)
 		return;
 	block = &replay->blocks.all.items[touched];
 	block->offset = replay->results[index].offset;
 	block->pending = 0;
-	if (unlikely(replay->blocks.indexed)) {
+	if (unlikely(replay->blocks.indexed) && op <= ALLOCLAB_REALLOC) {
 		if (op != ALLOCLAB_ALLOC)
 			blocks_note_returned(&replay->blocks, block_of(replay, index));
 		if (op != ALLOCLAB_FREE)
@@ -349,10 +378,28 @@ static noinline int run_alone(struct replay *replay, const struct step *step, ch
 
 /* ---- The interface ---- */
 
+static int run_plain(struct replay *replay, const struct step *steps, size_t count, char *why)
+{
+	int result = 0;
+
+	for (size_t done = 0; done < count && !result && !replay->totals.stopped; done += BATCH) {
+		u32 size = smaller(count - done, BATCH);
+
+		for (u32 i = 0; i < size; i++)
+			enqueue_plain(replay, &steps[done + i], i);
+		replay->steps = steps + done;
+		replay->count = size;
+		result = flush(replay, why);
+	}
+	return result;
+}
+
 int replay_steps(struct replay *replay, const struct step *steps, size_t count, char *why)
 {
 	int result = 0;
 
+	if (!replay->script && !replay->needs_memory && !replay->collected && !replay->options.single)
+		return run_plain(replay, steps, count, why);
 	for (size_t i = 0; i < count && !result && !replay->totals.stopped; i++) {
 		if (unlikely(replay->options.single || runs_alone(replay, &steps[i]))) {
 			result = run_alone(replay, &steps[i], why);
@@ -367,19 +414,26 @@ int replay_steps(struct replay *replay, const struct step *steps, size_t count, 
 
 int replay_run(struct replay *replay, char *why)
 {
+	struct ahead *ahead = replay->options.ahead ? ahead_start(replay->source) : NULL;
 	struct progress progress = progress_start(replay->options.progress);
-	const struct step *steps;
-	int result = 0, count = 0;
+	int result = 0;
 
-	while (!result && !replay->totals.stopped &&
-	       (count = source_read(replay->source, &steps, why)) > 0) {
-		result = replay_steps(replay, steps, count, why);
+	while (!result && !replay->totals.stopped) {
+		const struct step *steps;
+		double done = -1;
+		int count = ahead ? ahead_read(ahead, &steps, &done, why) :
+				    source_read(replay->source, &steps, why);
+
+		result = count > 0 ? replay_steps(replay, steps, count, why) : count;
+		if (!count)
+			break;
 		if (progress_is_due(&progress))
 			progress_show(&progress, replay->totals.requests,
-				      source_progress(replay->source));
+				      ahead ? done : source_progress(replay->source));
 	}
 	progress_end(&progress);
-	return result ?: count < 0 ? count : 0;
+	ahead_stop(ahead);
+	return result;
 }
 
 const struct replay_totals *replay_totals(const struct replay *replay)

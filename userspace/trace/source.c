@@ -19,7 +19,7 @@ static struct source *source_new(const char *name, unsigned int flags)
 	source->info.name = xstrdup(name);
 	source->info.format = script_format.name;
 	source->flags = flags;
-	source->live = MAP_OF(u32);
+	source->recording = NEW_RECORDING;
 	source->last_size = U64_MAX;
 	return source;
 }
@@ -32,11 +32,15 @@ void source_close(struct source *source)
 	generation_close(source->generation);
 	oracle_free(source->oracle);
 	dictionary_destroy(&source->words);
-	map_destroy(&source->live);
-	free(source->names.spare.items);
+	recording_destroy(&source->recording);
 	free(source->queue.items);
 	free((char *)source->info.name);
 	free(source);
+}
+
+void source_blame(struct source *source, struct word caller)
+{
+	source->site = caller.length ? dictionary_add(&source->words, caller) + 1 : 0;
 }
 
 void source_note(const struct source *source, const char *note)
@@ -50,7 +54,7 @@ static noinline int bad_line(struct source *source, const struct line *line, int
 	if (error != -EINVAL || !line->cut || !source->format->recorded)
 		return lines_fail(source->lines, why, "%s", why);
 	source_note(source, "this line was cut short, and is skipped");
-	source->info.skipped++;
+	source->recording.skipped++;
 	return 0;
 }
 
@@ -113,20 +117,21 @@ static int detect(struct source *source, char *why)
 static int read_lines(struct source *source, char *why)
 {
 	struct line line;
+	int got = 1;
 
-	while (source->queue.count < QUEUE_STEPS) {
-		int got = lines_next(source->lines, &line, why);
-		int error = got > 0 ? read_line(source, &line, why) : got;
-
-		if (error)
-			return error;
-		if (got)
-			continue;
-		source->ended = true;
-		if (source->format->finish && source->format->finish(source, why))
-			return lines_fail(source->lines, why, "%s", why);
-		break;
-	}
+	while (source->queue.count + source->recording.waiting.count < QUEUE_STEPS &&
+	       (got = lines_next(source->lines, &line, why)) > 0)
+		if (unlikely(read_line(source, &line, why)))
+			return -EINVAL;
+	if (got < 0)
+		return got;
+	source->ended = !got;
+	if (source->ended && source->format->finish && source->format->finish(source, why))
+		return lines_fail(source->lines, why, "%s", why);
+	recording_apply(&source->recording, &source->queue);
+	source->info.skipped = source->recording.skipped;
+	source->info.names = source->info.script ? source->words.words.count :
+						   source->recording.names.count;
 	return 0;
 }
 
@@ -141,9 +146,9 @@ static int fill(struct source *source, char *why)
 		source->ended = !generation_fill(source->generation, &source->queue, QUEUE_STEPS);
 		source->info.names = generation_names(source->generation);
 	} else {
-		error = read_lines(source, why);
-		source->info.names = source->info.script ? source->words.words.count :
-							   source->names.count;
+		do
+			error = read_lines(source, why);
+		while (!error && !source->ended && !source->queue.count);
 	}
 	return error;
 }
@@ -234,11 +239,8 @@ int source_load(struct source *source, struct step **steps, size_t *count, char 
 	const struct step *some;
 	int got;
 
-	while ((got = source_read(source, &some, why)) > 0) {
-		vector_reserve(&all, all.count + got);
-		memcpy(all.items + all.count, some, got * sizeof(*some));
-		all.count += got;
-	}
+	while ((got = source_read(source, &some, why)) > 0)
+		steps_append(&all, some, got);
 	if (got < 0) {
 		free(all.items);
 		return got;

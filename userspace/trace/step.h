@@ -43,6 +43,13 @@ struct step {
 
 typedef VECTOR(struct step) steps_t;
 
+static inline void steps_append(steps_t *all, const struct step *steps, size_t count)
+{
+	vector_reserve(all, all->count + count);
+	memcpy(all->items + all->count, steps, count * sizeof(*steps));
+	all->count += count;
+}
+
 /* Hands out small numbers, and those that came back before any new one. Starts zeroed. */
 struct name_pool {
 	VECTOR(u32) spare;

@@ -23,6 +23,9 @@ static inline const char *skip_blanks(const char *at)
 /* Takes the next word from *rest. A word ends at a blank, a `#` or an `=`. */
 struct word next_word(const char **rest);
 
+/* Reads digits of base 10 or 16, or of 16 after 0x, and moves *rest past them. */
+bool take_number(const char **rest, unsigned int base, u64 *number);
+
 /* Words by number, from 0 in the order of their first appearance. Starts zeroed. */
 struct dictionary {
 	struct map numbers; /* by hash */

@@ -132,6 +132,7 @@ static int replay_input(struct run *run, struct figures *figures, char *why)
 		.arg = run,
 		.single = narrated,
 		.notable = !run->steps,
+		.ahead = true,
 		.progress = narrated ? NULL : source_info(run->source)->name,
 	};
 	struct view_names names = { block_name, root_name, run };
