@@ -24,7 +24,8 @@ struct locality;
  * `config` has passed cache_config_check(). A recording does not say what the program read, so
  * with `revisit` each allocation also reads one older block, going round them oldest first.
  */
-struct locality *locality_new(struct alloclab *lab, const struct cache_config *config, bool revisit);
+struct locality *locality_new(struct alloclab *lab, const struct cache_config *config,
+			      bool revisit);
 void locality_free(struct locality *locality);
 
 /* A replay_options.watch, whose `arg` is the locality. It must hear of every step. */
