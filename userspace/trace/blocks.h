@@ -35,6 +35,12 @@ static inline struct named_block *block_named(const struct blocks *blocks, u32 n
 	return index == NO_NAME ? NULL : &blocks->all.items[index];
 }
 
+static inline void blocks_prefetch(const struct blocks *blocks, u32 index)
+{
+	if (index < blocks->all.count)
+		__builtin_prefetch(&blocks->all.items[index]);
+}
+
 /* Whether it is live, or may turn out to be. */
 static inline bool block_is_live(const struct named_block *block)
 {

@@ -386,6 +386,8 @@ static int run_plain(struct replay *replay, const struct step *steps, size_t cou
 		u32 size = smaller(count - done, BATCH);
 
 		for (u32 i = 0; i < size; i++)
+			blocks_prefetch(&replay->blocks, steps[done + i].name);
+		for (u32 i = 0; i < size; i++)
 			enqueue_plain(replay, &steps[done + i], i);
 		replay->steps = steps + done;
 		replay->count = size;
