@@ -4,6 +4,7 @@
 #define ALLOCLAB_HOME_H
 
 #include "core/arena.h"
+#include "core/gc/object.h"
 #include "lib/alloclab.h"
 
 struct alloclab {
@@ -16,7 +17,8 @@ struct alloclab {
 	struct alloclab_info info;
 	struct arena arena; /* this and the client: on the host */
 	struct client client;
-	int fd; /* in the kernel */
+	int fd;			    /* in the kernel */
+	struct gc_mutator rootless; /* for objects.c, where no call can run inline */
 };
 
 /* Each is as the alloclab_ function of the same name. open() fills in `info`. */
