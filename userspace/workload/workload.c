@@ -18,8 +18,6 @@ struct generation {
 	u32 emitted;
 };
 
-__attribute__((weak)) const struct generator *const object_generators[1];
-
 static const struct setting seed_setting = { "seed", .most = U64_MAX };
 static const struct setting count_setting = { "count", .least = 1, .most = 1 << 30 };
 
