@@ -13,11 +13,12 @@
 /* Fixed addresses let an audit carry static pointers from one runner to another. */
 #define COMMON_FLAGS "cc", "-std=gnu11", "-O1", "-fno-pie", "-Ikit"
 /* No flag here may make a warning an error, or a grade would depend on the compiler's version. */
-#define STUDENT_FLAGS                                                                             \
-	COMMON_FLAGS, "-Wall", "-Wno-unused-function", "-Werror=implicit-function-declaration",   \
-		"-Werror=return-type", "-nostdinc", "-ffreestanding", "-fno-common",              \
-		"-fno-stack-protector", "-fvisibility=hidden", "-fno-optimize-sibling-calls",     \
-		"-fno-strict-aliasing", "-fno-sanitize-recover=all", "-fsanitize-coverage=trace-pc"
+#define STUDENT_FLAGS                                                                           \
+	COMMON_FLAGS, "-Wall", "-Wno-unused-function", "-Werror=implicit-function-declaration", \
+		"-Werror=return-type", "-nostdinc", "-ffreestanding", "-fno-common",            \
+		"-fno-stack-protector", "-fvisibility=hidden", "-fno-optimize-sibling-calls",   \
+		"-fno-strict-aliasing", "-fno-sanitize-recover=all",                            \
+		"-fsanitize-coverage=trace-pc"
 
 void build_name(const char *shown, size_t length, char *name)
 {
@@ -57,8 +58,8 @@ static int note_step(struct build *build, int error, char *output, char *why)
 static int compile(struct build *build, const char *sanitizers, char *why)
 {
 	char *prefixes = xasprintf("-fdebug-prefix-map=%s=.", build->jail.folder), *output;
-	const char *argv[] = { STUDENT_FLAGS, sanitizers,  "-g1",	prefixes, build->define, "-c",
-			       build->name,   "-o",	   "student.o", NULL };
+	const char *argv[] = { STUDENT_FLAGS, sanitizers, "-g1",       prefixes, "-c",
+			       build->name,   "-o",	  "student.o", NULL };
 	int error = jail_tool(&build->jail, argv, &output, why);
 
 	free(prefixes);
@@ -101,7 +102,6 @@ int build_open(struct build *build, const struct recipe *recipe, char *why)
 
 	*build = (struct build){
 		.shown = xstrdup(recipe->shown),
-		.define = xasprintf("-D%s", recipe->define ?: "ALLOCLAB"),
 		.messages = xcalloc(MESSAGE_LIMIT, 1),
 	};
 	build_name(recipe->shown, strlen(recipe->shown), build->name);
@@ -121,7 +121,6 @@ void build_close(struct build *build)
 	jail_close(&build->jail);
 	symbols_free(&build->symbols);
 	free(build->shown);
-	free(build->define);
 	free(build->messages);
 	free(build->module);
 }
@@ -153,8 +152,8 @@ int build_runner(struct build *build, char *why)
 {
 	const char *sanitizers =
 		build->jail.confined ? "-fsanitize=undefined" : "-fsanitize=address,undefined";
-	const char *argv[] = { COMMON_FLAGS, "-no-pie", sanitizers, "runner.o",
-			       "student.o",  "-o",	 BUILD_RUNNER, NULL };
+	const char *argv[] = { COMMON_FLAGS, "-no-pie", sanitizers,   "runner.o",
+			       "student.o",  "-o",	BUILD_RUNNER, NULL };
 	const char *first[] = { COMMON_FLAGS, "-c", "kit/runner.c", "-o", "runner.o", NULL };
 	char *output = NULL;
 	int error = build->jail.confined ? 0 : compile(build, sanitizers, why);
@@ -165,7 +164,8 @@ int build_runner(struct build *build, char *why)
 		error = jail_tool(&build->jail, argv, &output, why);
 	}
 	if (error == -ENOEXEC && !build->symptom)
-		error = explain(why, -EIO, "cannot link with the compiler's sanitizers: %s", output);
+		error = explain(why, -EIO, "cannot link with the compiler's sanitizers: %s",
+				output);
 	free(output);
 	return error ?: place_symbols(build, why);
 }
@@ -179,7 +179,6 @@ int build_module(struct build *build, char *why)
 		xasprintf("%s/module_end.c", kit),
 		xasprintf("%s/module.c", kit),
 		xasprintf("-I%s", kit),
-		xstrdup(build->define),
 		xstrdup("-Wno-missing-prototypes"),
 		xstrdup("-Wno-unused-function"),
 		xasprintf("-DPLUGIN_NAME=\"%s\"", build->name),
@@ -193,8 +192,8 @@ int build_module(struct build *build, char *why)
 	for (char *at = strrchr(build->module, '/'); strcmp(at, ".ko"); at++)
 		if (*at == '.')
 			*at = '_';
-	error = jail_kbuild(&build->jail, "stock", build->module, (const char *const *)made, &output,
-			    why);
+	error = jail_kbuild(&build->jail, "stock", build->module, (const char *const *)made,
+			    &output, why);
 	for (char **each = made; *each; each++)
 		free(*each);
 	free(kit);

@@ -8,9 +8,8 @@
 
 struct recipe {
 	const char *path;
-	const char *shown;  /* the path as messages give it */
-	const char *define; /* NAME=VALUE, or NULL */
-	bool collector;	    /* it need not define an allocator's functions */
+	const char *shown; /* the path as messages give it */
+	bool collector;	   /* it need not define an allocator's functions */
 	bool confined;
 };
 
@@ -18,7 +17,6 @@ struct build {
 	struct jail jail;
 	char name[ALLOCLAB_NAME_MAX]; /* the allocator's, and its file's in the jail */
 	char *shown;
-	char *define;
 	u64 digest;		/* of the source */
 	struct symbols symbols; /* after build_runner(), with their places in the runner */
 	char *messages;		/* the compiler's; never NULL */

@@ -48,7 +48,8 @@ static void allow_tools(int rules)
 		if (entry[0] != '/' || prefix < 1 || strcmp(entry + prefix - 1, "/bin"))
 			continue;
 		for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-			allow_made(rules, xasprintf("%.*s%s", prefix, entry, parts[i]), FOLDER_READ);
+			allow_made(rules, xasprintf("%.*s%s", prefix, entry, parts[i]),
+				   FOLDER_READ);
 	}
 	free(list);
 }
@@ -87,10 +88,10 @@ static int confine_files(enum inmate inmate, const char *cache)
 static int allow_program(scmp_filter_ctx filter)
 {
 	static const char *const calls[] = {
-		"read",	   "pread64",	 "write",	"writev",	"close",
-		"fstat",   "newfstatat", "brk",		"mmap",		"mprotect",
-		"munmap",  "arch_prctl", "exit",	"exit_group",	"execve",
-		"getpid",  "gettid",	 "futex",	"rt_sigreturn", "set_tid_address",
+		"read",	     "pread64",	   "write", "writev",	    "close",
+		"fstat",     "newfstatat", "brk",   "mmap",	    "mprotect",
+		"munmap",    "arch_prctl", "exit",  "exit_group",   "execve",
+		"getpid",    "gettid",	   "futex", "rt_sigreturn", "set_tid_address",
 		"getrlimit", "setrlimit",
 	};
 	int error = 0;
@@ -111,7 +112,8 @@ static int allow_program(scmp_filter_ctx filter)
 static int confine_calls(enum inmate inmate)
 {
 	bool program = inmate == INMATE_PROGRAM;
-	scmp_filter_ctx filter = must(seccomp_init(program ? SCMP_ACT_ERRNO(EPERM) : SCMP_ACT_ALLOW));
+	scmp_filter_ctx filter =
+		must(seccomp_init(program ? SCMP_ACT_ERRNO(EPERM) : SCMP_ACT_ALLOW));
 	int error = program ? allow_program(filter) :
 			      seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(socket), 0);
 

@@ -21,13 +21,13 @@
 #include "util/paths.h"
 #include "vm/vm.h"
 
-#define NOBODY	     65534
-#define CPU_SECONDS  20
-#define TOOL_MEMORY  (512ULL << 20)
-#define TOOL_FILES   (32ULL << 20)
-#define TOOL_OUTPUT  (1U << 20)
-#define TOOL_LOG     "tool.log"
-#define PROGRAM_LOG  (64ULL << 10)
+#define NOBODY	      65534
+#define CPU_SECONDS   20
+#define TOOL_MEMORY   (512ULL << 20)
+#define TOOL_FILES    (32ULL << 20)
+#define TOOL_OUTPUT   (1U << 20)
+#define TOOL_LOG      "tool.log"
+#define PROGRAM_LOG   (64ULL << 10)
 #define PROGRAM_STACK (256ULL << 10)
 
 int jail_open(struct jail *jail, bool confined, char *why)
@@ -278,7 +278,8 @@ int jail_kbuild(const struct jail *jail, const char *kernel, const char *module,
 
 	*output = NULL;
 	if (!vm_built_in)
-		return explain(why, -ENOTSUP, "this needs a guest; build with `make`, not `make host`");
+		return explain(why, -ENOTSUP,
+			       "this needs a guest; build with `make`, not `make host`");
 	if (jail->confined)
 		status = prepare_cache(jail, kernel, &cache, why);
 	if (!status)

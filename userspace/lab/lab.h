@@ -4,6 +4,7 @@
  *
  *   lab.json     its title, the files that a student hands in, and its tests
  *   solution/    those files, solved; the skeletons are made from them
+ *   harness/     what its guest tests are built and run with
  *   hidden/      tests.json and whatever else students must not see
  */
 #ifndef ALLOCLAB_LAB_H
@@ -11,7 +12,8 @@
 
 #include <jansson.h>
 
-#include "core/text.h"
+#include "lab/files.h"
+#include "lab/test.h"
 #include "util/memory.h"
 
 struct lab {
@@ -19,20 +21,33 @@ struct lab {
 	char *folder; /* absolute */
 	const char *title;
 	const char **files; /* what a student hands in; ends with NULL */
+	const char **given; /* what a student gets besides; likewise */
 	const char *kernel; /* the guest that its tests boot, or NULL if they need none */
-	double points;	    /* of all its tests, hidden ones included */
-	json_t *data;
-	json_t *tests; /* each with the lab's defaults filled in */
+	bool leaderboard;
+	double points; /* of all its tests, hidden ones included */
+	VECTOR(struct test) tests;
+	json_t *data; /* holds all the strings */
 };
 
 /* `name` is a shipped lab's, or the path of a lab's folder. */
 int lab_load(struct lab *lab, const char *name, char *why);
 void lab_free(struct lab *lab);
+/* The names of the shipped labs, in the course's order, as an array. NULL on failure. */
+json_t *lab_names(char *why);
+/* The path of a file that lab.json names: the lab's own if it has one, or else the project's. */
+char *lab_path(const struct lab *lab, const char *name);
 
 /* The path of the reference solution of one of lab->files. A student edition has no such file. */
 char *lab_solution(const struct lab *lab, const char *file);
 /* The text that a student starts that file from, or NULL. The caller frees both. */
 char *lab_skeleton(const struct lab *lab, const char *file, char *why);
+
+/* Gives a student the lab's files, and leaves alone any that exist. Tells `out` of each. */
+int lab_start(const struct lab *lab, const char *folder, FILE *out, char *why);
+/* The lab that was started in a folder. */
+int lab_load_started(struct lab *lab, const char *folder, char *why);
+/* Copies the project to a new folder, with `count` more labs, less solutions and hidden tests. */
+int lab_export(const char *folder, char *const *extra, int count, char *why);
 
 /* Reads a course's secret. With no file (NULL), the key is 0. */
 int lab_key(const char *path, u64 *key, char *why);
@@ -50,7 +65,7 @@ struct lab_result {
 	char *output;	  /* for the student: UTF-8, bounded, with no control codes but newlines */
 };
 
-/* A column of the leaderboard. There are none unless every measured test ran to its end. */
+/* A column of the leaderboard. There are none if any test failed outright. */
 struct lab_figure {
 	const char *name;
 	double value;
@@ -82,5 +97,11 @@ struct lab_options {
 int lab_check(const struct lab *lab, const char *folder, const struct lab_options *options,
 	      struct lab_report *report, char *why);
 void lab_report_free(struct lab_report *report);
+
+/* Boots a guest lab's guest, with the submission built, for a command or (NULL) a shell.
+ * Returns its exit status. */
+int lab_shell(const struct lab *lab, const char *folder, const char *const *command, char *why);
+/* In a guest: runs the tests that lab_check() sent there, from this one on. */
+int lab_serve(size_t first, char *why);
 
 #endif

@@ -150,7 +150,8 @@ static bool choose_audit(struct remote *remote)
 u64 remote_call(struct remote *remote)
 {
 	struct plugin_memory *memory = remote->memory;
-	const struct symbol *function = symbols_find(&remote->build->symbols, memory->call.function);
+	const struct symbol *function =
+		symbols_find(&remote->build->symbols, memory->call.function);
 	bool audited = choose_audit(remote);
 	struct report report = { 0 };
 

@@ -101,8 +101,9 @@ int student_check_includes(const struct content *source, const char *shown, cons
 		mark = at + strspn(at, " \t\f\v");
 		if ((*mark == '#' && !may_direct(mark + 1, header)) ||
 		    (!strncmp(mark, "%:", 2) && !may_direct(mark + 2, header)))
-			error = explain(why, -EPERM, "%s: `%.*s` is refused: it may include only %s",
-					shown, (int)smaller(strcspn(mark, "\n"), 60), mark,
+			error = explain(why, -EPERM,
+					"%s: `%.*s` is refused: it may include only %s", shown,
+					(int)smaller(strcspn(mark, "\n"), 60), mark,
 					header ?: "headers, by their usual names");
 	}
 	free(text);

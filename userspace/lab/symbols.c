@@ -67,8 +67,14 @@ const struct symbol *symbols_find(const struct symbols *symbols, const char *nam
 static bool may_call(const char *name)
 {
 	static const char *const names[] = {
-		"alloclab_load", "alloclab_store", "alloclab_print",	    "memcpy",
-		"memmove",	 "memset",	   "_GLOBAL_OFFSET_TABLE_", "__sanitizer_cov_trace_pc",
+		"alloclab_load",
+		"alloclab_store",
+		"alloclab_print",
+		"memcpy",
+		"memmove",
+		"memset",
+		"_GLOBAL_OFFSET_TABLE_",
+		"__sanitizer_cov_trace_pc",
 		"__popcountdi2",
 	};
 
@@ -81,7 +87,8 @@ static bool may_call(const char *name)
 static bool is_reserved(const struct symbol *symbol)
 {
 	return symbol->type == 'i' || starts(symbol->name, "alloclab_") ||
-	       (isupper((u8)symbol->type) && (symbol->name[0] == '_' || !strcmp(symbol->name, "main")));
+	       (isupper((u8)symbol->type) &&
+		(symbol->name[0] == '_' || !strcmp(symbol->name, "main")));
 }
 
 const char *symbols_judge(const struct symbols *symbols, const char *shown, bool collector,
@@ -95,9 +102,10 @@ const char *symbols_judge(const struct symbols *symbols, const char *shown, bool
 		const struct symbol *symbol = &symbols->all.items[i];
 
 		if (is_undefined(symbol) && !may_call(symbol->name))
-			return explain(why, "foreign-call",
-				       "%s: it uses %s; a plug-in may call only load, store and print",
-				       shown, symbol->name);
+			return explain(
+				why, "foreign-call",
+				"%s: it uses %s; a plug-in may call only load, store and print",
+				shown, symbol->name);
 		if (!is_undefined(symbol) && is_reserved(symbol))
 			return explain(why, "reserved-name", "%s: it may not define %s", shown,
 				       symbol->name);
@@ -108,12 +116,13 @@ const char *symbols_judge(const struct symbols *symbols, const char *shown, bool
 			largest = symbol;
 	}
 	if (data > STATIC_LIMIT)
-		return explain(why, "static-data",
-			       "%s: it has %llu bytes of static data, %llu of them in %s; the limit is %d",
-			       shown, data, largest->size, largest->name, STATIC_LIMIT);
+		return explain(
+			why, "static-data",
+			"%s: it has %llu bytes of static data, %llu of them in %s; the limit is %d",
+			shown, data, largest->size, largest->name, STATIC_LIMIT);
 	for (size_t i = 0; !collector && i < ARRAY_SIZE(needed); i++)
 		if (!symbols_find(symbols, needed[i]))
-			return explain(why, "missing-function", "%s: it does not define %s()", shown,
-				       needed[i]);
+			return explain(why, "missing-function", "%s: it does not define %s()",
+				       shown, needed[i]);
 	return NULL;
 }

@@ -29,12 +29,12 @@ static const struct plugin *plugin_of(struct heap *heap)
 	return container_of(heap->ops, struct plugin, allocator);
 }
 
-/* The budget lets a call visit each word that it could care about a few times, and no more. */
-static u64 call(struct heap *heap, struct plugin_call what)
+/* The budget lets a call visit, a few times, each word in use and `size` bytes more. */
+static u64 call(struct heap *heap, u64 size, struct plugin_call what)
 {
 	struct adapter *adapter = adapter_of(heap);
 	struct plugin_memory *memory = &adapter->memory;
-	u64 in_use = memory->heap.reach + memory->meta.size + what.argument[what.count - 1];
+	u64 in_use = memory->heap.reach + memory->meta.size + size;
 	u64 result;
 
 	if (plugin_failed(memory))
@@ -82,7 +82,7 @@ static enum alloclab_status adapter_alloc(struct heap *heap, u64 size, u64 align
 
 	if (align > PLUGIN_ALIGN)
 		return ALLOCLAB_INVALID_ARGUMENT;
-	got.offset = call(heap, (struct plugin_call){ "my_alloc", 1, { size } });
+	got.offset = call(heap, size, (struct plugin_call){ "my_alloc", 1, { size } });
 	if (got.offset != ALLOCLAB_NONE && accept(heap, got)) {
 		*block = got;
 		return ALLOCLAB_OK;
@@ -98,7 +98,7 @@ static enum alloclab_status adapter_free(struct heap *heap, u64 offset, u64 *siz
 	if (block.offset != offset)
 		return ALLOCLAB_INVALID_FREE;
 	live_remove(&adapter->live, block);
-	call(heap, (struct plugin_call){ "my_free", 1, { offset }, block, .is_void = true });
+	call(heap, 0, (struct plugin_call){ "my_free", 1, { offset }, block, .is_void = true });
 	if (plugin_failed(&adapter->memory)) {
 		live_add(&adapter->live, block);
 		return ALLOCLAB_CORRUPT;
@@ -116,7 +116,8 @@ struct contents {
 static struct contents contents_of(struct heap *heap, u64 offset, u64 size)
 {
 	u64 body = size > 16 ? align_up(size - 16, PLUGIN_WORD) : 0;
-	struct contents sums = { .tail = random_stir(0, heap->memory + offset + body, size - body) };
+	struct contents sums = { .tail = random_stir(0, heap->memory + offset + body,
+						     size - body) };
 
 	for (u64 at = offset; at < offset + body; at += PLUGIN_WORD) {
 		sums.body ^= READ_ONCE(*(u64 *)(heap->memory + at));
@@ -152,7 +153,8 @@ static bool adapter_resize(struct heap *heap, struct block *block, u64 size)
 		return false;
 	before = contents_of(heap, old.offset, kept);
 	live_remove(&adapter->live, old);
-	got.offset = call(heap, (struct plugin_call){ "my_realloc", 2, { old.offset, size }, old });
+	got.offset = call(heap, size,
+			  (struct plugin_call){ "my_realloc", 2, { old.offset, size }, old });
 	if (got.offset == ALLOCLAB_NONE) {
 		check_contents(heap, before, old.offset, kept);
 	} else if (accept(heap, got)) {
@@ -210,11 +212,11 @@ static u64 adapter_state_bytes(const struct spec *spec, u64 size)
 static int give_metadata(struct heap *heap)
 {
 	struct plugin_memory *memory = &adapter_of(heap)->memory;
-	u64 bytes = call(heap, (struct plugin_call){ "my_metadata", 1, { heap->size } });
+	u64 bytes = call(heap, 0, (struct plugin_call){ "my_metadata", 1, { heap->size } });
 
 	if (bytes > plugin_meta_limit(heap->size))
-		plugin_fail(memory, "metadata", "asked for %llu bytes, and the limit is %llu", bytes,
-			    plugin_meta_limit(heap->size));
+		plugin_fail(memory, "metadata", "asked for %llu bytes, and the limit is %llu",
+			    bytes, plugin_meta_limit(heap->size));
 	if (plugin_failed(memory) || !bytes)
 		return 0;
 	memory->meta.size = align_up(bytes, PLUGIN_WORD);
@@ -237,7 +239,9 @@ static int adapter_setup(struct heap *heap)
 	if (!error && plugin->has_metadata)
 		error = give_metadata(heap);
 	if (!error)
-		call(heap, (struct plugin_call){ "my_init", 1, { heap->size }, .is_void = true });
+		call(heap, heap->size,
+		     (struct plugin_call){
+			     "my_init", 2, { heap->size, heap->spec.value[0] }, .is_void = true });
 	return error;
 }
 
@@ -254,9 +258,15 @@ static void adapter_teardown(struct heap *heap)
 static int adapter_configure(struct spec *spec, char *why)
 {
 	if (spec->value[SPEC_ALIGN] > PLUGIN_ALIGN)
-		return explain(why, -EINVAL, "a plug-in aligns to %llu bytes at most", PLUGIN_ALIGN);
+		return explain(why, -EINVAL, "a plug-in aligns to %llu bytes at most",
+			       PLUGIN_ALIGN);
 	return 0;
 }
+
+static const struct setting settings[] = {
+	{ "option", "passed to my_init()", .most = U32_MAX },
+	{ NULL },
+};
 
 int plugin_register(struct plugin *plugin)
 {
@@ -264,6 +274,7 @@ int plugin_register(struct plugin *plugin)
 		.name = plugin->allocator.name,
 		.owner = plugin->allocator.owner,
 		.summary = "a plug-in",
+		.settings = settings,
 		.configure = adapter_configure,
 		.state_bytes = adapter_state_bytes,
 		.setup = adapter_setup,

@@ -15,8 +15,8 @@ typedef unsigned int u32;
 typedef unsigned long long u64;
 
 #if __STDC_VERSION__ < 202311L && !defined(_LINUX_TYPES_H)
-#define bool  _Bool
-#define true  1
+#define bool _Bool
+#define true 1
 #define false 0
 #endif
 
@@ -27,7 +27,8 @@ typedef unsigned long long u64;
 
 /* Optional: how many bytes you want at META. It is called first, and may not load or store. */
 u64 my_metadata(u64 heap_size);
-void my_init(u64 heap_size);
+/* `option` is 0, or the N of `-a ./mine.c:option=N`, and means what you like. */
+void my_init(u64 heap_size, u64 option);
 /* Returns the offset of `size` bytes, a multiple of 16; or NONE. 1 <= size <= heap_size. */
 u64 my_alloc(u64 size);
 /* `offset` is always that of a live payload. */

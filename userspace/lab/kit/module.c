@@ -80,7 +80,7 @@ static u64 glue_call(void *copy)
 	if (!strcmp(call->function, "my_free"))
 		my_free(call->argument[0]);
 	else
-		my_init(call->argument[0]);
+		my_init(call->argument[0], call->argument[1]);
 	return 0;
 }
 

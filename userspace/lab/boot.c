@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Running a series of tests in a guest, which any of them may bring down. */
+#include "lab/boot.h"
+
+#define BOOT_SECONDS 300
+#define OUTPUT_LIMIT (4U << 20)
+#define LOG_LINES    24
+
+static bool is_noise(const char *line)
+{
+	static const char *const marks[] = { "RSP:", "RAX:", "RDX:",	 "RBP:",   "R10:", "R13:",
+					     "FS: ", "CS: ", "CR2:",	 "Code:",  " ? ",  "TASK>",
+					     "PGD ", "====", "Hardware", "Tainted" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		if (strstr(line, marks[i]))
+			return true;
+	return !*line;
+}
+
+void quote_kernel_log(const char *log, FILE *out)
+{
+	static const char *const complaints[] = { "BUG:",  "Oops",	"WARNING:",
+						  "UBSAN", "Unable to", "Kernel panic" };
+	const char *start = log + strlen(log);
+	char *copy, *rest, *line;
+
+	for (size_t i = 0; i < ARRAY_SIZE(complaints); i++) {
+		const char *found = strstr(log, complaints[i]);
+
+		if (found && found < start)
+			start = found;
+	}
+	rest = copy = xstrdup(*start ? start : last_lines(log, LOG_LINES));
+	for (size_t shown = 0; shown < LOG_LINES && (line = strsep(&rest, "\n"));) {
+		if (line[0] == '[' && strstr(line, "] "))
+			line = strstr(line, "] ") + 2;
+		if (!is_noise(line) && ++shown)
+			quote_lines(line, 1, out);
+	}
+	free(copy);
+}
+
+static void blame(const struct vm_result *result, const char *errors, struct verdict *verdict)
+{
+	static const char *const outcomes[][2] = {
+		[VM_EXITED] = { "crash", "The guest's checker stopped in this test." },
+		[VM_PANICKED] = { "panic", "The kernel panicked." },
+		[VM_HUNG] = { "hang", "The kernel locked up." },
+		[VM_TIMED_OUT] = { "timeout", "The guest passed its time limit." },
+	};
+	char *account;
+	size_t size;
+	FILE *out = must(open_memstream(&account, &size));
+
+	fprintf(out, "%s\n", outcomes[result->outcome][1]);
+	quote_lines(last_lines(errors, 5), 5, out);
+	quote_kernel_log(result->log ?: "", out);
+	fclose(out);
+	verdict_fail(verdict, outcomes[result->outcome][0], account);
+}
+
+static int boot(const struct series *series, size_t *next, char *why)
+{
+	struct vm_options options = series->options;
+	VECTOR(const char *) command = { 0 };
+	char *first = xasprintf("%zu", *next), *output, *errors;
+	struct vm_result result;
+	size_t sizes[2];
+	int error;
+
+	for (const char *const *word = series->command; *word; word++)
+		*vector_push(&command) = *word;
+	*vector_push(&command) = first;
+	*vector_push(&command) = NULL;
+	options.out = must(open_memstream(&output, &sizes[0]));
+	options.err = must(open_memstream(&errors, &sizes[1]));
+	options.output_limit = OUTPUT_LIMIT;
+	options.time_limit = BOOT_SECONDS;
+	options.memory = 512ULL << (strcmp(options.kernel ?: "", "debug") ? 20 : 21);
+	error = vm_run(&options, command.items, &result);
+	fclose(options.out);
+	fclose(options.err);
+	if (error)
+		explain_why(why, "cannot run a guest; `alloclab doctor` may say why");
+	else if ((*next = series->read(series, *next, output)) < series->count)
+		blame(&result, errors, series->verdicts[(*next)++]);
+	free(result.log);
+	free(command.items);
+	free(first);
+	free(output);
+	free(errors);
+	return error;
+}
+
+int series_run(const struct series *series, char *why)
+{
+	int error = 0;
+
+	for (size_t next = 0; !error && next < series->count;)
+		error = boot(series, &next, why);
+	return error;
+}

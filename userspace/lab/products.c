@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Building for a guest lab. A product's name says what it is: NAME.ko, NAME.bpf.o, NAME.sh (which
+ * is only copied), or else a program. Each has a jail of its own, holding its sources and no more.
+ */
+#include "lab/products.h"
+
+#include "core/spec.h"
+#include "lab/skeleton.h"
+#include "lab/student.h"
+
+typedef VECTOR(const char *) words;
+
+static bool ends(const char *name, const char *suffix)
+{
+	return strlen(name) >= strlen(suffix) &&
+	       !strcmp(name + strlen(name) - strlen(suffix), suffix);
+}
+
+static const char *base_name(const char *path)
+{
+	return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+static int put_student_file(struct product *product, const char *folder, const char *name,
+			    char *why)
+{
+	char *path = xasprintf("%s/%s", folder, name);
+	struct content source;
+	int error = student_read(path, name, &source, why);
+
+	if (error)
+		product->symptom = "unreadable";
+	else if (ends(name, ".c") && (error = student_check_includes(&source, name, NULL, why)))
+		product->symptom = "foreign-include";
+	else
+		error = jail_put(&product->jail, name, &source, why);
+	free(source.bytes);
+	free(path);
+	return error;
+}
+
+/* A source from solution/ is the switched form, and is there for another source to include. */
+static int put_lab_file(struct product *product, const struct lab *lab, const char *name, char *why)
+{
+	bool switched = !strncmp(name, "solution/", strlen("solution/"));
+	char *text = switched ? lab_switched(lab, base_name(name), why) : lab_path(lab, name);
+	int error = -EINVAL;
+
+	if (!switched)
+		error = jail_copy(&product->jail, base_name(name), text, why);
+	else if (text)
+		error = jail_put(&product->jail, "switched.h",
+				 &(struct content){ text, strlen(text) }, why);
+	free(text);
+	return error;
+}
+
+static int gather(struct product *product, const struct lab *lab, const char *folder,
+		  words *sources, char *why)
+{
+	json_t *names = json_object_get(json_object_get(lab->data, "builds"), product->name);
+	int error = 0;
+
+	for (const char **given = lab->given; !error && *given; given++)
+		error = put_lab_file(product, lab, *given, why);
+	for (size_t i = 0; !error && i < json_array_size(names); i++) {
+		const char *name = json_string_value(json_array_get(names, i)) ?: "";
+
+		error = strchr(name, '/') ? put_lab_file(product, lab, name, why) :
+					    put_student_file(product, folder, name, why);
+		if (ends(name, ".c") && strncmp(name, "solution/", strlen("solution/")))
+			*vector_push(sources) = base_name(name);
+	}
+	return error;
+}
+
+static void add_words(words *list, const char *const *more)
+{
+	while (*more)
+		*vector_push(list) = *more++;
+}
+
+/* Compiling for BPF loses the system's folder of asm/ headers, so it is named for both kinds. */
+static int make(struct product *product, const struct lab *lab, const words *sources, char *why)
+{
+	const char *name = product->name;
+	words argv = { 0 };
+	int error;
+
+	if (ends(name, ".ko"))
+		add_words(&argv, CHOICES("-I.", "-Wno-unused-function"));
+	else if (ends(name, ".bpf.o"))
+		add_words(&argv, CHOICES("clang", "-target", "bpf", "-O2", "-g", "-Wall", "-c",
+					 "-o", name, "-I/usr/include/x86_64-linux-gnu",
+					 "-I/usr/include/aarch64-linux-gnu"));
+	else
+		add_words(&argv, CHOICES("cc", "-std=gnu11", "-O1", "-Wall", "-Wno-unused-function",
+					 "-o", name));
+	for (size_t i = 0; i < sources->count; i++)
+		*vector_push(&argv) = sources->items[i];
+	*vector_push(&argv) = NULL;
+	if (ends(name, ".ko"))
+		error = jail_kbuild(&product->jail, lab->kernel, name, argv.items,
+				    &product->messages, why);
+	else
+		error = jail_tool(&product->jail, argv.items, &product->messages, why);
+	free(argv.items);
+	if (error == -ENOEXEC)
+		product->symptom = explain(why, "compile-error", "%s does not build", name);
+	if (error == -ETIMEDOUT)
+		product->symptom = "timeout";
+	return error;
+}
+
+int product_build(struct product *product, const struct lab *lab, const char *folder,
+		  const char *name, char *why)
+{
+	words sources = { 0 };
+	int error;
+
+	*product = (struct product){ .name = name };
+	error = jail_open(&product->jail, true, why) ?: gather(product, lab, folder, &sources, why);
+	if (!error && !ends(name, ".sh"))
+		error = make(product, lab, &sources, why);
+	free(sources.items);
+	if (!error)
+		product->path = xasprintf("%s/%s", product->jail.folder, name);
+	if (product->symptom) {
+		char *messages = xasprintf("%s\n%s", why, product->messages ?: "");
+
+		free(product->messages);
+		product->messages = messages;
+	}
+	return product->symptom ? 0 : error;
+}
+
+void product_free(struct product *product)
+{
+	jail_close(&product->jail);
+	free(product->path);
+	free(product->messages);
+}
