@@ -10,8 +10,8 @@
  *   -ERANGE      no such slot, or no such data        -EINVAL   no such root
  *   -EOPNOTSUPP  the arena has no collector
  *
- * Each call is one request. In a host arena that is not shared and keeps no events, it runs inline
- * unless the collector has something to do.
+ * In a host arena that is not shared and keeps no events, a call runs inline unless the collector
+ * has something to do. Otherwise it is a request.
  */
 #ifndef ALLOCLAB_LIB_GC_H
 #define ALLOCLAB_LIB_GC_H
@@ -19,92 +19,137 @@
 #include "core/gc/object.h"
 #include "lib/alloclab.h"
 
-/* Passed by value. It lasts until the arena is closed, and needs no closing of its own. */
-struct alloclab_gc {
-	struct gc_mutator *mutator; /* one with no roots, if every call must be a request */
-	struct alloclab *lab;
-};
-
-struct alloclab_gc alloclab_gc(struct alloclab *lab);
+/* What the calls below take. It lasts until the arena is closed, and its fields are private. */
+struct gc_mutator *alloclab_mutator(struct alloclab *lab);
 
 /* A whole collection; and that much incremental work. */
-int alloclab_collect(struct alloclab_gc gc);
-int alloclab_step(struct alloclab_gc gc, __u64 work);
+int alloclab_collect(struct gc_mutator *gc);
+int alloclab_step(struct gc_mutator *gc, __u64 work);
 
 /* The slow path of the calls below. The operands are in the order of struct alloclab_request. */
-__attribute__((cold)) int alloclab_object_request(struct alloclab *lab, enum alloclab_op op,
+__attribute__((cold)) int alloclab_object_request(struct gc_mutator *gc, enum alloclab_op op,
 						  __u64 root, __u64 second, __u64 third,
 						  struct alloclab_result *result);
 
 #define ALLOCLAB_INLINE static inline __attribute__((always_inline))
 
 /* root = an object with `refs` nil slots and `bytes` bytes of zeroes. */
-ALLOCLAB_INLINE int alloclab_new(struct alloclab_gc gc, __u64 root, __u64 refs, __u64 bytes)
+ALLOCLAB_INLINE int alloclab_new(struct gc_mutator *gc, __u64 root, __u64 refs, __u64 bytes)
 {
 	__u64 size = gc_object_size(refs, bytes);
-	gc_ref ref;
+	__u64 offset;
 
-	if (root >= gc.mutator->root_count || size > GC_MAX_OBJECT ||
-	    !(ref = gc_bump(gc.mutator, size)))
-		return alloclab_object_request(gc.lab, ALLOCLAB_NEW, root, bytes, refs, NULL);
-	gc.mutator->roots[root] = ref;
-	gc_place(gc.mutator, ref, refs, bytes, size);
+	if (root >= gc->root_count || gc_is_too_large(refs, bytes) || !gc_window_has(gc, size))
+		return alloclab_object_request(gc, ALLOCLAB_NEW, root, bytes, refs, NULL);
+	offset = gc_bump(gc, size);
+	gc->roots[root] = gc_ref_at(offset);
+	gc_place(gc, offset, refs, bytes, size);
 	return 0;
 }
 
 /* Whether the inline path can read this source. */
-ALLOCLAB_INLINE bool alloclab_has_source(struct alloclab_gc gc, __u64 source)
+ALLOCLAB_INLINE bool alloclab_has_source(struct gc_mutator *gc, __u64 source)
 {
-	return source < gc.mutator->root_count || source == ALLOCLAB_NONE;
+	return source < gc->root_count || source == ALLOCLAB_NONE;
 }
 
 /* root = source */
-ALLOCLAB_INLINE int alloclab_let(struct alloclab_gc gc, __u64 root, __u64 source)
+ALLOCLAB_INLINE int alloclab_let(struct gc_mutator *gc, __u64 root, __u64 source)
 {
-	if (root >= gc.mutator->root_count || !alloclab_has_source(gc, source))
-		return alloclab_object_request(gc.lab, ALLOCLAB_LET, root, source, 0, NULL);
-	gc.mutator->roots[root] = gc_root(gc.mutator, source);
+	if (root >= gc->root_count || !alloclab_has_source(gc, source))
+		return alloclab_object_request(gc, ALLOCLAB_LET, root, source, 0, NULL);
+	gc->roots[root] = gc_root(gc, source);
 	return 0;
 }
 
 /* root = source.slot */
-ALLOCLAB_INLINE int alloclab_get(struct alloclab_gc gc, __u64 root, __u64 source, __u64 slot)
+ALLOCLAB_INLINE int alloclab_get(struct gc_mutator *gc, __u64 root, __u64 source, __u64 slot)
 {
-	const gc_ref *edge = gc_slot(gc.mutator, gc_root(gc.mutator, source), slot);
+	const gc_ref *edge = gc_slot(gc, gc_root(gc, source), slot);
 
-	if (!edge || root >= gc.mutator->root_count)
-		return alloclab_object_request(gc.lab, ALLOCLAB_GET, root, source, slot, NULL);
-	gc.mutator->roots[root] = *edge;
+	if (!edge || root >= gc->root_count)
+		return alloclab_object_request(gc, ALLOCLAB_GET, root, source, slot, NULL);
+	gc->roots[root] = *edge;
 	return 0;
 }
 
 /* root.slot = source */
-ALLOCLAB_INLINE int alloclab_set(struct alloclab_gc gc, __u64 root, __u64 slot, __u64 source)
+ALLOCLAB_INLINE int alloclab_set(struct gc_mutator *gc, __u64 root, __u64 slot, __u64 source)
 {
-	gc_ref holder = gc_root(gc.mutator, root), target = gc_root(gc.mutator, source);
-	gc_ref *edge = gc_slot(gc.mutator, holder, slot);
+	gc_ref holder = gc_root(gc, root), target = gc_root(gc, source);
+	gc_ref *edge = gc_slot(gc, holder, slot);
 
-	if (!edge || !alloclab_has_source(gc, source) ||
-	    gc_is_old_to_young(gc.mutator, holder, target))
-		return alloclab_object_request(gc.lab, ALLOCLAB_SET, root, source, slot, NULL);
+	if (!edge || !alloclab_has_source(gc, source) || gc_is_old_to_young(gc, holder, target))
+		return alloclab_object_request(gc, ALLOCLAB_SET, root, source, slot, NULL);
 	*edge = target;
 	return 0;
 }
 
-/* The 8 data bytes from byte `at` of root's object. */
-ALLOCLAB_INLINE int alloclab_store(struct alloclab_gc gc, __u64 root, __u64 at, __u64 value)
+/*
+ * Two calls that move several references at once, between the first slots of one object and the
+ * roots from `first` on. They check once what a loop would check for each slot. The object's own
+ * root may not be one of those roots. Where they cannot run inline, they are that loop.
+ */
+__attribute__((cold)) int alloclab_pack_slowly(struct gc_mutator *gc, __u64 root, __u64 first,
+					       __u64 refs, __u64 bytes);
+__attribute__((cold)) int alloclab_unpack_slowly(struct gc_mutator *gc, __u64 first, __u64 source,
+						 __u64 refs);
+
+ALLOCLAB_INLINE bool alloclab_has_roots(struct gc_mutator *gc, __u64 root, __u64 first, __u64 refs)
 {
-	void *data = gc_data(gc.mutator, gc_root(gc.mutator, root), at, sizeof(value));
+	return root < gc->root_count && refs <= ALLOCLAB_MAX_ROOTS && first < gc->root_count &&
+	       first + refs <= gc->root_count && root - first >= refs;
+}
+
+/* A constructor: alloclab_new(), with root.i = first + i. A young object needs no barrier. */
+ALLOCLAB_INLINE int alloclab_pack(struct gc_mutator *gc, __u64 root, __u64 first, __u64 refs,
+				  __u64 bytes)
+{
+	__u64 size = gc_object_size(refs, bytes);
+	gc_ref *roots = gc->roots;
+	struct gc_object *object;
+	__u64 offset;
+
+	if (!alloclab_has_roots(gc, root, first, refs) || gc_is_too_large(refs, bytes) ||
+	    !gc_window_has(gc, size))
+		return alloclab_pack_slowly(gc, root, first, refs, bytes);
+	offset = gc_bump(gc, size);
+	object = gc_place(gc, offset, refs, bytes, size);
+	for (__u64 i = 0; i < refs; i++)
+		object->slot[i] = roots[first + i];
+	roots[root] = gc_ref_at(offset);
+	return 0;
+}
+
+/* first + i = source.i, for each i below `refs` */
+ALLOCLAB_INLINE int alloclab_unpack(struct gc_mutator *gc, __u64 first, __u64 source, __u64 refs)
+{
+	gc_ref holder = gc_root(gc, source);
+	gc_ref *roots = gc->roots;
+	const gc_ref *slots;
+
+	if (!alloclab_has_roots(gc, source, first, refs) || !gc_slot(gc, holder, refs - 1))
+		return alloclab_unpack_slowly(gc, first, source, refs);
+	slots = gc_object(gc, holder)->slot;
+	for (__u64 i = 0; i < refs; i++)
+		roots[first + i] = slots[i];
+	return 0;
+}
+
+/* The 8 data bytes from byte `at` of root's object. */
+ALLOCLAB_INLINE int alloclab_store(struct gc_mutator *gc, __u64 root, __u64 at, __u64 value)
+{
+	void *data = gc_data(gc, gc_root(gc, root), at, sizeof(value));
 
 	if (!data)
-		return alloclab_object_request(gc.lab, ALLOCLAB_STORE, root, value, at, NULL);
+		return alloclab_object_request(gc, ALLOCLAB_STORE, root, value, at, NULL);
 	__builtin_memcpy(data, &value, sizeof(value));
 	return 0;
 }
 
-ALLOCLAB_INLINE int alloclab_load(struct alloclab_gc gc, __u64 root, __u64 at, __u64 *value)
+ALLOCLAB_INLINE int alloclab_load(struct gc_mutator *gc, __u64 root, __u64 at, __u64 *value)
 {
-	const void *data = gc_data(gc.mutator, gc_root(gc.mutator, root), at, sizeof(*value));
+	const void *data = gc_data(gc, gc_root(gc, root), at, sizeof(*value));
 	struct alloclab_result result;
 	int error;
 
@@ -112,24 +157,24 @@ ALLOCLAB_INLINE int alloclab_load(struct alloclab_gc gc, __u64 root, __u64 at, _
 		__builtin_memcpy(value, data, sizeof(*value));
 		return 0;
 	}
-	error = alloclab_object_request(gc.lab, ALLOCLAB_LOAD, root, 0, at, &result);
+	error = alloclab_object_request(gc, ALLOCLAB_LOAD, root, 0, at, &result);
 	if (!error)
 		*value = result.value;
 	return error;
 }
 
 /* The slow path of the next. */
-int alloclab_compare_roots(struct alloclab *lab, __u64 root, __u64 other);
+int alloclab_compare_roots(struct gc_mutator *gc, __u64 root, __u64 other);
 
 /* 1 if both hold the same object, or both are nil; else 0, or an error. */
-ALLOCLAB_INLINE int alloclab_same(struct alloclab_gc gc, __u64 root, __u64 other)
+ALLOCLAB_INLINE int alloclab_same(struct gc_mutator *gc, __u64 root, __u64 other)
 {
-	if (root >= gc.mutator->root_count || !alloclab_has_source(gc, other))
-		return alloclab_compare_roots(gc.lab, root, other);
-	return gc.mutator->roots[root] == gc_root(gc.mutator, other);
+	if (root >= gc->root_count || !alloclab_has_source(gc, other))
+		return alloclab_compare_roots(gc, root, other);
+	return gc->roots[root] == gc_root(gc, other);
 }
 
-ALLOCLAB_INLINE int alloclab_is_nil(struct alloclab_gc gc, __u64 root)
+ALLOCLAB_INLINE int alloclab_is_nil(struct gc_mutator *gc, __u64 root)
 {
 	return alloclab_same(gc, root, ALLOCLAB_NONE);
 }

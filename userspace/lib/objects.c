@@ -13,14 +13,18 @@ static bool can_run_inline(struct alloclab *lab)
 	       !books->log && !gc_of(lab->arena.heap)->collector->sees_every_store;
 }
 
-struct alloclab_gc alloclab_gc(struct alloclab *lab)
+/* Each inline path starts by looking for its root, so a mutator with none always makes requests. */
+struct gc_mutator *alloclab_mutator(struct alloclab *lab)
 {
-	static struct gc_mutator rootless;
+	return can_run_inline(lab) ? &gc_of(lab->arena.heap)->mutator : &lab->rootless;
+}
 
-	return (struct alloclab_gc){
-		.mutator = can_run_inline(lab) ? &gc_of(lab->arena.heap)->mutator : &rootless,
-		.lab = lab,
-	};
+static struct alloclab *lab_of(struct gc_mutator *gc)
+{
+	if (!gc->memory)
+		return container_of(gc, struct alloclab, rootless);
+	return container_of(container_of(gc, struct gc, mutator)->heap->books, struct alloclab,
+			    arena.books);
 }
 
 static int error_of(const struct alloclab_result *result)
@@ -36,7 +40,7 @@ static int error_of(const struct alloclab_result *result)
 	return result->cause == ALLOCLAB_NEEDS_COLLECTOR ? -EOPNOTSUPP : -EINVAL;
 }
 
-int alloclab_object_request(struct alloclab *lab, enum alloclab_op op, __u64 root, __u64 second,
+int alloclab_object_request(struct gc_mutator *gc, enum alloclab_op op, __u64 root, __u64 second,
 			    __u64 third, struct alloclab_result *result)
 {
 	struct alloclab_request request = { .op = op, .root = root, .size = second, .slot = third };
@@ -47,46 +51,72 @@ int alloclab_object_request(struct alloclab *lab, enum alloclab_op op, __u64 roo
 		result = &unwanted;
 	/* A signal may end a batch before its first request. */
 	do
-		done = alloclab_run(lab, &request, result, 1);
+		done = alloclab_run(lab_of(gc), &request, result, 1);
 	while (!done);
 	return done < 0 ? done : error_of(result);
 }
 
-int alloclab_collect(struct alloclab_gc gc)
+int alloclab_collect(struct gc_mutator *gc)
 {
-	return alloclab_object_request(gc.lab, ALLOCLAB_COLLECT, 0, 0, 0, NULL);
+	return alloclab_object_request(gc, ALLOCLAB_COLLECT, 0, 0, 0, NULL);
 }
 
-int alloclab_step(struct alloclab_gc gc, __u64 work)
+int alloclab_step(struct gc_mutator *gc, __u64 work)
 {
-	return alloclab_object_request(gc.lab, ALLOCLAB_STEP, 0, work, 0, NULL);
+	return alloclab_object_request(gc, ALLOCLAB_STEP, 0, work, 0, NULL);
+}
+
+static bool is_range_apart(u64 root, u64 first, u64 refs)
+{
+	return first <= ALLOCLAB_MAX_ROOTS && refs <= ALLOCLAB_MAX_ROOTS - first &&
+	       root - first >= refs;
+}
+
+int alloclab_pack_slowly(struct gc_mutator *gc, __u64 root, __u64 first, __u64 refs, __u64 bytes)
+{
+	int error =
+		is_range_apart(root, first, refs) ? alloclab_new(gc, root, refs, bytes) : -EINVAL;
+
+	for (u64 i = 0; !error && i < refs; i++)
+		error = alloclab_set(gc, root, i, first + i);
+	return error;
+}
+
+/* The last slot goes first: if that one is there, so are the others. */
+int alloclab_unpack_slowly(struct gc_mutator *gc, __u64 first, __u64 source, __u64 refs)
+{
+	int error = is_range_apart(source, first, refs) ? 0 : -EINVAL;
+
+	while (!error && refs--)
+		error = alloclab_get(gc, first + refs, source, refs);
+	return error;
 }
 
 /* `root = root` changes nothing, and its result says where the object is. */
-static int locate(struct alloclab *lab, u64 root, u64 *offset)
+static int locate(struct gc_mutator *gc, u64 root, u64 *offset)
 {
 	struct alloclab_result result = { .offset = ALLOCLAB_NONE };
 	int error = 0;
 
 	if (root != ALLOCLAB_NONE)
-		error = alloclab_object_request(lab, ALLOCLAB_LET, root, root, 0, &result);
+		error = alloclab_object_request(gc, ALLOCLAB_LET, root, root, 0, &result);
 	*offset = result.offset;
 	return error;
 }
 
-int alloclab_compare_roots(struct alloclab *lab, __u64 root, __u64 other)
+int alloclab_compare_roots(struct gc_mutator *gc, __u64 root, __u64 other)
 {
 	u64 here, there, again;
 	int error;
 
 	/* Another thread's collection may move the objects between two looks. */
 	do {
-		error = locate(lab, root, &here) ?: locate(lab, other, &there);
+		error = locate(gc, root, &here) ?: locate(gc, other, &there);
 		if (error)
 			return error;
 		again = here;
 		if (here != ALLOCLAB_NONE && there != ALLOCLAB_NONE)
-			error = locate(lab, root, &again);
+			error = locate(gc, root, &again);
 	} while (!error && again != here);
 	return error ?: here == there;
 }

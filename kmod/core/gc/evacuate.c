@@ -30,12 +30,11 @@ static __always_inline void forward(struct gc *gc, gc_ref *edge, void *arg)
 		gc_ref copy = gc_ref_at(evacuation->free);
 		u64 size = gc_size_of(original);
 
-		memcpy(object_at(gc, copy), original, size);
+		gc_copy(gc, copy, *edge, size);
 		original->word = copy;
 		evacuation->free += size;
 		tally_add(&evacuation->kept, original, size);
 		bitset_add(&gc->starts, copy);
-		gc_count_copy(gc, *edge, copy, size);
 	}
 	*edge = original->word;
 }

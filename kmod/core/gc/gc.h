@@ -79,7 +79,7 @@ struct collector {
 	/* Hears of a new object, before any root holds it. */
 	void (*born)(struct gc *gc, gc_ref ref);
 	/* The write barrier: an edge of `holder` (nil for a root) held `old` until just now. */
-	void (*barrier)(struct gc *gc, gc_ref holder, gc_ref *edge, gc_ref old);
+	void (*write_barrier)(struct gc *gc, gc_ref holder, gc_ref *edge, gc_ref old);
 	void (*step)(struct gc *gc, u64 work);
 	void (*stats)(struct gc *gc, struct alloclab_stats *stats);
 	/* Called once the invariants that all collectors share are known to hold. */
@@ -224,8 +224,20 @@ static inline void gc_show_colour(struct gc *gc, gc_ref ref, enum gc_colour colo
 			 .size = size_at(gc, ref));
 }
 
-static inline void gc_count_copy(struct gc *gc, gc_ref from, gc_ref to, u64 size)
+#define GC_SMALL_COPY 64
+
+/* Lowest granule first, so a copy may overlap its original from below. Most are too small for
+ * memmove(). */
+static __always_inline void gc_copy(struct gc *gc, gc_ref to, gc_ref from, u64 size)
 {
+	const u64 *original = (const u64 *)object_at(gc, from);
+	u64 *copy = (u64 *)object_at(gc, to);
+
+	if (size > GC_SMALL_COPY)
+		memmove(copy, original, size);
+	else
+		for (u64 i = 0; i < size / GC_GRANULE; i++)
+			copy[i] = original[i];
 	gc_counts(gc)->bytes_copied += size;
 	gc_work(gc, size / GC_GRANULE);
 	gc_event(gc, COPY, .offset = gc_offset(to), .size = size, .other = gc_offset(from));
@@ -245,6 +257,7 @@ void gc_keep_only(struct gc *gc, struct gc_tally kept);
 /* ---- Allocating in order (window.c) ---- */
 
 void gc_open_window(struct gc *gc, u64 top, u64 limit);
+gc_ref gc_try_bump(struct gc *gc, u64 size);
 /* The `allocate` of a collector that bumps, and collects everything when it cannot. */
 gc_ref gc_bump_or_collect(struct gc *gc, u64 *size);
 void gc_catch_up(struct gc *gc);

@@ -100,12 +100,12 @@ static void make_room(struct gc *gc, u64 size)
 
 static gc_ref allocate(struct gc *gc, u64 *size)
 {
-	gc_ref ref = gc_bump(&gc->mutator, *size);
+	gc_ref ref = gc_try_bump(gc, *size);
 
 	if (ref)
 		return ref;
 	make_room(gc, *size);
-	ref = gc_bump(&gc->mutator, *size);
+	ref = gc_try_bump(gc, *size);
 	if (ref || !fits(gc, *size))
 		return ref;
 	/* Too large even for an empty nursery, so it is born old. */
@@ -119,7 +119,7 @@ static void born(struct gc *gc, gc_ref ref)
 }
 
 /* The set holds slots, not objects, so one store into a large array does not cost a scan of it. */
-static void barrier(struct gc *gc, gc_ref holder, gc_ref *edge, gc_ref old)
+static void write_barrier(struct gc *gc, gc_ref holder, gc_ref *edge, gc_ref old)
 {
 	if (holder && gc_is_old_to_young(&gc->mutator, holder, *edge))
 		bitset_add(&gc->remembered, gc_slot_number(gc, edge));
@@ -175,7 +175,7 @@ const struct collector generational_collector = {
 	.collect = collect_major,
 	.setup = setup,
 	.born = born,
-	.barrier = barrier,
+	.write_barrier = write_barrier,
 	.step = step,
 	.check = check,
 };

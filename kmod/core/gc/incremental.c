@@ -178,7 +178,7 @@ static void born(struct gc *gc, gc_ref ref)
 	}
 }
 
-static void barrier(struct gc *gc, gc_ref holder, gc_ref *edge, gc_ref old)
+static void write_barrier(struct gc *gc, gc_ref holder, gc_ref *edge, gc_ref old)
 {
 	if (gc->phase == ALLOCLAB_PHASE_MARK)
 		gc_shade(gc, *edge);
@@ -278,7 +278,7 @@ const struct collector incremental_collector = {
 	.setup = setup,
 	.teardown = teardown,
 	.born = born,
-	.barrier = barrier,
+	.write_barrier = write_barrier,
 	.step = step,
 	.check = check,
 };

@@ -90,8 +90,8 @@ static void assign(struct gc *gc, gc_ref holder, u64 index, gc_ref target)
 	*edge = target;
 	gc_event(gc, EDGE, .offset = offset_or_none(holder), .requested = index,
 		 .other = offset_or_none(target));
-	if (gc->collector->barrier)
-		gc->collector->barrier(gc, holder, edge, old);
+	if (gc->collector->write_barrier)
+		gc->collector->write_barrier(gc, holder, edge, old);
 }
 
 /* As in `p = new T`, the root keeps its old object alive until the new one exists. */
@@ -103,7 +103,7 @@ static void run_new(struct gc *gc, const struct alloclab_request *request,
 
 	if (!open_root(gc, request->root, result))
 		return;
-	if (size <= smaller(gc->heap->size, GC_MAX_OBJECT))
+	if (!gc_is_too_large(request->refs, request->size) && size <= gc->heap->size)
 		ref = gc->collector->allocate(gc, &size);
 	if (!ref) {
 		result->status = ALLOCLAB_NO_MEMORY;
@@ -112,7 +112,7 @@ static void run_new(struct gc *gc, const struct alloclab_request *request,
 	result->offset = gc_offset(ref);
 	result->size = size;
 
-	gc_place(&gc->mutator, ref, request->refs, request->size, size);
+	gc_place(&gc->mutator, result->offset, request->refs, request->size, size);
 	bitset_add(&gc->starts, ref);
 	gc_catch_up(gc);
 	count_reach(gc->heap, result->offset + size);

@@ -73,11 +73,8 @@ static inline __u64 gc_payload(__u64 refs, __u64 bytes)
 	return refs * sizeof(gc_ref) + bytes;
 }
 
-/* A shape past the limit has a size past the limit, however large its numbers. */
 static inline __u64 gc_object_size(__u64 refs, __u64 bytes)
 {
-	if (refs > GC_MAX_OBJECT || bytes > GC_MAX_OBJECT)
-		return ~0ULL;
 	return (sizeof(struct gc_object) + gc_payload(refs, bytes) + GC_GRANULE - 1) & -GC_GRANULE;
 }
 
@@ -86,24 +83,34 @@ static inline __u64 gc_size_of(const struct gc_object *object)
 	return gc_object_size(object->refs, object->bytes);
 }
 
+/* Asked first of a client's numbers, since the sums above could overflow. */
+static inline int gc_is_too_large(__u64 refs, __u64 bytes)
+{
+	return refs > GC_MAX_OBJECT || bytes > GC_MAX_OBJECT ||
+	       gc_object_size(refs, bytes) > GC_MAX_OBJECT;
+}
+
 /* ---- Making objects ---- */
 
-/* Takes `size` bytes from the window, or gives nil. */
-static inline gc_ref gc_bump(struct gc_mutator *mutator, __u64 size)
+static inline int gc_window_has(const struct gc_mutator *mutator, __u64 size)
+{
+	return mutator->top + size <= mutator->limit;
+}
+
+/* Takes `size` bytes from a window that has them, and gives their offset. */
+static inline __u64 gc_bump(struct gc_mutator *mutator, __u64 size)
 {
 	__u64 offset = mutator->top;
 
-	if (size > mutator->limit - offset)
-		return GC_NIL;
 	mutator->top = offset + size;
-	return gc_ref_at(offset);
+	return offset;
 }
 
 /* Turns `granted` fresh bytes into an object whose slots are nil and whose data is zero. */
-static inline void gc_place(struct gc_mutator *mutator, gc_ref ref, __u64 refs, __u64 bytes,
-			    __u64 granted)
+static inline struct gc_object *gc_place(struct gc_mutator *mutator, __u64 offset, __u64 refs,
+					 __u64 bytes, __u64 granted)
 {
-	struct gc_object *object = gc_object(mutator, ref);
+	struct gc_object *object = (struct gc_object *)(mutator->memory + offset);
 
 	mutator->held.objects++;
 	mutator->held.requested += gc_payload(refs, bytes);
@@ -111,13 +118,14 @@ static inline void gc_place(struct gc_mutator *mutator, gc_ref ref, __u64 refs, 
 	__builtin_memset(&object->word, 0, granted - __builtin_offsetof(struct gc_object, word));
 	object->refs = (__u32)refs;
 	object->bytes = (__u32)bytes;
+	return object;
 }
 
 /* ---- Reaching into objects. Any argument is safe. ---- */
 
 static inline gc_ref gc_root(const struct gc_mutator *mutator, __u64 root)
 {
-	return root < mutator->root_count ? mutator->roots[root] : GC_NIL;
+	return __builtin_expect(root < mutator->root_count, 1) ? mutator->roots[root] : GC_NIL;
 }
 
 /* NULL if the holder is nil, or has no such slot. */

@@ -66,7 +66,7 @@ static void cascade(struct gc *gc, gc_ref dead)
 }
 
 /* Up before down: the other way round, `p = p` or `p = p.next` could free the new target. */
-static void barrier(struct gc *gc, gc_ref holder, gc_ref *edge, gc_ref old)
+static void write_barrier(struct gc *gc, gc_ref holder, gc_ref *edge, gc_ref old)
 {
 	gc_ref dead = GC_NIL;
 
@@ -201,7 +201,7 @@ const struct collector refcount_collector = {
 	.sees_every_store = true,
 	.allocate = allocate,
 	.collect = collect,
-	.barrier = barrier,
+	.write_barrier = write_barrier,
 	.stats = stats,
 	.check = check,
 };

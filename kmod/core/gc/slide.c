@@ -39,10 +39,8 @@ static void move(struct gc *gc)
 		gc_work(gc, 1);
 		object->word = 0;
 		bitset_add(&gc->starts, to);
-		if (to != ref) {
-			memmove(object_at(gc, to), object, size);
-			gc_count_copy(gc, ref, to, size);
-		}
+		if (to != ref)
+			gc_copy(gc, to, ref, size);
 	}
 }
 

@@ -14,11 +14,16 @@ void gc_open_window(struct gc *gc, u64 top, u64 limit)
 	gc->indexed = top;
 }
 
+gc_ref gc_try_bump(struct gc *gc, u64 size)
+{
+	return gc_window_has(&gc->mutator, size) ? gc_ref_at(gc_bump(&gc->mutator, size)) : GC_NIL;
+}
+
 gc_ref gc_bump_or_collect(struct gc *gc, u64 *size)
 {
-	if (*size > gc->mutator.limit - gc->mutator.top)
+	if (!gc_window_has(&gc->mutator, *size))
 		gc->collector->collect(gc);
-	return gc_bump(&gc->mutator, *size);
+	return gc_try_bump(gc, *size);
 }
 
 /*
