@@ -11,6 +11,7 @@ extern const struct allocator freelist_allocator;
 extern const struct allocator bitmap_allocator;
 extern const struct allocator buddy_allocator;
 extern const struct allocator slab_allocator;
+extern const struct allocator segfit_allocator;
 
 /* The index of a pool's `size` setting, and the bytes that each of its blocks is granted. */
 #define POOL_SIZE 0

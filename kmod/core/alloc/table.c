@@ -4,11 +4,6 @@
 #include "core/registry.h"
 
 const struct allocator *const manual_allocators[] = {
-	&bump_allocator,
-	&pool_allocator,
-	&freelist_allocator,
-	&bitmap_allocator,
-	&buddy_allocator,
-	&slab_allocator,
-	NULL,
+	&bump_allocator,  &pool_allocator, &freelist_allocator, &bitmap_allocator,
+	&buddy_allocator, &slab_allocator, &segfit_allocator,	NULL,
 };

@@ -1,0 +1,494 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The segregated-fit allocator: holes are filed by size, so the best one is found with no search.
+ *
+ *   blocks   [ live ][ live ][ hole    ][ live ][ wilderness           ]
+ *   begins    1       1       0          1       0
+ *   ends      1       1       1          0       1        ^ top is where the wilderness starts
+ *
+ *   filled   0 0 1 0 1 ... 1       bins:  2 granules -> hole <-> hole     64 to 79 -> hole
+ *
+ * Blocks have no headers. Two bits for each granule, outside the arena, say whether a live block
+ * begins there and whether one ends there. Whatever lies between an end and the next beginning is
+ * a hole, so clearing a block's two bits merges it with its neighbours at once. A request takes
+ * the low end of the first hole in the first bin that has one large enough. Small sizes have a bin
+ * each, so for them that is the best fit. The wilderness is used last, which keeps the heap low.
+ *
+ * Invariants: each hole is on its bin's list. A client can overwrite those lists, which run
+ * through the holes, so a link becomes a bin's head only once the bits confirm it.
+ * Costs: each request reads a bounded number of holes and of words. The waste is the rounding to a
+ * granule, two bits for each granule, and holes that nothing fits.
+ */
+#include "core/alloc/segfit.h"
+
+#include "core/alloc/direct.h"
+
+#define NOWHERE	   U64_MAX
+#define MOST_TRIES 32 /* holes that a careful search looks at */
+
+/*
+ * What one request works with. It is passed by value to inlined functions, so that it stays in
+ * registers, and so that the direct calls at the end of the file can make some of it constant.
+ */
+struct work {
+	struct heap *heap;
+	struct segfit *fit;
+	struct alloclab_stats *stats;
+	u8 *memory;
+	u32 shift;
+	bool events;
+};
+
+static __always_inline struct work work_on(struct heap *heap)
+{
+	struct segfit *fit = segfit_of(heap);
+
+	return (struct work){ heap, fit, &heap->books->stats, heap->memory, fit->shift, true };
+}
+
+static __always_inline struct block block_of(struct work w, u64 at, u64 size)
+{
+	return (struct block){ at << w.shift, size << w.shift };
+}
+
+static __always_inline void note_split(struct work w, u64 at, u64 whole, u64 low)
+{
+	if (w.events)
+		count_split(w.heap, at << w.shift, whole << w.shift, low << w.shift);
+	else
+		w.stats->splits++;
+}
+
+static __always_inline void note_merge(struct work w, u64 at, u64 whole, u64 low)
+{
+	if (w.events)
+		count_merge(w.heap, at << w.shift, whole << w.shift, low << w.shift);
+	else
+		w.stats->merges++;
+}
+
+/* ---- The bins ---- */
+
+static __always_inline struct hole_links *links_at(struct work w, u64 at)
+{
+	return (struct hole_links *)(w.memory + (at << w.shift));
+}
+
+/* Puts a hole first in its bin. */
+static __always_inline void bin_add(struct work w, u64 at, u64 size)
+{
+	u64 bin = bin_of(size), filled = w.fit->filled[bin / 64], head = w.fit->head[bin];
+	u64 next = filled >> bin % 64 & 1 ? head : at;
+
+	w.fit->filled[bin / 64] = filled | 1ULL << bin % 64;
+	w.fit->head[bin] = at;
+	WRITE_ONCE(links_at(w, at)->next, next);
+	WRITE_ONCE(links_at(w, next)->prev, at);
+}
+
+/* A bin whose second hole is not to be believed is left empty, so that each head stays true. */
+static __always_inline void bin_remove_first(struct work w, u64 at, u64 bin)
+{
+	u64 next = READ_ONCE(links_at(w, at)->next);
+
+	if (next != at) {
+		if (likely(is_hole(w.fit, next) && bin_of(hole_size(w.fit, next)) == bin)) {
+			w.fit->head[bin] = next;
+			return;
+		}
+		w.fit->damaged = true;
+	}
+	bits_clear(w.fit->filled, bin);
+}
+
+static __always_inline void bin_remove_later(struct work w, u64 at)
+{
+	u64 next = READ_ONCE(links_at(w, at)->next), prev = READ_ONCE(links_at(w, at)->prev);
+
+	if (unlikely(next >= w.fit->top || prev >= w.fit->top ||
+		     READ_ONCE(links_at(w, prev)->next) != at ||
+		     (READ_ONCE(links_at(w, next)->prev) != at) & (next != at))) {
+		w.fit->damaged = true;
+		return;
+	}
+	WRITE_ONCE(links_at(w, prev)->next, next == at ? prev : next);
+	WRITE_ONCE(links_at(w, next)->prev, prev);
+}
+
+static __always_inline void bin_remove(struct work w, u64 at, u64 size)
+{
+	u64 bin = bin_of(size);
+
+	if (w.fit->head[bin] == at)
+		bin_remove_first(w, at, bin);
+	else
+		bin_remove_later(w, at);
+}
+
+/* ---- Taking granules ---- */
+
+static __always_inline void mark_live(struct work w, u64 at, u64 size)
+{
+	w.fit->used += size;
+	bitset_add(&w.fit->begins, at);
+	bitset_add(&w.fit->ends, at + size);
+}
+
+/* Keeps `size` granules of a hole that is in no bin, and files the rest. */
+static __always_inline void cut_hole(struct work w, u64 at, u64 whole, u64 size)
+{
+	if (whole > size) {
+		note_split(w, at, whole, size);
+		bin_add(w, at + size, whole - size);
+	}
+}
+
+static __always_inline bool cut_wilderness(struct work w, u64 size)
+{
+	u64 whole = w.fit->granules - w.fit->top;
+
+	if (unlikely(size >= whole)) {
+		if (size > whole)
+			return false;
+	} else {
+		note_split(w, w.fit->top, whole, size);
+	}
+	w.fit->top += size;
+	return true;
+}
+
+/* Good fit. Only the size's own bin can hold too small a hole, so this looks at two at most. */
+static __always_inline u64 take(struct work w, u64 size)
+{
+	u64 bin = bin_of(size), at, whole, searched = 1;
+
+	for (;; bin++, searched++) {
+		bin = filled_bin(w.fit, bin);
+		if (bin == MAX_BINS) {
+			at = w.fit->top;
+			if (!cut_wilderness(w, size))
+				return NOWHERE;
+			break;
+		}
+		at = w.fit->head[bin];
+		whole = bin < EXACT_BINS ? bin : hole_size(w.fit, at);
+		if (likely(whole >= size)) {
+			bin_remove_first(w, at, bin);
+			cut_hole(w, at, whole, size);
+			break;
+		}
+	}
+	w.stats->searched += searched;
+	mark_live(w, at, size);
+	return at;
+}
+
+static bool holds(struct span hole, u64 size, u64 align)
+{
+	return hole.size && align_up(hole.at, align) + size <= span_end(hole);
+}
+
+/* Tries some holes that may fit, then one that must, then the wilderness. */
+static struct span search(struct heap *heap, u64 size, u64 align)
+{
+	struct segfit *fit = segfit_of(heap);
+	u64 sure = smaller(bin_of(size + align - 1) + 1, MAX_BINS);
+	struct span hole = first_in_bin(heap, bin_of(size));
+
+	for (u32 tries = 0; hole.size && tries < MOST_TRIES; tries++) {
+		struct span next = next_in_bin(heap, hole);
+
+		count_searched(heap, 1);
+		if (holds(hole, size, align))
+			return hole;
+		hole = next.size ? next : first_in_bin(heap, bin_of(hole.size) + 1);
+	}
+	count_searched(heap, 1);
+	hole = first_in_bin(heap, sure);
+	return hole.size ? hole : (struct span){ fit->top, fit->granules - fit->top };
+}
+
+/* For a large alignment, and as a last resort: a bin's later holes may be larger than its first. */
+static noinline u64 take_carefully(struct heap *heap, u64 size, u64 align)
+{
+	struct span hole = search(heap, size, align);
+	u64 at = align_up(hole.at, align);
+	struct work w = work_on(heap);
+
+	if (!holds(hole, size, align))
+		return NOWHERE;
+	if (at > hole.at)
+		note_split(w, hole.at, hole.size, at - hole.at);
+	if (hole.at == w.fit->top) {
+		w.fit->top = at;
+		cut_wilderness(w, size);
+	} else {
+		bin_remove(w, hole.at, hole.size);
+		cut_hole(w, at, span_end(hole) - at, size);
+	}
+	if (at > hole.at)
+		bin_add(w, hole.at, at - hole.at);
+	mark_live(w, at, size);
+	return at;
+}
+
+/* ---- Giving them back ---- */
+
+/* Files granules that are no longer live, as one hole with any free space above them. */
+static __always_inline void release(struct work w, u64 at, u64 end)
+{
+	if (!bitset_has(&w.fit->begins, end)) {
+		u64 high;
+
+		if (end == w.fit->top) {
+			if (end < w.fit->granules)
+				note_merge(w, at, w.fit->granules - at, end - at);
+			w.fit->top = at;
+			return;
+		}
+		high = hole_size(w.fit, end);
+		bin_remove(w, end, high);
+		note_merge(w, at, end + high - at, end - at);
+		end += high;
+	}
+	bin_add(w, at, end - at);
+}
+
+/* The end of the live block at `offset`, or 0 if none starts there. */
+static __always_inline u64 live_end(struct work w, u64 offset)
+{
+	u64 at = offset >> w.shift;
+
+	if (unlikely(at << w.shift != offset || at >= w.fit->top ||
+		     !bitset_has(&w.fit->begins, at)))
+		return 0;
+	return bitset_next(&w.fit->ends, at + 1);
+}
+
+/* The hole below leaves its bin first, while the bits still confirm the hole above as its `next`.
+ */
+static __always_inline void give_back(struct work w, u64 at, u64 end)
+{
+	u64 low = at;
+
+	w.fit->used -= end - at;
+	if (!bitset_has(&w.fit->ends, at)) {
+		low = bitset_prev(&w.fit->ends, at);
+		bin_remove(w, low, at - low);
+		note_merge(w, low, end - low, at - low);
+	}
+	bitset_remove(&w.fit->begins, at);
+	bitset_remove(&w.fit->ends, end);
+	release(w, low, end);
+}
+
+/* ---- Resizing in place ---- */
+
+static __always_inline bool grow(struct work w, u64 at, u64 end, u64 extra)
+{
+	u64 whole;
+
+	if (bitset_has(&w.fit->begins, end))
+		return false;
+	if (end == w.fit->top) {
+		if (!cut_wilderness(w, extra))
+			return false;
+	} else {
+		whole = hole_size(w.fit, end);
+		if (whole < extra)
+			return false;
+		bin_remove(w, end, whole);
+		cut_hole(w, end, whole, extra);
+	}
+	note_merge(w, at, end + extra - at, end - at);
+	return true;
+}
+
+static __always_inline bool move_end(struct work w, u64 at, u64 end, u64 new_end)
+{
+	if (new_end == end)
+		return true;
+	if (new_end > end && !grow(w, at, end, new_end - end))
+		return false;
+	w.fit->used += new_end - end;
+	bitset_add(&w.fit->ends, new_end);
+	bitset_remove(&w.fit->ends, end);
+	if (new_end < end) {
+		note_split(w, at, end - at, new_end - at);
+		release(w, new_end, end);
+	}
+	return true;
+}
+
+/* ---- Requests ---- */
+
+static enum alloclab_status segfit_alloc(struct heap *heap, u64 bytes, u64 align,
+					 struct block *block)
+{
+	struct work w = work_on(heap);
+	u64 size = granules_for(bytes, w.shift), at = NOWHERE;
+
+	if (unlikely(w.fit->damaged))
+		return ALLOCLAB_CORRUPT;
+	if (likely(align >> w.shift <= 1))
+		at = take(w, size);
+	if (unlikely(at == NOWHERE))
+		at = take_carefully(heap, size, granules_for(align, w.shift));
+	*block = block_of(w, at, size);
+	return at == NOWHERE ? ALLOCLAB_NO_MEMORY : ALLOCLAB_OK;
+}
+
+static enum alloclab_status segfit_free(struct heap *heap, u64 offset, u64 *bytes)
+{
+	struct work w = work_on(heap);
+	u64 end = live_end(w, offset);
+
+	if (!end)
+		return ALLOCLAB_INVALID_FREE;
+	*bytes = (end << w.shift) - offset;
+	give_back(w, offset >> w.shift, end);
+	return ALLOCLAB_OK;
+}
+
+static bool segfit_resize(struct heap *heap, struct block *block, u64 bytes)
+{
+	struct work w = work_on(heap);
+	u64 at = block->offset >> w.shift, size = granules_for(bytes, w.shift);
+
+	if (!move_end(w, at, at + (block->size >> w.shift), at + size))
+		return false;
+	*block = block_of(w, at, size);
+	return true;
+}
+
+/* ---- The same requests as direct calls, for the two usual granules ---- */
+
+static __always_inline struct work direct_work(struct arena *arena, u32 shift)
+{
+	struct heap *heap = arena->heap;
+
+	return (struct work){ heap, segfit_of(heap), &arena->books.stats, arena->memory, shift };
+}
+
+static __always_inline void *alloc_directly(struct arena *arena, u32 shift, u64 bytes)
+{
+	struct work w = direct_work(arena, shift);
+	u64 size = granules_for(bytes, shift), at;
+
+	if (unlikely(bytes - 1 >= arena->size || w.fit->damaged || (at = take(w, size)) == NOWHERE))
+		return arena_alloc(arena, bytes);
+	return direct_allocated(arena, block_of(w, at, size));
+}
+
+static __always_inline enum alloclab_status free_directly(struct arena *arena, u32 shift,
+							  void *block)
+{
+	struct work w = direct_work(arena, shift);
+	u64 offset = (unsigned long)block - (unsigned long)w.memory, end = live_end(w, offset);
+
+	if (unlikely(!end))
+		return arena_free(arena, block);
+	direct_freed(arena, (end << shift) - offset);
+	give_back(w, offset >> shift, end);
+	return ALLOCLAB_OK;
+}
+
+static __always_inline void *realloc_directly(struct arena *arena, u32 shift, void *block,
+					      u64 bytes)
+{
+	struct work w = direct_work(arena, shift);
+	u64 offset = (unsigned long)block - (unsigned long)w.memory, end = live_end(w, offset);
+	u64 at = offset >> shift, size = granules_for(bytes, shift), old = (end - at) << shift, to;
+
+	if (unlikely(!end || bytes - 1 >= arena->size || w.fit->damaged))
+		return arena_realloc(arena, block, bytes);
+	if (move_end(w, at, end, at + size))
+		return direct_reallocated(arena, block_of(w, at, size), old);
+	to = take(w, size);
+	if (unlikely(to == NOWHERE))
+		return arena_realloc(arena, block, bytes);
+	memcpy(w.memory + (to << shift), block, old);
+	w.stats->words_copied += old / 8;
+	give_back(w, at, end);
+	return direct_reallocated(arena, block_of(w, to, size), old);
+}
+
+#define DEFINE_DIRECT(shift)                                                       \
+	static void *alloc_##shift(struct arena *arena, u64 size)                  \
+	{                                                                          \
+		return alloc_directly(arena, shift, size);                         \
+	}                                                                          \
+	static void *realloc_##shift(struct arena *arena, void *block, u64 size)   \
+	{                                                                          \
+		return realloc_directly(arena, shift, block, size);                \
+	}                                                                          \
+	static enum alloclab_status free_##shift(struct arena *arena, void *block) \
+	{                                                                          \
+		return free_directly(arena, shift, block);                         \
+	}                                                                          \
+	static const struct direct direct_##shift = { alloc_##shift, realloc_##shift, free_##shift }
+
+DEFINE_DIRECT(3);
+DEFINE_DIRECT(4);
+
+const struct direct *segfit_direct(const struct heap *heap)
+{
+	if (heap->ops != &segfit_allocator || heap->spec.value[SPEC_ALIGN] > 16)
+		return NULL;
+	return heap->spec.value[SPEC_ALIGN] == 16 ? &direct_4 : &direct_3;
+}
+
+/* ---- Setting up ---- */
+
+/* A granule is the alignment, but must hold a hole's links. */
+static u32 granule_shift(const struct spec *spec)
+{
+	return lowest_bit(larger(spec->value[SPEC_ALIGN], sizeof(struct hole_links)));
+}
+
+static u64 segfit_max_size(const struct spec *spec)
+{
+	return smaller((MAX_GRANULES + 1) << granule_shift(spec), ALLOCLAB_MAX_ARENA);
+}
+
+static u64 head_words(u64 granules)
+{
+	return bin_of(granules) / 2 + 1;
+}
+
+static u64 segfit_state_bytes(const struct spec *spec, u64 size)
+{
+	u64 granules = granules_in(size, granule_shift(spec));
+
+	return sizeof(struct segfit) + head_words(granules) * sizeof(u64) +
+	       2 * bitset_bytes(granules);
+}
+
+static int segfit_setup(struct heap *heap)
+{
+	struct segfit *fit = segfit_of(heap);
+	u64 *memory;
+
+	fit->shift = granule_shift(&heap->spec);
+	fit->granules = granules_in(heap->size, fit->shift);
+	memory = (u64 *)fit->head + head_words(fit->granules);
+	memory = bitset_init(&fit->begins, memory, fit->granules);
+	bitset_init(&fit->ends, memory, fit->granules);
+	bitset_add(&fit->ends, 0); /* as if a block ended there, for the lowest hole to start at */
+	return 0;
+}
+
+const struct allocator segfit_allocator = {
+	.name = "segfit",
+	.summary = "size bins with good fit; wastes least",
+	.max_size = segfit_max_size,
+	.state_bytes = segfit_state_bytes,
+	.setup = segfit_setup,
+	.alloc = segfit_alloc,
+	.free = segfit_free,
+	.resize = segfit_resize,
+	.extent = segfit_extent,
+	.gaps = segfit_gaps,
+	.walk[ALLOCLAB_WALK_FREELIST] = segfit_next_free,
+	.check = segfit_check,
+};
