@@ -3,7 +3,7 @@
  * Turns requests, their results and a collector's events into accesses.
  *
  * Only the program's data is modelled, never an allocator's own books. The program's accesses
- * depend on the sizes it asked for, so every allocator gets the same ones, at its own addresses.
+ * depend on the sizes it asked for, so allocators differ only in addresses and realloc copies.
  * A collector adds what it reads and writes in objects while it marks, counts and copies.
  */
 #include "cache/locality.h"

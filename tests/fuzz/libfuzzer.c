@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0
+/* libFuzzer's entry points. The name under which the program is run picks the target. */
+#include "fuzz.h"
+
+static const struct fuzz_target *target = fuzz_targets;
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+	const char *name = basename(**argv);
+
+	while (target->name && strcmp(target->name, name))
+		target++;
+	expect(target->name);
+	return 0;
+}
+
+int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
+{
+	fuzz_one(target, bytes, size);
+	return 0;
+}
