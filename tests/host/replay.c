@@ -143,11 +143,13 @@ static u64 follow_script(const char *script, bool single)
 {
 	struct model *model = xcalloc(1, sizeof(*model));
 	struct replay_options options = { .watch = follow, .arg = model, .single = single };
+	struct replay_totals totals;
 	struct source *source;
 	u64 digest;
 
 	assert_int_equal(source_open_memory("s", script, strlen(script), 0, &source, why), 0);
-	assert_int_equal(replay_on("buddy", source, &options).leaked, model->leaks);
+	totals = replay_on("buddy", source, &options);
+	assert_int_equal(totals.leaked, model->leaks);
 	assert_true(model->leaks && model->seen[ALLOCLAB_DOUBLE_FREE] &&
 		    model->seen[ALLOCLAB_USE_AFTER_FREE] && model->seen[ALLOCLAB_NO_MEMORY]);
 	digest = model->digest;

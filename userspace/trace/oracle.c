@@ -202,6 +202,8 @@ static int earlier_first(const void *left, const void *right)
 
 	if (a->stamp != b->stamp)
 		return a->stamp < b->stamp ? -1 : 1;
+	if (a->line != b->line)
+		return a->line < b->line ? -1 : 1;
 	return a->object < b->object ? -1 : 1;
 }
 
