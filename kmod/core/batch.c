@@ -14,9 +14,10 @@ static bool request_is_valid(const struct alloclab_request *request, u32 index)
 {
 	if (!request->op || request->op >= ALLOCLAB_OP_END || request->reserved)
 		return false;
-	if (!request->flags)
+	if (!(request->flags & ~ALLOCLAB_VITAL))
 		return true;
-	if (request->flags & ~(ALLOCLAB_EARLIER | ALLOCLAB_STALE) || !names_a_block(request->op))
+	if (request->flags & ~(ALLOCLAB_EARLIER | ALLOCLAB_STALE | ALLOCLAB_VITAL) ||
+	    !names_a_block(request->op))
 		return false;
 	return !(request->flags & ALLOCLAB_EARLIER) || request->block < index;
 }
@@ -89,7 +90,8 @@ u32 batch_run(struct arena *arena, const struct client *client,
 		request.flags &= ~ALLOCLAB_EARLIER;
 		arena_request(arena, client, &request, &results[done++]);
 		env_yield();
-		if (env_interrupted())
+		if (env_interrupted() || (request.flags & ALLOCLAB_VITAL &&
+					  results[done - 1].status == ALLOCLAB_NO_MEMORY))
 			break;
 	}
 	return done;

@@ -4,6 +4,8 @@
 
 static const struct allocator *top_of(const struct spec *spec)
 {
+	if (spec->value[SPEC_GUARD])
+		return &guard_layer;
 	if (spec->value[SPEC_PERCPU])
 		return &percpu_layer;
 	return spec->allocator;

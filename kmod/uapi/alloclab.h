@@ -62,6 +62,8 @@ enum alloclab_op {
 #define ALLOCLAB_EARLIER 1U
 /* The client knows that `block` was freed: never act on a block that has since taken its place. */
 #define ALLOCLAB_STALE 2U
+/* If this request gets no memory, the batch ends with it. */
+#define ALLOCLAB_VITAL 4U
 
 struct alloclab_request {
 	__u8 op;
@@ -341,7 +343,7 @@ struct alloclab_ioc_arena {
 	char message[ALLOCLAB_MESSAGE_MAX]; /* on failure, the cause */
 };
 
-/* Returns how many requests ran: fewer than `count` if a signal came. */
+/* Returns how many requests ran: fewer than `count` after a signal, or see ALLOCLAB_VITAL. */
 struct alloclab_ioc_batch {
 	__u32 struct_size;
 	__u32 count;

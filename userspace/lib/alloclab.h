@@ -47,7 +47,8 @@ const struct alloclab_info *alloclab_info(const struct alloclab *lab);
 
 /*
  * Runs up to ALLOCLAB_MAX_BATCH requests, each of which gets its own status. Returns how many ran:
- * fewer than `count` only if a signal came. A malformed batch is -EINVAL, and nothing runs.
+ * fewer than `count` if a signal came, or an ALLOCLAB_VITAL request got no memory. A malformed
+ * batch is -EINVAL, and nothing runs.
  */
 int alloclab_run(struct alloclab *lab, const struct alloclab_request *requests,
 		 struct alloclab_result *results, __u32 count);
