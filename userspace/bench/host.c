@@ -2,6 +2,7 @@
 /* The host's benchmarks: liballoclab beside glibc and Debian's other mallocs, in this process. */
 #include <dlfcn.h>
 
+#include "bench/trees.h"
 #include "bench/workloads.h"
 #include "lib/alloclab.h"
 #include "util/memory.h"
@@ -170,6 +171,7 @@ int bench_host(struct bench *bench, char *why)
 	struct venue host = { enter, run_side, leave, our_specs, peer_names };
 
 	host.has_two_cpus = sysconf(_SC_NPROCESSORS_ONLN) > 1;
+	bench_trees(bench);
 	load_peers(bench);
 	return bench_workloads(bench, &host, why);
 }

@@ -21,7 +21,7 @@ enum {
 
 struct refcount {
 	struct gc gc;
-	u64 leaked;
+	struct gc_tally leaked;
 	bool may_have_leaked; /* a count has fallen, but not to zero, since `leaked` was found */
 };
 
@@ -109,7 +109,7 @@ static void collect(struct gc *gc)
 			gc_visit(gc, ref, drop_if_live, NULL);
 	}
 	gc_sweep(gc, U64_MAX);
-	counting(gc)->leaked = 0;
+	counting(gc)->leaked = (struct gc_tally){ 0 };
 	counting(gc)->may_have_leaked = false;
 	gc_finish(gc, gc->mutator.held.granted);
 }
@@ -127,32 +127,35 @@ static gc_ref allocate(struct gc *gc, u64 *size)
 /* ---- Looking ---- */
 
 /* Counts cannot tell a leak, so this traces. It only observes: no work, and no events. */
-static u64 count_unreachable(struct gc *gc)
+static struct gc_tally find_leaks(struct gc *gc)
 {
-	u64 unreachable = gc->mutator.held.objects;
+	struct gc_tally leaked = { 0 };
 
 	gc->quiet = true;
 	mark_reachable(gc);
 	gc->quiet = false;
-	gc_for_each(ref, &gc->marks) {
+	gc_for_each(ref, &gc->starts) {
 		gc_work(gc, 1);
-		bitset_remove(&gc->marks, ref);
-		unreachable--;
+		if (bitset_has(&gc->marks, ref))
+			bitset_remove(&gc->marks, ref);
+		else
+			tally_add(&leaked, object_at(gc, ref), size_at(gc, ref));
 	}
-	return unreachable;
+	return leaked;
 }
 
 static void stats(struct gc *gc, struct alloclab_stats *stats)
 {
 	struct refcount *refcount = counting(gc);
+	u64 most_held = larger(stats->at_peak.granted_bytes, stats->now.granted_bytes);
 
 	if (refcount->may_have_leaked)
-		refcount->leaked = count_unreachable(gc);
+		refcount->leaked = find_leaks(gc);
 	refcount->may_have_leaked = false;
-	stats->leaked_objects = refcount->leaked;
-	/* With no collection to ask, all that the counts ever kept at once has to pass for live. */
+	stats->leaked_objects = refcount->leaked.objects;
+	/* With no collection to ask, the best guess at what was live is all that was not leaked. */
 	if (!stats->collections)
-		stats->resident_bytes = stats->at_peak.granted_bytes;
+		stats->resident_bytes = most_held - refcount->leaked.granted;
 }
 
 static void add_to_count(struct gc *gc, gc_ref *edge, void *change)
