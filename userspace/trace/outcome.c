@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Words what went wrong in a step, as `file:line: cause`. */
+#include <unistd.h>
+
+#include "core/layer/fault.h"
 #include "trace/replay.h"
 
 #define REPORT_MAX 1024
@@ -24,17 +27,23 @@ static void add_cause(const struct source *source, const struct outcome *outcome
 	else if (outcome->request.flags & ALLOCLAB_STALE)
 		add_history(source, outcome, text);
 	else if (outcome->result.status == ALLOCLAB_OVERFLOW)
-		text_add(text, "those bytes are not all inside the block");
+		text_add(text, "those bytes are not all inside the %s",
+			 outcome->step->op > ALLOCLAB_WRITE ? "object's data" : "block");
 	else if (outcome->result.status == ALLOCLAB_INVALID_FREE)
 		text_add(text, "no block starts at offset %llu", block);
 	else
 		text_add(text, "offset %llu is free", block);
 }
 
-static void add_fault(const struct source *source, const struct alloclab_fault *fault,
-		      struct text *text)
+static void name_origin(struct alloclab_origin origin, void *source, struct text *text)
 {
-	text_add(text, "%s at byte %lld of the block at %llu", status_name(fault->status), fault->at, fault->block);
+	/* In a named arena, the sites of other processes are not ours to read. */
+	if (origin.pid && origin.pid != (u32)getpid()) {
+		text_add(text, "by process %u", origin.pid);
+		return;
+	}
+	text_add(text, "at ");
+	source_site(source, origin.site, text);
 }
 
 static struct text start_report(const struct source *source, const struct step *step, char *buffer)
@@ -62,7 +71,7 @@ bool outcome_report(const struct source *source, const struct outcome *outcome, 
 	}
 	for (u32 i = 0; i < outcome->fault_count; i++) {
 		text = start_report(source, outcome->step, buffer);
-		add_fault(source, &outcome->faults[i], &text);
+		fault_format(&outcome->faults[i], name_origin, (void *)source, &text);
 		fprintf(out, "%s\n", buffer);
 		explained |= outcome->faults[i].status == outcome->result.status;
 	}
@@ -80,6 +89,6 @@ void fault_report(const struct source *source, const struct alloclab_fault *faul
 	char buffer[REPORT_MAX];
 	struct text text = text_in(buffer, sizeof(buffer));
 
-	add_fault(source, fault, &text);
+	fault_format(fault, name_origin, (void *)source, &text);
 	fprintf(out, "%s: at the end: %s\n", source ? source_info(source)->name : "script", buffer);
 }

@@ -2,7 +2,8 @@
 /* For each allocator, a workload aimed at its weak spot. */
 #include "workload/held.h"
 
-#define ROUND_BLOCKS 512
+#define SLAB_CLASSES 6
+#define SLAB_BYTES   4096
 
 /* Only one block is ever live, but nothing is reused. */
 static void against_bump(struct workload *work)
@@ -38,30 +39,25 @@ static void against_buddy(struct workload *work)
 	hold(work, (128ULL << random_below(&work->random, 4)) + 1);
 }
 
-/* One survivor in each slab keeps it from every other class. */
+/* Fills one class after another. One survivor in each slab keeps it from all the others. */
 static void against_slab(struct workload *work)
 {
 	const struct held *held = work->state;
-	u64 size = 16ULL << smaller(work->made * 6 / work->count, 5);
+	u64 size = 16ULL << held->round;
 
-	while (work->made < work->count && 16ULL << work->made * 6 / work->count == size)
-		hold(work, size);
-	if (held->blocks.count)
-		thin_out(work, 4096 / size);
+	hold(work, size);
+	if (work->made * SLAB_CLASSES >= (held->round + 1) * work->count)
+		thin_out(work, SLAB_BYTES / size);
 }
 
-/* Small survivors pin the holes apart, and each round's blocks are just too large for them. */
+/* Sizes share one heap, so small survivors pin the holes apart, and larger blocks fit none. */
 static void against_segfit(struct workload *work)
 {
 	const struct held *held = work->state;
 
-	for (u32 i = 0; i < ROUND_BLOCKS && work->made < work->count; i++) {
-		/* The survivor is too large for the earlier holes too, so it lands between the new. */
-		u64 size = 64 + 16 * (held->round % 32);
-
-		hold(work, size);
-	}
-	thin_out(work, 2);
+	hold(work, held->round ? 1024 : work->made % 2 ? 512 : 32);
+	if (!held->round && work->made >= work->count * 4 / 5)
+		thin_out(work, 2);
 }
 
 static void (*const attacks[])(struct workload *work) = {

@@ -1,0 +1,125 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Recorded traces and generators as inputs.
+# shellcheck disable=SC2154
+
+load helpers
+
+# expect FILE ALLOCS FREES REALLOCS SKIPPED PEAK
+expect() {
+	run -0 --separate-stderr alloclab run "$1" --json
+	[ "$(jq -r '[.allocs, .frees, .reallocs, .skipped, .peak_live_bytes] | join(" ")' <<<"$output")" = "${*:2}" ]
+}
+
+@test "mtrace: what a late start and an early end leave is no fault" {
+	cat >t <<-'END'
+		= Start
+		- 0x999
+		@ a b:(f+2e)[0x11a7] + 0x1000 0x20
+		+ 0x1000 0x30
+		+ (nil) 0x7fffffffffff
+		! 0x1000 0x7fffffffffff
+		< 0x7770
+		> 0x2000 0
+		< 0x1000
+		> 0x2000 0x100
+		- (nil)
+		= End
+	END
+	expect t 3 2 1 4 256
+}
+
+@test "mtrace: an exec frees every block" {
+	printf '%s\n' '+ 0x10 0x8' '+ 0x20 0x8' '= Exec' '- 0x10' '+ 0x30 0x4' >t
+	expect t 3 2 0 1 16
+}
+
+@test "mtrace: a line cut by the end or by NULs is skipped; a bad whole one is an error" {
+	{ printf '= Start\n+ 0x10 0x8\n' && head -c 300000 /dev/zero && printf '0 0x8\n- 0x10\n@ a:[0x'; } >t
+	expect t 1 1 0 2 8
+	[[ ${stderr_lines[1]} == t:*'cut short'* ]]
+	printf '= Start\n+ 0x10\n- 0x10\n' >t
+	run -2 alloclab run t
+	[[ $output == "t:2: '+ 0x10' is not an mtrace record"* ]]
+}
+
+@test "an error deep in a long trace is reported at its line" {
+	{ zcat "$EXAMPLES/traces/lua.mtrace.gz" && echo nonsense; } >t
+	run -2 alloclab run t --json
+	[[ $output == "t:$(wc -l <t): 'nonsense'"* ]]
+}
+
+@test "kmem: tracefs, trace-cmd and perf script read alike" {
+	cat >t <<-'END'
+		cpus=2
+		 my task-7 [001] ..... 1.5: sched_switch: prev_comm=a next_comm=b
+		 my task-7 [001] ..... 1.6: kmalloc: call_site=f+0x1/0x2 ptr=ffff888000001000 bytes_req=72 bytes_alloc=96
+		 kfree-7 [001] 1.7: kmem_cache_alloc_node:     (g+0x1) call_site=g ptr=0xffff888000002000 bytes_req=8 bytes_alloc=8
+		CPU:1 [LOST 12 EVENTS]
+		 sh  7 [001] 1.8: kmem:kfree: call_site=h+0x1 ptr=0xffff888000001000
+		 sh  7 [001] 1.8: kmem:kfree: call_site=h+0x1 ptr=(nil)
+		 sh-7 [001] ..... 1.9: mm_page_alloc_zone_locked: page=00000000aa pfn=0x10 order=1 migratetype=0
+		 sh-7 [001] ..... 1.9: mm_page_alloc: page=00000000aa pfn=0x10 order=1 migratetype=0
+		 sh-7 [001] ..... 2.0: mm_page_free_batched: page=00000000aa pfn=16 order=0
+		 sh-7 [001] ..... 2.0: mm_page_free: page=00000000aa pfn=16 order=1
+	END
+	expect t 3 2 0 1 8200
+	[[ $stderr == 't:5: the kernel lost events'* ]]
+	printf ' sh-7 [001] ..... 2.1: kmalloc: call_site=f ptr=ffff888000003000 bytes_req=40' >>t
+	expect t 3 2 0 2 8200
+}
+
+@test "kmem: hidden pointers are refused with the cure" {
+	echo ' init-1 [001] ..... 1.7: kmalloc: call_site=f ptr=(____ptrval____) bytes_req=72' >t
+	run -2 alloclab run t
+	[[ $output == t:1:*'(____ptrval____)'*hash-ptr* ]]
+}
+
+@test ".rep: any header, reused ids, repeated sizes and 64-bit sizes" {
+	printf '%s\n' 1 9 'a 0 10' 'a 1' 'r 2 5' 'r 0 30' 'r 1 0' 'f -1' 'f 0' 'a 0 1' 'a 3 4294967312' >t
+	expect t 4 2 1 1 45
+	[ "$(jq .failed <<<"$output")" = 1 ]
+}
+
+@test "compressed input and standard input give the same result, and damage is an error" {
+	zcat "$EXAMPLES/traces/ls.mtrace.gz" >t
+	xz -k t
+	expect t 2105 2083 4 0 248834
+	expect t.xz 2105 2083 4 0 248834
+	expect - 2105 2083 4 0 248834 <"$EXAMPLES/traces/ls.mtrace.gz"
+	head -c 100000 "$EXAMPLES/traces/lua.mtrace.gz" >cut.gz
+	run -2 alloclab run cut.gz
+	[[ $output == 'cut.gz: cannot be read'* ]]
+}
+
+@test "a file in no known format is refused with those that are known" {
+	echo 'Dear reader,' >letter
+	seq 10 >numbers
+	for file in letter numbers "$ROOT/build/alloclab"; do
+		run -2 alloclab run "$file"
+		[[ $output == *script*mtrace*kmem*.rep* ]]
+	done
+}
+
+@test "a generator follows its seed, and frees all that it allocates" {
+	for name in stack queue random vectors phases; do
+		run -0 alloclab run "gen:$name:count=500,live=50,seed=3" --json
+		[ "$(jq -c '[.allocs, .frees, .live_blocks]' <<<"$output")" = '[500,500,0]' ]
+		[ "$output" = "$(alloclab run "gen:$name:count=500,live=50,seed=3" --json)" ]
+		[ "$(jq -c 'del(.input)' <<<"$output")" != \
+			"$(alloclab run "gen:$name:count=500,live=50,seed=4" --json | jq -c 'del(.input)')" ]
+	done
+}
+
+@test "a misspelt generator or setting lists the valid ones" {
+	run -2 alloclab run gen:stak
+	[[ $output == *stack*trees* ]]
+	run -2 alloclab run gen:stack:size=3
+	[[ $output == *live*seed* ]]
+	run -2 alloclab run gen:stack:min=9,max=8
+}
+
+@test "memory follows the live blocks, even with --steps" {
+	run -0 bash -c 'ulimit -d 24000; alloclab run gen:queue:count=500000 --size 1M --steps --json | tail -c 99'
+	[[ $output == *'"status": "ok"'*']}' ]]
+}
