@@ -42,16 +42,21 @@ static int prepare(const char *instance, enum record_events events, char *why)
 {
 	u64 memory = (u64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 	char each_cpu[24];
+	const char *const settings[][2] = {
+		{ "tracing_on", "0" },
+		{ "buffer_size_kb", each_cpu },
+		{ "options/overwrite", "0" }, /* a full buffer keeps its oldest events */
+		{ "options/hash-ptr", "0" },
+		{ "trace_clock", "mono" }, /* one clock for all CPUs: no free before its alloc */
+		{ "set_event", event_lists[events] },
+	};
+	int error = 0;
 
 	snprintf(each_cpu, sizeof(each_cpu), "%llu",
 		 smaller(memory / 8, MOST_BUFFER_BYTES) / sysconf(_SC_NPROCESSORS_CONF) >> 10);
-	/* A full buffer keeps its oldest events. One clock keeps a free after its allocation. */
-	return set(instance, "tracing_on", "0", why) ?:
-	       set(instance, "buffer_size_kb", each_cpu, why) ?:
-	       set(instance, "options/overwrite", "0", why) ?:
-	       set(instance, "options/hash-ptr", "0", why) ?:
-	       set(instance, "trace_clock", "mono", why) ?:
-	       set(instance, "set_event", event_lists[events], why);
+	for (size_t i = 0; i < ARRAY_SIZE(settings) && !error; i++)
+		error = set(instance, settings[i][0], settings[i][1], why);
+	return error;
 }
 
 static int save(const char *instance, struct writer *writer, char *why)

@@ -36,6 +36,17 @@ struct named_block *blocks_bind_new(struct blocks *blocks, u32 name)
 	return block;
 }
 
+struct named_block *blocks_renew(struct blocks *blocks, u32 name, u32 site)
+{
+	struct named_block *block = block_named(blocks, name);
+
+	if (!block || block->names > 1)
+		block = blocks_bind_new(blocks, name);
+	block->freed = false;
+	block->allocated_at = site;
+	return block;
+}
+
 void blocks_note_granted(struct blocks *blocks, u64 offset, u32 index)
 {
 	if (blocks->indexed && offset != ALLOCLAB_NONE)

@@ -51,6 +51,8 @@ static inline bool block_is_live(const struct named_block *block)
 void blocks_bind(struct blocks *blocks, u32 name, struct named_block *block);
 /* Makes it stand for a new block, which has no offset yet. */
 struct named_block *blocks_bind_new(struct blocks *blocks, u32 name);
+/* Likewise for an allocation at `site`, reusing the name's old record if no other name has it. */
+struct named_block *blocks_renew(struct blocks *blocks, u32 name, u32 site);
 
 /* These two need every offset to be known: nothing may be pending. */
 struct named_block *block_at(struct blocks *blocks, u64 offset);

@@ -61,9 +61,9 @@ static int read_settings(const struct generator *generator, const char *rest, u6
 	}
 	values[SEED] = 1;
 	values[COUNT] = generator->count;
-	return settings_parse(&list, rest, values, why) ?:
-	       generator->configure			? generator->configure(values, why) :
-							  0;
+	if (settings_parse(&list, rest, values, why))
+		return -EINVAL;
+	return generator->configure ? generator->configure(values, why) : 0;
 }
 
 int generation_open(const char *input, struct generation **opened, char *why)

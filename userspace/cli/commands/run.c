@@ -137,6 +137,7 @@ static int replay_input(struct run *run, struct figures *figures, char *why)
 	};
 	struct view_names names = { block_name, root_name, run };
 	struct alloclab_stats before = { 0 };
+	int error;
 
 	if (run->steps && run->json && !(run->spool = tmpfile()))
 		return explain(why, -EIO, "cannot make a temporary file: %s", strerror(errno));
@@ -144,9 +145,10 @@ static int replay_input(struct run *run, struct figures *figures, char *why)
 	if (!run->json)
 		run->view = view_open(run->lab, stdout, &names);
 	alloclab_stats(run->lab, &before);
-	return replay_run(run->replay, why) ?:
-	       fflush(stdout)		    ? explain(why, -EIO, "cannot write: %s", strerror(errno)) :
-		       figures_gather(figures, run->lab, run->source, run->replay, &before, why);
+	error = replay_run(run->replay, why);
+	/* What the final check reports comes after the steps. */
+	fflush(stdout);
+	return error ?: figures_gather(figures, run->lab, run->source, run->replay, &before, why);
 }
 
 static int run_input(struct run *run, const struct target *target, const char *input)
@@ -158,8 +160,9 @@ static int run_input(struct run *run, const struct target *target, const char *i
 	if (target_open(target, 0, run->steps && !run->json ? VIEW_EVENTS : 0, &run->lab, why))
 		return cli_error("%s", why);
 	run->guarded = strstr(alloclab_info(run->lab)->spec, "guard=on");
-	error = open_input(run, input, why) ?: replay_input(run, &figures, why) ?:
-							       print_results(run, &figures, why);
+	error = open_input(run, input, why);
+	error = error ?: replay_input(run, &figures, why);
+	error = error ?: print_results(run, &figures, why);
 	if (error)
 		fprintf(stderr, "%s\n", why);
 
