@@ -89,7 +89,8 @@ static void each_object_is_freed_as_it_becomes_unreachable(void **state)
 		for (u32 line = 1; line <= LINES; line++)
 			write_line(model, line, &random, out);
 		fclose(out);
-		assert_int_equal(source_open_memory("s", script, size, SOURCE_MANUAL, &source, why), 0);
+		assert_int_equal(source_open_memory("s", script, size, SOURCE_MANUAL, &source, why),
+				 0);
 		assert_int_equal(source_load(source, &steps, &count, why), 0);
 		check_steps(model, steps, count);
 		source_close(source);

@@ -49,11 +49,13 @@ static void follow_block_request(struct model *model, const struct outcome *outc
 	u32 block = model->value[step->name];
 
 	if (model->blocks[block].freed) {
-		assert_int_equal(result->status, step->op == ALLOCLAB_READ ? ALLOCLAB_USE_AFTER_FREE :
-									     ALLOCLAB_DOUBLE_FREE);
+		assert_int_equal(result->status, step->op == ALLOCLAB_READ ?
+							 ALLOCLAB_USE_AFTER_FREE :
+							 ALLOCLAB_DOUBLE_FREE);
 		return;
 	}
-	assert_int_equal(outcome->request.block, block ? model->blocks[block].offset : ALLOCLAB_NONE);
+	assert_int_equal(outcome->request.block,
+			 block ? model->blocks[block].offset : ALLOCLAB_NONE);
 	if (step->op == ALLOCLAB_READ) {
 		assert_int_equal(result->status, block ? ALLOCLAB_OK : ALLOCLAB_INVALID_ARGUMENT);
 		return;
@@ -127,9 +129,10 @@ static struct replay_totals replay_on(const char *spec, struct source *source,
 	struct replay *replay;
 	struct alloclab *lab;
 
-	assert_int_equal(alloclab_open(&(struct alloclab_options){ .spec = spec, .size = 512 << 10 },
-				       &lab, why),
-			 0);
+	assert_int_equal(
+		alloclab_open(&(struct alloclab_options){ .spec = spec, .size = 512 << 10 }, &lab,
+			      why),
+		0);
 	replay = replay_new(lab, source, options);
 	assert_int_equal(replay_run(replay, why), 0);
 	totals = *replay_totals(replay);
@@ -198,11 +201,15 @@ static void generators_replay_alike_in_batches_and_singly(void **state)
 static void statements_read_back_as_written(void **state)
 {
 	static const char *const lines[] = {
-		"alloc a 20",	 "alloc b 8 align=64", "realloc a 64", "write a -4 24",
-		"read b 0 8",	 "let c a",	       "let c nil",    "free a",
-		"free @48",	 "show",	       "collect",      "new p refs=2 bytes=16",
-		"set p.1 p",	 "set p.0 nil",	       "let r p.1",    "store p 8 42",
-		"load p 8",	 "step 100",
+		"alloc a 20",	"alloc b 8 align=64",
+		"realloc a 64", "write a -4 24",
+		"read b 0 8",	"let c a",
+		"let c nil",	"free a",
+		"free @48",	"show",
+		"collect",	"new p refs=2 bytes=16",
+		"set p.1 p",	"set p.0 nil",
+		"let r p.1",	"store p 8 42",
+		"load p 8",	"step 100",
 	};
 	struct source *source = source_open_typed("typed");
 	char buffer[STEP_TEXT_MAX];

@@ -33,7 +33,8 @@ static void check_arena(const struct target *target, bool has_device)
 	if (target->specs.count || target->size)
 		exit(cli_error("--arena names an arena that exists, so it takes no -a or --size"));
 	if (target->home_given && target->home == ALLOCLAB_HOST)
-		exit(cli_error("--arena names one of the kernel's arenas, so it cannot be --in host"));
+		exit(cli_error(
+			"--arena names one of the kernel's arenas, so it cannot be --in host"));
 	if (!has_device && !target->home_given)
 		exit(cli_error("--arena needs " ALLOCLAB_DEVICE
 			       ": run this inside `alloclab vm`, or add --in kernel"));
@@ -93,7 +94,8 @@ void target_settle(struct target *target, const char *spec, u64 size, char **arg
 		target->home = has_device ? ALLOCLAB_KERNEL : ALLOCLAB_HOST;
 	if (target->home == ALLOCLAB_KERNEL && !has_device)
 		exit(run_in_guest(target, argv, output));
-	/* The kernel may know allocators that this program does not, and it words its own refusals. */
+	/* The kernel may know allocators that this program does not, and it words its own refusals.
+	 */
 	for (size_t i = 0; i < target->specs.count; i++)
 		if ((target->home == ALLOCLAB_HOST || plugin_is_named(target->specs.items[i])) &&
 		    check_spec(target->specs.items[i], target->home, why))

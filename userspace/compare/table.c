@@ -45,8 +45,9 @@ static const struct column {
 	{ "time_ns", "time", FOR_BOTH, AS_TIME, -1 },
 };
 
-#define for_each_column(column) \
-	for (const struct column *column = columns; column < columns + ARRAY_SIZE(columns); column++)
+#define for_each_column(column)                                                             \
+	for (const struct column *column = columns; column < columns + ARRAY_SIZE(columns); \
+	     column++)
 
 static double number(const json_t *row, const char *key)
 {
@@ -146,7 +147,8 @@ static int column_width(const json_t *rows, const struct column *column)
 
 static int label(const json_t *row, char *buffer)
 {
-	return snprintf(buffer, CELL_MAX, "%s%s", json_string_value(json_object_get(row, "allocator")),
+	return snprintf(buffer, CELL_MAX, "%s%s",
+			json_string_value(json_object_get(row, "allocator")),
 			is_explicit(row) ? " + free" : "");
 }
 
@@ -184,8 +186,8 @@ void table_print(const json_t *rows, FILE *out)
 			size = number(row, "size");
 			text_add_size(&text, size);
 			fprintf(out, "%s%s, in arenas of %s\n%-*s", i ? "\n" : "",
-				json_string_value(json_object_get(row, "input")), buffer, label_width,
-				"allocator");
+				json_string_value(json_object_get(row, "input")), buffer,
+				label_width, "allocator");
 			print_row(NULL, widths, out);
 		}
 		label(row, buffer);

@@ -29,7 +29,8 @@ static int copy_pipe(struct input *input, char *why)
 	if (to && !ferror(from) && !fflush(to) && !ferror(to))
 		copy = mmap(NULL, input->size + 1, PROT_READ, MAP_PRIVATE, fileno(to), 0);
 	if (copy == MAP_FAILED)
-		error = explain(why, -EIO, "%s: cannot keep a copy: %s", input->name, strerror(errno));
+		error = explain(why, -EIO, "%s: cannot keep a copy: %s", input->name,
+				strerror(errno));
 	else
 		input->copy = copy;
 	if (to)
@@ -44,7 +45,8 @@ static int copy_pipe(struct input *input, char *why)
 static int reopen(const struct input *input, unsigned int flags, struct source **source, char *why)
 {
 	if (input->copy)
-		return source_open_memory(input->name, input->copy, input->size, flags, source, why);
+		return source_open_memory(input->name, input->copy, input->size, flags, source,
+					  why);
 	return source_open(input->name, flags, source, why);
 }
 
@@ -55,7 +57,8 @@ int input_open(struct input *input, const char *name, char *why)
 	int error = 0;
 
 	*input = (struct input){ name };
-	if (!strcmp(name, "-") || (!is_generated(name) && !stat(name, &file) && S_ISFIFO(file.st_mode)))
+	if (!strcmp(name, "-") ||
+	    (!is_generated(name) && !stat(name, &file) && S_ISFIFO(file.st_mode)))
 		error = copy_pipe(input, why);
 	error = error ?: reopen(input, SOURCE_QUIET, &source, why);
 	if (error)
@@ -76,7 +79,8 @@ static int watch(const struct outcome *outcome, void *arg)
 {
 	struct trial *trial = arg;
 
-	if (!trial->reported && (outcome->result.status > ALLOCLAB_NO_MEMORY || outcome->fault_count)) {
+	if (!trial->reported &&
+	    (outcome->result.status > ALLOCLAB_NO_MEMORY || outcome->fault_count)) {
 		trial->reported = outcome_report(trial->source, outcome, stderr);
 		fprintf(stderr, "  (the first fault on %s)\n", trial->spec);
 	}
@@ -94,8 +98,9 @@ static json_t *make_row(const struct trial *trial, const struct figures *figures
 	const struct source_info *input = source_info(trial->source);
 	json_t *row = figures_json(figures, input->name);
 
-	set_count(row, "failures", figures->totals.failed + figures->totals.rejected +
-					   (figures->broken && !figures->totals.rejected));
+	set_count(row, "failures",
+		  figures->totals.failed + figures->totals.rejected +
+			  (figures->broken && !figures->totals.rejected));
 	set_count(row, "time_ns", figures->totals.ns);
 	if (input->objects && !figures->arena.collected) {
 		json_object_set_new(row, "explicit_free", json_true());
@@ -114,7 +119,8 @@ static int measure(struct trial *trial, struct alloclab *lab, json_t *rows, char
 	char *label = xasprintf("%s on %s", trial->spec, source_info(trial->source)->name);
 	struct replay_options options = { .watch = watch,
 					  .arg = trial,
-					  .single = trial->locality && alloclab_info(lab)->collected,
+					  .single =
+						  trial->locality && alloclab_info(lab)->collected,
 					  .notable = !trial->locality,
 					  .progress = label };
 	struct replay *replay = replay_new(lab, trial->source, &options);
@@ -136,7 +142,8 @@ int trial_run(struct input *input, struct alloclab *lab, const struct cache_conf
 	      json_t *rows, char *why)
 {
 	const struct alloclab_info *arena = alloclab_info(lab);
-	unsigned int flags = (arena->collected ? 0 : SOURCE_MANUAL) | (input->noted ? SOURCE_QUIET : 0);
+	unsigned int flags =
+		(arena->collected ? 0 : SOURCE_MANUAL) | (input->noted ? SOURCE_QUIET : 0);
 	struct trial trial = { .spec = arena->spec };
 	int result = reopen(input, flags, &trial.source, why);
 

@@ -37,7 +37,8 @@ static int prepare(struct session *session, char *why)
 	int error = 0;
 
 	if (access(library, R_OK))
-		error = explain(why, -ENOENT, "%s is missing; it is built on Linux with glibc 2.35 or later",
+		error = explain(why, -ENOENT,
+				"%s is missing; it is built on Linux with glibc 2.35 or later",
 				library);
 	else if (symlink(library, link) || setenv("LD_PRELOAD", preload, 1) ||
 		 setenv(SPOOL_VARIABLE, session->folder, 1))
@@ -157,7 +158,8 @@ static char *make_folder(char *why)
 {
 	const char *given = getenv("TMPDIR");
 	/* The program may change its working folder, so a relative one will not do. */
-	char *folder = xasprintf("%s/alloclab-record.XXXXXX", given && *given == '/' ? given : "/tmp");
+	char *folder =
+		xasprintf("%s/alloclab-record.XXXXXX", given && *given == '/' ? given : "/tmp");
 
 	if (mkdtemp(folder))
 		return folder;

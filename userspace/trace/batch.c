@@ -109,8 +109,8 @@ int batch_fetch_faults(struct replay *replay)
 	union alloclab_record record;
 
 	replay->faults.count = 0;
-	while (replay->guarded &&
-	       alloclab_walk(replay->lab, ALLOCLAB_WALK_FAULTS, &replay->fault_cursor, &record, 1) > 0)
+	while (replay->guarded && alloclab_walk(replay->lab, ALLOCLAB_WALK_FAULTS,
+						&replay->fault_cursor, &record, 1) > 0)
 		*vector_push(&replay->faults) = record.fault;
 	replay->totals.faults += replay->faults.count;
 	return replay->faults.count;
@@ -133,7 +133,8 @@ static int send(struct replay *replay, char *why)
 	for (u32 i = done; done >= 0 && i < replay->count; i += done) {
 		struct alloclab_request request = replay->requests[i];
 
-		if (i && replay->needs_memory && replay->results[i - 1].status == ALLOCLAB_NO_MEMORY) {
+		if (i && replay->needs_memory &&
+		    replay->results[i - 1].status == ALLOCLAB_NO_MEMORY) {
 			replay->count = i;
 			break;
 		}

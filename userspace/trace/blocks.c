@@ -28,8 +28,8 @@ void blocks_bind(struct blocks *blocks, u32 name, struct named_block *block)
 struct named_block *blocks_bind_new(struct blocks *blocks, u32 name)
 {
 	u32 index = name_take(&blocks->indexes);
-	struct named_block *block = index < blocks->all.count ? &blocks->all.items[index] :
-								vector_push(&blocks->all);
+	struct named_block *block =
+		index < blocks->all.count ? &blocks->all.items[index] : vector_push(&blocks->all);
 
 	*block = (struct named_block){ .offset = ALLOCLAB_NONE };
 	blocks_bind(blocks, name, block);

@@ -41,9 +41,9 @@ struct numeral {
 struct numeral numeral_count(u64 count);
 struct numeral numeral_bytes(u64 bytes);
 struct numeral numeral_time(u64 ns);
-#define COUNT(count) numeral_count(count).text
-#define BYTES(bytes) numeral_bytes(bytes).text
-#define TIME(ns)     numeral_time(ns).text
+#define COUNT(count)  numeral_count(count).text
+#define BYTES(bytes)  numeral_bytes(bytes).text
+#define TIME(ns)      numeral_time(ns).text
 #define PLURAL(count) ((count) == 1 ? "" : "s")
 
 #endif

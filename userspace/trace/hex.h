@@ -9,7 +9,8 @@ typedef u8 bytes16 __attribute__((vector_size(16)));
 typedef u16 pairs8 __attribute__((vector_size(16)));
 typedef u8 bytes8 __attribute__((vector_size(8)));
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a pair's first byte must be its low one");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+	       "a pair's first byte must be its low one");
 
 /* Sixteen values below 16 as one number, the last being its lowest digit. */
 static __always_inline u64 pack_nibbles(bytes16 nibbles)

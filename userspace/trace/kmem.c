@@ -68,10 +68,11 @@ static int read_field(const char *fields, const char *key, unsigned int base, u6
 	if (value && take_number(&value, base, number) && (!*value || isspace((u8)*value)))
 		return 0;
 	if (value && strstr(value, "(____ptrval____)") == value)
-		return explain(why, -ENODATA,
-			       "the kernel hid this pointer as (____ptrval____), as it does early in "
-			       "boot, so frees cannot be matched to blocks; write 0 to "
-			       "options/hash-ptr in tracefs and trace again");
+		return explain(
+			why, -ENODATA,
+			"the kernel hid this pointer as (____ptrval____), as it does early in "
+			"boot, so frees cannot be matched to blocks; write 0 to "
+			"options/hash-ptr in tracefs and trace again");
 	return explain(why, -EINVAL, "this kmem event has no number after%s", key);
 }
 
@@ -145,8 +146,9 @@ static int finish(struct source *source, char *why)
 {
 	if (source->has_records)
 		return 0;
-	return explain(why, -EINVAL,
-		       "this kernel trace has no kmalloc, kmem_cache_alloc or mm_page_alloc events");
+	return explain(
+		why, -EINVAL,
+		"this kernel trace has no kmalloc, kmem_cache_alloc or mm_page_alloc events");
 }
 
 const struct format kmem_format = {

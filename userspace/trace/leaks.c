@@ -31,7 +31,8 @@ static int largest_first(const void *left, const void *right)
 	return a->site < b->site ? -1 : 1;
 }
 
-static json_t *leak_json(const struct leak *leak, const struct source *source, struct replay *replay)
+static json_t *leak_json(const struct leak *leak, const struct source *source,
+			 struct replay *replay)
 {
 	u32 name = source_info(source)->script ? replay_name_at(replay, leak->offset) : NO_NAME;
 	char buffer[ALLOCLAB_MESSAGE_MAX];
@@ -85,7 +86,8 @@ void leaks_print(const json_t *leaks, FILE *out)
 			fprintf(out, "block %s", name);
 		else
 			fprintf(out, "%s block%s", COUNT(blocks), PLURAL(blocks));
-		fprintf(out, ", allocated at %s\n", json_string_value(json_object_get(leak, "site")));
+		fprintf(out, ", allocated at %s\n",
+			json_string_value(json_object_get(leak, "site")));
 	}
 	if (count > MOST_PRINTED)
 		fprintf(out, "  and %s more sites; --json lists them all\n",

@@ -112,8 +112,8 @@ static struct lines *lines_new(const char *name, int fd, u64 file_size)
 
 static int start(struct lines *lines, int open_status, struct lines **opened, char *why)
 {
-	int error = open_status < ARCHIVE_WARN ? unreadable(lines, why) :
-						 read_first_block(lines, why);
+	int error =
+		open_status < ARCHIVE_WARN ? unreadable(lines, why) : read_first_block(lines, why);
 
 	if (error)
 		lines_close(lines);

@@ -96,9 +96,10 @@ static noinline int read_other(struct source *source, const struct line *line, c
 	if (*start.text == '=' || *start.text == '#')
 		return 0;
 	start.length = strlen(start.text);
-	return explain(why, -EINVAL,
-		       "'%.*s' is not an mtrace record such as `+ 0xADDRESS 0xSIZE` or `- 0xADDRESS`",
-		       QUOTE(start));
+	return explain(
+		why, -EINVAL,
+		"'%.*s' is not an mtrace record such as `+ 0xADDRESS 0xSIZE` or `- 0xADDRESS`",
+		QUOTE(start));
 }
 
 static int read_line(struct source *source, const struct line *line, char *why)
@@ -120,7 +121,7 @@ static int read_line(struct source *source, const struct line *line, char *why)
 		source->is_moving = true;
 	} else if (*entry.sign == '>' && entry.address != NO_ADDRESS) {
 		source_record(source, source->is_moving ? source->moving : NO_ADDRESS,
-				 entry.address, entry.size);
+			      entry.address, entry.size);
 		source->is_moving = false;
 	} else {
 		source->recording.skipped++;

@@ -97,9 +97,12 @@ static void assign_root(struct oracle *oracle, const struct step *step, u32 obje
 static void rewrite(struct oracle *oracle, const struct step *step, u32 op, u32 block, u64 at,
 		    u64 size)
 {
-	*vector_push(&oracle->window) = (struct step){
-		.op = op, .name = block, .line = step->line, .site = step->site, .size = size, .at = at
-	};
+	*vector_push(&oracle->window) = (struct step){ .op = op,
+						       .name = block,
+						       .line = step->line,
+						       .site = step->site,
+						       .size = size,
+						       .at = at };
 }
 
 /* These three return what is wrong with the step, or NULL. */
@@ -115,8 +118,8 @@ static const char *run_new(struct oracle *oracle, const struct step *step)
 						vector_push(&oracle->objects);
 	*object = (struct object){ .refs = step->refs, .bytes = step->size, .exists = true };
 	if (step->refs)
-		object->slots = memset(xcalloc(step->refs, sizeof(u32)), 0xff,
-				       step->refs * sizeof(u32));
+		object->slots =
+			memset(xcalloc(step->refs, sizeof(u32)), 0xff, step->refs * sizeof(u32));
 	rewrite(oracle, step, ALLOCLAB_ALLOC, name, 0, step->refs * SLOT_BYTES + step->size);
 	assign_root(oracle, step, name);
 	return NULL;
@@ -124,7 +127,8 @@ static const char *run_new(struct oracle *oracle, const struct step *step)
 
 static const char *run_access(struct oracle *oracle, const struct step *step)
 {
-	u32 op = step->op, name = root_value(oracle, op == ALLOCLAB_GET ? step->source : step->name);
+	u32 op = step->op,
+	    name = root_value(oracle, op == ALLOCLAB_GET ? step->source : step->name);
 	bool reads = op == ALLOCLAB_GET || op == ALLOCLAB_READ || op == ALLOCLAB_LOAD;
 	u32 access = reads ? ALLOCLAB_READ : ALLOCLAB_WRITE;
 	struct object *object;
@@ -276,8 +280,8 @@ int oracle_feed(struct oracle *oracle, const steps_t *steps, bool last, char *wh
 		const char *cause = run_step(oracle, &steps->items[i]);
 
 		if (cause)
-			return explain(why, -EINVAL, "%s:%u: %s", oracle->name, steps->items[i].line,
-				       cause);
+			return explain(why, -EINVAL, "%s:%u: %s", oracle->name,
+				       steps->items[i].line, cause);
 	}
 	oracle->fed += steps->count;
 	if (last || oracle->fed >= MIN_WINDOW + (oracle->survivors + oracle->objects.count) / 4)

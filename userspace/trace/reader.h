@@ -8,7 +8,7 @@
 #include "trace/source.h"
 #include "trace/words.h"
 
-#define KNOWN_FORMATS \
+#define KNOWN_FORMATS                                                                           \
 	"an input is a script, a glibc mtrace log, kernel kmem events, a malloc-lab .rep file " \
 	"or gen:NAME"
 
@@ -16,7 +16,8 @@ struct format {
 	const char *name;
 	/* Whether a file that starts with this line is in this format. */
 	bool (*claims)(const struct line *line);
-	/* Queues the line's steps. Or returns a negative errno with the bare cause, queuing none. */
+	/* Queues the line's steps. Or returns a negative errno with the bare cause, queuing none.
+	 */
 	int (*read)(struct source *source, const struct line *line, char *why);
 	/* Checks what only the end of the file can show. May be NULL. */
 	int (*finish)(struct source *source, char *why);
@@ -43,10 +44,10 @@ struct source {
 	struct dictionary words; /* a script's names, or a trace's callers */
 
 	struct recording recording;
-	u64 moving;	  /* mtrace: the address on a `<` line that awaits its `>` */
+	u64 moving; /* mtrace: the address on a `<` line that awaits its `>` */
 	bool is_moving;
 	bool has_records; /* kmem and rep: the header is over */
-	bool has_tails; /* kmem: other fields follow an allocation's size */
+	bool has_tails;	  /* kmem: other fields follow an allocation's size */
 	u32 header_lines; /* rep */
 	u64 last_size;	  /* rep: or U64_MAX */
 };

@@ -96,7 +96,8 @@ static int finish(struct source *source, char *why)
 {
 	if (source->has_records)
 		return 0;
-	return explain(why, -EINVAL, "numbers with no requests after them are in no known format; %s",
+	return explain(why, -EINVAL,
+		       "numbers with no requests after them are in no known format; %s",
 		       KNOWN_FORMATS);
 }
 

@@ -19,8 +19,8 @@ struct replay *replay_new(struct alloclab *lab, struct source *source,
 	replay->collected = alloclab_info(lab)->collected;
 	replay->guarded = strstr(alloclab_info(lab)->spec, "guard=on");
 	replay->script = !source || source_info(source)->script;
-	replay->needs_memory = source && source_info(source)->objects &&
-			       !(replay->script && replay->collected);
+	replay->needs_memory =
+		source && source_info(source)->objects && !(replay->script && replay->collected);
 	/* So that each of the guard's faults is tied to its line. */
 	replay->options.single |= replay->guarded && replay->script;
 	/* A named arena may have had faults before. */
@@ -95,7 +95,8 @@ static int request_alone(struct replay *replay, struct outcome *outcome, char *w
 		block = block_at(&replay->blocks, step->offset);
 		if (block)
 			mark_freed(replay, block, step);
-	} else if (step->op == ALLOCLAB_REALLOC && outcome->result.offset != outcome->request.block &&
+	} else if (step->op == ALLOCLAB_REALLOC &&
+		   outcome->result.offset != outcome->request.block &&
 		   block_named(&replay->blocks, step->name)->names > 1) {
 		part_from_aliases(replay, outcome);
 	}
@@ -134,7 +135,8 @@ int replay_steps(struct replay *replay, const struct step *steps, size_t count, 
 {
 	int result = 0;
 
-	if (!replay->script && !replay->needs_memory && !replay->collected && !replay->options.single)
+	if (!replay->script && !replay->needs_memory && !replay->collected &&
+	    !replay->options.single)
 		return batch_trace(replay, steps, count, why);
 	for (size_t i = 0; i < count && !result && !replay->totals.stopped; i++) {
 		if (unlikely(replay->options.single || runs_alone(replay, &steps[i]))) {

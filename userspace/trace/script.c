@@ -171,8 +171,8 @@ static void read_access(struct parser *parser, struct step *step)
 	step->name = take_name(parser);
 	step->at = take_position(parser);
 	if (step->op != ALLOCLAB_LOAD)
-		step->size = take_size(parser,
-				       step->op == ALLOCLAB_STORE ? "the value" : "the length");
+		step->size =
+			take_size(parser, step->op == ALLOCLAB_STORE ? "the value" : "the length");
 }
 
 static void read_new(struct parser *parser, struct step *step)

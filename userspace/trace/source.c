@@ -86,9 +86,10 @@ static bool is_strange(struct source *source, const struct line *line, char *why
 	if (*start == '#')
 		return false;
 	script_list_words(&words);
-	lines_fail(source->lines, why,
-		   "'%.*s' starts no line of a known format; %s. A script's lines start with %s or #",
-		   QUOTE(first), KNOWN_FORMATS, buffer);
+	lines_fail(
+		source->lines, why,
+		"'%.*s' starts no line of a known format; %s. A script's lines start with %s or #",
+		QUOTE(first), KNOWN_FORMATS, buffer);
 	return true;
 }
 
@@ -130,8 +131,8 @@ static int read_lines(struct source *source, char *why)
 		return lines_fail(source->lines, why, "%s", why);
 	recording_apply(&source->recording, &source->queue);
 	source->info.skipped = source->recording.skipped;
-	source->info.names = source->info.script ? source->words.words.count :
-						   source->recording.names.count;
+	source->info.names =
+		source->info.script ? source->words.words.count : source->recording.names.count;
 	return 0;
 }
 
@@ -259,10 +260,11 @@ int source_suits(const struct source *source, bool collected, char *why)
 {
 	if (!collected || source->info.script || source->info.objects)
 		return 0;
-	return explain(why, -EINVAL,
-		       "%s: this input allocs and frees, which a collector does not; give it a script "
-		       "that uses `new`, or a generator such as gen:trees",
-		       source->info.name);
+	return explain(
+		why, -EINVAL,
+		"%s: this input allocs and frees, which a collector does not; give it a script "
+		"that uses `new`, or a generator such as gen:trees",
+		source->info.name);
 }
 
 double source_progress(const struct source *source)

@@ -8,6 +8,7 @@
 /* `spool` is an empty file, open for update. */
 void transcript_add(FILE *spool, const struct outcome *outcome);
 /* Writes one object: the members of `summary`, then `free_list` and `steps`. */
-int transcript_print(FILE *spool, const json_t *summary, struct alloclab *lab, FILE *out, char *why);
+int transcript_print(FILE *spool, const json_t *summary, struct alloclab *lab, FILE *out,
+		     char *why);
 
 #endif

@@ -8,12 +8,12 @@ enum {
 	MAX
 };
 
-#define SETTINGS(live, max)                                                                      \
-	((const struct setting[]){                                                               \
-		{ "live", "the most blocks held at once", .least = 1, .most = 1 << 24,           \
-		  .preset = (live) },                                                            \
-		{ "min", "the smallest size", .least = 1, .most = 1 << 30, .preset = 8 },        \
-		{ "max", "the largest size", .least = 1, .most = 1 << 30, .preset = (max) },     \
+#define SETTINGS(live, max)                                                                  \
+	((const struct setting[]){                                                           \
+		{ "live", "the most blocks held at once", .least = 1, .most = 1 << 24,       \
+		  .preset = (live) },                                                        \
+		{ "min", "the smallest size", .least = 1, .most = 1 << 30, .preset = 8 },    \
+		{ "max", "the largest size", .least = 1, .most = 1 << 30, .preset = (max) }, \
 		{ NULL } })
 
 static int configure(const u64 *value, char *why)
@@ -27,7 +27,8 @@ static int configure(const u64 *value, char *why)
 static u64 draw_size(struct workload *work)
 {
 	u64 min = work->value[MIN], max = work->value[MAX];
-	u64 octaves = larger(highest_bit((max - 1) | 1) + 1, highest_bit(min) + 1) - highest_bit(min);
+	u64 octaves =
+		larger(highest_bit((max - 1) | 1) + 1, highest_bit(min) + 1) - highest_bit(min);
 	u64 low = 1ULL << (highest_bit(min) + random_below(&work->random, octaves));
 	u64 high = smaller(2 * low, max);
 
@@ -128,7 +129,7 @@ static bool phases_turn(struct workload *work)
 	return true;
 }
 
-#define PATTERN(name, help, count, live, max)                                          \
+#define PATTERN(name, help, count, live, max)                                              \
 	(&(const struct generator){ #name, help, SETTINGS(live, max), count, HOLDS_BLOCKS, \
 				    .configure = configure, .turn = name##_turn })
 

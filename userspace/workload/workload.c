@@ -49,11 +49,11 @@ static const struct generator *find(const char *name, size_t length, char *why)
 	return generator;
 }
 
-static int read_settings(const struct generator *generator, const char *rest, u64 *values, char *why)
+static int read_settings(const struct generator *generator, const char *rest, u64 *values,
+			 char *why)
 {
-	struct setting_list list = {
-		generator->name, { [SEED] = &seed_setting, [COUNT] = &count_setting }
-	};
+	struct setting_list list = { generator->name,
+				     { [SEED] = &seed_setting, [COUNT] = &count_setting } };
 
 	for (int i = 0; generator->settings && generator->settings[i].name; i++) {
 		list.settings[i] = &generator->settings[i];

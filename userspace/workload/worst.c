@@ -76,11 +76,10 @@ static bool worst_turn(struct workload *work)
 const struct generator worst_generator = {
 	.name = "worst",
 	.help = "the weak spot of one allocator",
-	.settings =
-		(const struct setting[]){
-			{ "for", "the allocator",
-			  CHOICES("bump", "pool", "freelist", "bitmap", "buddy", "slab", "segfit") },
-			{ NULL } },
+	.settings = (const struct setting[]){ { "for", "the allocator",
+						CHOICES("bump", "pool", "freelist", "bitmap",
+							"buddy", "slab", "segfit") },
+					      { NULL } },
 	.count = 8000,
 	HOLDS_BLOCKS,
 	.turn = worst_turn,

@@ -21,8 +21,8 @@ static void leak(int count)
 /* 8 allocations and 2 that fail, 2 reallocs, and 8 frees. */
 static int family(void)
 {
-	void *blocks[7] = { calloc(3, 7), realloc(NULL, 5), aligned_alloc(64, 64),
-			    memalign(32, 8), valloc(9),	    pvalloc(9) };
+	void *blocks[7] = { calloc(3, 7),    realloc(NULL, 5), aligned_alloc(64, 64),
+			    memalign(32, 8), valloc(9),	       pvalloc(9) };
 
 	if (posix_memalign(&blocks[6], 16, 40) || malloc(huge) || realloc(blocks[0], huge))
 		return 1;
@@ -36,7 +36,8 @@ static int family(void)
 static void *trade(void *unused)
 {
 	for (int i = 0; i < 20000; i++)
-		free(__atomic_exchange_n(&kept, realloc(malloc(16), 17 + i % 99), __ATOMIC_SEQ_CST));
+		free(__atomic_exchange_n(&kept, realloc(malloc(16), 17 + i % 99),
+					 __ATOMIC_SEQ_CST));
 	return NULL;
 }
 

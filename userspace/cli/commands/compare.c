@@ -7,12 +7,15 @@
 #include "core/spec.h"
 
 /* One of each idea. A pool is missing since it needs to be told its one size. */
-static const char *const block_specs[] = { "bump",  "freelist", "freelist:fit=best", "bitmap:chunk=64",
-					   "buddy", "slab",	"slab:classes=fine", "segfit",
-					   NULL };
-static const char *const object_specs[] = { "refcount",	    "refcount:cycles=on", "marksweep",
-					    "copying",	    "compact",		  "incremental",
-					    "generational", "segfit",		  NULL };
+static const char *const block_specs[] = {
+	"bump",	 "freelist", "freelist:fit=best", "bitmap:chunk=64",
+	"buddy", "slab",     "slab:classes=fine", "segfit",
+	NULL
+};
+static const char *const object_specs[] = {
+	"refcount",    "refcount:cycles=on", "marksweep", "copying", "compact",
+	"incremental", "generational",	     "segfit",	  NULL
+};
 
 struct comparison {
 	struct target target;
@@ -75,7 +78,8 @@ static void read_options(struct comparison *comparison, int argc, char **argv)
 		exit(cli_error("give --size or --sweep, not both"));
 	/* A guest must have room for the largest. */
 	for (size_t i = 0; i < comparison->sizes.count; i++)
-		comparison->target.size = larger(comparison->target.size, comparison->sizes.items[i]);
+		comparison->target.size =
+			larger(comparison->target.size, comparison->sizes.items[i]);
 }
 
 static const char *spec_at(const struct target *target, const struct input *input, size_t index)
@@ -97,7 +101,8 @@ static void add_row(struct comparison *comparison, struct input *input, const ch
 		comparison->status = cli_error("%s", why);
 		return;
 	}
-	result = trial_run(input, lab, comparison->has_cache ? &comparison->cache : NULL, rows, why);
+	result =
+		trial_run(input, lab, comparison->has_cache ? &comparison->cache : NULL, rows, why);
 	if (result < 0)
 		fprintf(stderr, "%s\n", why);
 	if (result)
@@ -173,15 +178,16 @@ static int compare_main(int argc, char **argv)
 const struct command compare_command = {
 	.name = "compare",
 	.summary = "Run the same work on several allocators, side by side",
-	.usage = "compare INPUT... [-a SPEC]... [--size N|--sweep SIZES] [--cache] [--json|--csv]\n"
-		 "\n"
-		 "Each INPUT is as for `alloclab run`. A manual allocator that is given objects frees\n"
-		 "each one as it becomes unreachable.\n"
-		 "\n"
-		 "  -a SPEC           an allocator to compare; by default, one of each kind\n"
-		 "  --size N          each arena's size, 64M by default\n"
-		 "  --sweep SIZES     several sizes: 256K,384K,1M, or 256K..4M by doubling\n" TARGET_IN_USAGE
-		 "  --cache[=CACHE]   count a CPU cache's misses too, such as --cache=size=8K,ways=2\n"
-		 "  --json, --csv     print every figure, for a program or a spreadsheet\n",
+	.usage =
+		"compare INPUT... [-a SPEC]... [--size N|--sweep SIZES] [--cache] [--json|--csv]\n"
+		"\n"
+		"Each INPUT is as for `alloclab run`. A manual allocator that is given objects frees\n"
+		"each one as it becomes unreachable.\n"
+		"\n"
+		"  -a SPEC           an allocator to compare; by default, one of each kind\n"
+		"  --size N          each arena's size, 64M by default\n"
+		"  --sweep SIZES     several sizes: 256K,384K,1M, or 256K..4M by doubling\n" TARGET_IN_USAGE
+		"  --cache[=CACHE]   count a CPU cache's misses too, such as --cache=size=8K,ways=2\n"
+		"  --json, --csv     print every figure, for a program or a spreadsheet\n",
 	.run = compare_main,
 };

@@ -56,12 +56,13 @@ static int record_main(int argc, char **argv)
 const struct command record_command = {
 	.name = "record",
 	.summary = "Record a program's or the kernel's allocations",
-	.usage = "record -o FILE [--kernel slab|pages] -- COMMAND...\n"
-		 "\n"
-		 "Runs COMMAND, whose output and exit status pass through, and writes a trace of its\n"
-		 "calls to malloc and its family. Each child process gets its own, FILE.PID.\n"
-		 "\n"
-		 "  -o FILE              the trace; compressed if it ends in .gz, .bz2, .xz or .zst\n"
-		 "  --kernel slab|pages  instead, trace the guest kernel's own allocator meanwhile\n",
+	.usage =
+		"record -o FILE [--kernel slab|pages] -- COMMAND...\n"
+		"\n"
+		"Runs COMMAND, whose output and exit status pass through, and writes a trace of its\n"
+		"calls to malloc and its family. Each child process gets its own, FILE.PID.\n"
+		"\n"
+		"  -o FILE              the trace; compressed if it ends in .gz, .bz2, .xz or .zst\n"
+		"  --kernel slab|pages  instead, trace the guest kernel's own allocator meanwhile\n",
 	.run = record_main,
 };

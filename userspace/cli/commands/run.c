@@ -205,15 +205,16 @@ static int run_main(int argc, char **argv)
 const struct command run_command = {
 	.name = "run",
 	.summary = "Replay a script or a trace",
-	.usage = "run INPUT [-a SPEC] [--size N] [--steps] [--json]\n"
-		 "\n"
-		 "INPUT is a script, an mtrace log, kmem events or a .rep file, compressed or not;\n"
-		 "- for standard input; or a generator such as gen:random:seed=3.\n"
-		 "\n"
-		 "  -a SPEC           the allocator, slab by default; see `alloclab list`\n"
-		 "  --size N          the arena's size, 64M by default\n" TARGET_IN_USAGE
-			 TARGET_ARENA_USAGE
-		 "  --steps           explain each request, and draw the heap after it\n"
-		 "  --json            print one JSON object\n",
+	.usage =
+		"run INPUT [-a SPEC] [--size N] [--steps] [--json]\n"
+		"\n"
+		"INPUT is a script, an mtrace log, kmem events or a .rep file, compressed or not;\n"
+		"- for standard input; or a generator such as gen:random:seed=3.\n"
+		"\n"
+		"  -a SPEC           the allocator, slab by default; see `alloclab list`\n"
+		"  --size N          the arena's size, 64M by default\n" TARGET_IN_USAGE
+			TARGET_ARENA_USAGE
+		"  --steps           explain each request, and draw the heap after it\n"
+		"  --json            print one JSON object\n",
 	.run = run_main,
 };
