@@ -8,7 +8,7 @@
 
 void gc_inner(const struct spec *spec, struct spec *inner)
 {
-	spec_preset(inner, &freelist_allocator);
+	spec_preset(inner, spec->value[0] ? &freelist_allocator : &segfit_allocator);
 	inner->value[SPEC_ALIGN] = GC_GRANULE;
 }
 
