@@ -81,6 +81,8 @@ int arena_init(struct arena *arena, const struct arena_plan *plan, void *memory,
 		return explain(why, error, "there is no memory for the arena's metadata");
 	}
 	arena->plain = !books->has_ledger && !arena_is_collected(arena);
+	arena->calls = arena_choose_calls(arena);
+	arena->fast = &percpu_off;
 	if (arena->plain && arena->heap->ops == &percpu_layer && !books->log)
 		arena->fast = percpu_of(arena->heap);
 	return 0;

@@ -9,12 +9,13 @@
 #include "core/heap.h"
 
 struct arena {
-	/* The per-CPU layer, if requests may use it with no lock: no ledger or log needs them. */
+	/* The per-CPU layer, if no ledger or log needs to see each request; else &percpu_off. */
 	struct percpu *fast;
 	u8 *memory;
 	u64 size;
 	struct heap *heap;
-	bool plain; /* a manual arena with no ledger */
+	struct pointer_calls calls; /* the quickest that suit it */
+	bool plain;		    /* a manual arena with no ledger */
 	struct books books;
 	bool at_new_peak; /* live bytes are at a peak whose gaps are not yet measured */
 	struct spec spec;
@@ -56,6 +57,14 @@ static inline u64 offset_in(const u8 *memory, const void *block)
 	return block ? smaller(offset, ALLOCLAB_NONE - 1) : ALLOCLAB_NONE;
 }
 
+static inline struct alloclab_request pointer_request(u8 op, const u8 *memory, const void *block,
+						      u64 size)
+{
+	return (struct alloclab_request){ .op = op,
+					  .block = offset_in(memory, block),
+					  .size = size };
+}
+
 /* What realloc returns. A guard may report a fault in a block that it moved all the same. */
 static inline void *reallocated(u8 *memory, void *block, struct alloclab_result result)
 {
@@ -74,6 +83,7 @@ void arena_request(struct arena *arena, const struct client *client,
 void *arena_alloc(struct arena *arena, u64 size);
 void *arena_realloc(struct arena *arena, void *block, u64 size);
 enum alloclab_status arena_free(struct arena *arena, void *block);
+struct pointer_calls arena_choose_calls(const struct arena *arena);
 
 bool batch_is_valid(const struct alloclab_request *requests, u32 count);
 /* Runs a valid batch, and returns how many were done: fewer than `count` after a signal. */

@@ -50,17 +50,16 @@ static u32 run_hits(struct arena *arena, const struct alloclab_request *requests
 		return done;
 	for (; done < end; done++) {
 		const struct alloclab_request *request = &requests[done];
-		u64 offset;
-		u32 tag;
+		u64 offset, granule, tag;
 
 		if (request->op == ALLOCLAB_ALLOC && !request->align) {
-			tag = percpu_tag(layer, request->size);
-			if (!percpu_pop(layer, cache, tag, &offset))
+			if (!percpu_tag(layer, request->size, &tag) ||
+			    !percpu_pop(layer, cache, tag, &offset))
 				break;
 		} else if (request->op == ALLOCLAB_FREE && !(request->flags & ALLOCLAB_STALE)) {
 			offset = block_of(request, results);
-			tag = percpu_push(layer, cache, offset, shared);
-			if (!tag)
+			if (!percpu_granule(layer, offset, &granule) ||
+			    !percpu_push(layer, cache, granule, &tag, shared))
 				break;
 		} else {
 			break;
@@ -80,7 +79,7 @@ u32 batch_run(struct arena *arena, const struct client *client,
 	while (done < count) {
 		struct alloclab_request request;
 
-		if (arena->fast)
+		if (arena->fast != &percpu_off)
 			done = run_hits(arena, requests, results, done,
 					smaller(count, done + MAX_HITS));
 		if (done == count)

@@ -12,17 +12,17 @@
 /* On success the caller has *cache to itself until env_local_leave(). */
 static __always_inline bool fast_enter(struct percpu *layer, void **cache)
 {
-	return likely(layer) && !env_watched(NULL) && env_local_enter(&layer->local, cache);
+	return !env_watched(NULL) && env_local_enter(&layer->local, cache);
 }
 
 static __always_inline void *fast_alloc(struct arena *arena, u64 size)
 {
 	struct percpu *layer = arena->fast;
+	u64 tag, offset;
 	void *cache;
-	u64 offset;
 
-	if (fast_enter(layer, &cache)) {
-		bool hit = percpu_pop(layer, cache, percpu_tag(layer, size), &offset);
+	if (percpu_tag(layer, size, &tag) && fast_enter(layer, &cache)) {
+		bool hit = percpu_pop(layer, cache, tag, &offset);
 
 		env_local_leave();
 		if (likely(hit))
@@ -33,12 +33,13 @@ static __always_inline void *fast_alloc(struct arena *arena, u64 size)
 
 static __always_inline enum alloclab_status fast_free(struct arena *arena, void *block)
 {
-	u64 offset = (unsigned long)block - (unsigned long)arena->memory;
+	u64 offset = (unsigned long)block - (unsigned long)arena->memory, granule, tag;
 	struct percpu *layer = arena->fast;
 	void *cache;
 
-	if (fast_enter(layer, &cache)) {
-		bool hit = percpu_push(layer, cache, offset, env_shared(arena->books.lock.shared));
+	if (percpu_granule(layer, offset, &granule) && fast_enter(layer, &cache)) {
+		bool hit = percpu_push(layer, cache, granule, &tag,
+				       env_shared(arena->books.lock.shared));
 
 		env_local_leave();
 		if (likely(hit))
@@ -53,7 +54,7 @@ static __always_inline void *fast_realloc(struct arena *arena, void *block, u64 
 	struct percpu *layer = arena->fast;
 	void *cache;
 
-	if (fast_enter(layer, &cache)) {
+	if (layer->granules && fast_enter(layer, &cache)) {
 		bool hit = percpu_swap(layer, cache, arena->memory, &offset, size,
 				       env_shared(arena->books.lock.shared));
 

@@ -46,6 +46,15 @@ struct gaps {
  */
 typedef bool walk_step(struct heap *heap, u64 *cursor, union alloclab_record *record);
 
+struct arena;
+
+/* Like malloc(), realloc() and free(). The last returns an enum alloclab_status. */
+struct pointer_calls {
+	void *(*alloc)(struct arena *arena, u64 size);
+	void *(*realloc)(struct arena *arena, void *block, u64 size);
+	int (*free)(struct arena *arena, void *block);
+};
+
 struct allocator {
 	const char *name;
 	const char *summary;
@@ -79,13 +88,16 @@ struct allocator {
 	 */
 	enum alloclab_status (*free)(struct heap *heap, u64 offset, u64 *size);
 	/*
-	 * Optional. Makes a live block hold `size` bytes, or returns false. One that moves the block
-	 * copies it too.
+	 * Optional. Makes a live block hold `size` bytes, or returns false. One that moves the
+	 * block copies it too.
 	 */
 	bool (*resize)(struct heap *heap, struct block *block, u64 size);
 	/* Optional. Hears of each request that the arena rejects as a misuse of a block. */
 	void (*misuse)(struct heap *heap, const struct alloclab_request *request,
 		       enum alloclab_status status);
+
+	/* Optional, and only for speed: see DEFINE_DIRECT_CALLS in serve.h. May return NULL. */
+	const struct pointer_calls *(*direct)(const struct spec *spec);
 
 	/* ---- What percpu=on needs: neighbouring blocks of one size, moved in one step. ---- */
 

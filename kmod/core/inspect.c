@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Looking at an arena without changing it: statistics, walks and the check. */
+#include "core/layer/percpu.h"
 #include "core/ledger.h"
 
 /* The most steps of a walk for which a request may have to wait. */
@@ -120,7 +121,7 @@ static const char *check_extents(struct arena *arena)
 		env_yield();
 	}
 	/* The lock does not stop other CPUs' fast paths, so their counts may have moved on. */
-	if (arena->fast && env_shared(books->lock.shared))
+	if (arena->fast != &percpu_off && env_shared(books->lock.shared))
 		return NULL;
 	gather_stats(arena, &stats);
 	if (blocks != stats.live_blocks || bytes != stats.now.granted_bytes)

@@ -16,7 +16,7 @@ static struct fixture *open_fast(struct kunit *test, const char *spec, u64 size)
 {
 	struct fixture *fixture = fixture_plan(test, &(struct arena_plan){ spec, size });
 
-	KUNIT_ASSERT_TRUE(test, fixture->arena.fast != NULL);
+	KUNIT_ASSERT_TRUE(test, fixture->arena.fast != &percpu_off);
 	return fixture;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/dump.h"
+#include "core/layer/percpu.h"
 #include "lib/home.h"
 
 #define RECORDS_A_CALL 256
@@ -19,6 +20,8 @@ int alloclab_open(const struct alloclab_options *options, struct alloclab **open
 		return explain(why, -ENOMEM, "out of memory");
 	lab->home = options->home == ALLOCLAB_KERNEL ? &kernel_home : &host_home;
 	lab->info.home = options->home;
+	lab->solo = &percpu_off;
+	lab->calls = batch_calls;
 	error = lab->home->open(lab, options, why);
 	if (error)
 		free(lab);

@@ -8,10 +8,11 @@
 #include "lib/alloclab.h"
 
 struct alloclab {
-	/* The per-CPU layer of an unshared host arena, and its one cache; else NULL. */
+	/* The per-CPU layer of an unshared host arena, and its one cache; else &percpu_off. */
 	struct percpu *solo;
 	struct percpu_cache *solo_cache;
-	u8 *memory; /* NULL until it is mapped */
+	u8 *memory;		    /* NULL until it is mapped */
+	struct pointer_calls calls; /* for what that cache misses; each is given &arena */
 
 	const struct home *home;
 	struct alloclab_info info;
@@ -36,6 +37,9 @@ struct home {
 
 /* Page-aligned zeroes that cost nothing until they are touched; NULL on failure. */
 void *map_zeroes(u64 bytes);
+
+/* Pointer calls that are batches of one, which any home can run. */
+extern const struct pointer_calls batch_calls;
 
 extern const struct home host_home;
 extern const struct home kernel_home;

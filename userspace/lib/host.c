@@ -2,8 +2,26 @@
 /* The host home: the core, run in this process over anonymous memory. */
 #include <sys/mman.h>
 
-#include "core/layer/percpu.h"
+#include "core/fast.h"
 #include "lib/home.h"
+
+/* Each thread of a shared arena has to look its cache up. */
+static void *shared_alloc(struct arena *arena, u64 size)
+{
+	return fast_alloc(arena, size);
+}
+
+static void *shared_realloc(struct arena *arena, void *block, u64 size)
+{
+	return fast_realloc(arena, block, size);
+}
+
+static int shared_free(struct arena *arena, void *block)
+{
+	return fast_free(arena, block);
+}
+
+static const struct pointer_calls shared_calls = { shared_alloc, shared_realloc, shared_free };
 
 static int host_open(struct alloclab *lab, const struct alloclab_options *options, char *why)
 {
@@ -32,7 +50,9 @@ static int host_open(struct alloclab *lab, const struct alloclab_options *option
 		munmap(lab->memory, plan.size);
 		return error;
 	}
-	if (lab->arena.fast && !plan.shared) {
+	lab->calls =
+		lab->arena.fast != &percpu_off && plan.shared ? shared_calls : lab->arena.calls;
+	if (!plan.shared) {
 		lab->solo = lab->arena.fast;
 		lab->solo_cache = lab->solo->local.only;
 	}

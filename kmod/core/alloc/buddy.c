@@ -4,86 +4,101 @@
  *
  * Every block is a power of two in size, and starts at a multiple of its size. A block that is too
  * large is split into two halves, each the other's buddy. When both are free they merge again.
- * The possible blocks form a tree, in which two buddies' numbers differ only in the last bit:
+ * The possible blocks form a tree, in which two buddies' offsets differ only in one bit:
  *
  *   order 2  |                 split                 |
  *   order 1  |       split       |       free        |       after one request of the
  *   order 0  |  live   |  free   |    -    |    -    |       smallest size
  *
- * The nodes are numbered order by order, each order by address, and two bits describe each: is it
- * a free block, and is it a live one? So "the smallest order that has a free block, and the lowest
- * address in it" is simply the next member of the free set. An arena that is not a power of two
- * is several trees, largest first; the buddy of a root is a spare node that is never free.
+ * Each order has a set of its free blocks, and a bitmap of its live ones. A request takes the
+ * lowest block of the smallest order that has any. An arena that is not a power of two is several
+ * trees, largest first; the buddy of a root would reach past the arena, so it is never free.
  *
  * Invariants: each usable byte lies in exactly one free or live block; no two buddies are free.
  * Costs: alloc and free take a step for each order that they cross. Metadata is 4 bits for each
  * smallest block. Rounding up wastes as much as half of a block.
  */
 #include "core/alloc/buddy.h"
+#include "core/serve.h"
 
-static __always_inline void add_free(struct buddy *buddy, u32 order, u64 node)
+/* The order of blocks of at least `size` bytes, or the end of the orders. */
+static inline struct order *order_for(struct buddy *buddy, u64 size)
 {
-	bitset_add(&buddy->free, node);
-	buddy->order[order].free_blocks++;
+	u32 index = highest_bit((size - 1) >> buddy->order[0].shift << 1 | 1);
+
+	return &buddy->order[smaller(index, buddy->orders)];
 }
 
-static __always_inline void remove_free(struct buddy *buddy, u32 order, u64 node)
+/* ---- The free sets ---- */
+
+static inline void add_free(struct buddy *buddy, struct order *order, u64 offset)
 {
-	bitset_remove(&buddy->free, node);
-	buddy->order[order].free_blocks--;
+	if (unlikely(order->lowest != ALLOCLAB_NONE)) {
+		bitset_add(&buddy->others, node_at(order, larger(offset, order->lowest)));
+		order->others++;
+		offset = smaller(offset, order->lowest);
+	}
+	order->lowest = offset;
+}
+
+static inline void remove_free(struct buddy *buddy, struct order *order, u64 offset)
+{
+	u64 node;
+
+	if (likely(!order->others)) {
+		order->lowest = ALLOCLAB_NONE;
+		return;
+	}
+	node = node_at(order, offset);
+	if (offset == order->lowest) {
+		node = bitset_next(&buddy->others, node);
+		order->lowest = node_offset(order, node);
+	}
+	bitset_remove(&buddy->others, node);
+	order->others--;
 }
 
 /* ---- Splitting and merging ---- */
 
 /* Halves a block until it is of order `to`, keeping the low half and freeing the high. */
-static __always_inline void split(struct heap *heap, u64 offset, u32 from, u32 to)
+static inline void split(struct heap *heap, u64 offset, struct order *from, struct order *to)
 {
-	struct buddy *buddy = buddy_of(heap);
-
-	while (from-- > to) {
-		add_free(buddy, from, node_at(buddy, from, offset) + 1);
-		count_split(heap, offset, order_size(buddy, from + 1), order_size(buddy, from));
+	while (from > to) {
+		from--;
+		add_free(buddy_of(heap), from, offset + from->size);
+		count_split(heap, offset, 2 * from->size, from->size);
 	}
 }
 
 /* Takes the free buddy of a block, and returns the offset of the two together. */
-static __always_inline u64 merge(struct heap *heap, u64 offset, u32 order)
+static inline u64 merge(struct heap *heap, u64 offset, struct order *order)
 {
-	struct buddy *buddy = buddy_of(heap);
-	u64 half = order_size(buddy, order);
-
-	remove_free(buddy, order, node_at(buddy, order, offset) ^ 1);
-	count_merge(heap, offset & ~half, 2 * half, half);
-	return offset & ~half;
+	remove_free(buddy_of(heap), order, offset ^ order->size);
+	offset &= ~order->size;
+	count_merge(heap, offset, 2 * order->size, order->size);
+	return offset;
 }
 
-static __always_inline void release(struct heap *heap, u64 offset, u32 order)
+static inline void release(struct heap *heap, u64 offset, struct order *order)
 {
-	struct buddy *buddy = buddy_of(heap);
-
-	while (bitset_has(&buddy->free, node_at(buddy, order, offset) ^ 1))
+	while (is_free(buddy_of(heap), order, offset ^ order->size))
 		offset = merge(heap, offset, order++);
-	add_free(buddy, order, node_at(buddy, order, offset));
+	add_free(buddy_of(heap), order, offset);
 }
 
-/* Takes the best free block of at least order `least`. Returns false if there is none. */
-static __always_inline bool take(struct heap *heap, u32 least, u64 *offset, u32 *order)
+/* Takes the best free block of at least order `least`, and returns its order; or NULL. */
+static inline struct order *take_best(struct heap *heap, struct order *least, u64 *offset)
 {
-	struct buddy *buddy = buddy_of(heap);
-	u64 node;
+	struct order *order = least;
 
-	if (least >= buddy->orders)
-		return false;
-	node = bitset_next(&buddy->free, buddy->order[least].first);
-	if (node == BITSET_NONE) {
-		count_searched(heap, buddy->orders - least);
-		return false;
-	}
-	*order = least;
-	*offset = node_offset(buddy, node, order);
-	remove_free(buddy, *order, node);
-	count_searched(heap, *order - least + 1);
-	return true;
+	while (order->lowest == ALLOCLAB_NONE)
+		order++;
+	count_searched(heap, order - least + !!order->size);
+	if (unlikely(!order->size))
+		return NULL;
+	*offset = order->lowest;
+	remove_free(buddy_of(heap), order, *offset);
+	return order;
 }
 
 /* ---- Requests ---- */
@@ -91,14 +106,14 @@ static __always_inline bool take(struct heap *heap, u32 least, u64 *offset, u32 
 static enum alloclab_status buddy_alloc(struct heap *heap, u64 size, u64 align, struct block *block)
 {
 	struct buddy *buddy = buddy_of(heap);
-	u32 order = order_for(buddy, larger(size, align)), found;
-	u64 offset;
+	struct order *order = order_for(buddy, larger(size, align));
+	struct order *found = take_best(heap, order, &block->offset);
 
-	if (!take(heap, order, &offset, &found))
+	if (!found)
 		return ALLOCLAB_NO_MEMORY;
-	*block = (struct block){ offset, order_size(buddy, order) };
-	bits_set(buddy->live, node_at(buddy, order, offset));
-	split(heap, offset, found, order);
+	block->size = order->size;
+	bits_set(buddy->live, node_at(order, block->offset));
+	split(heap, block->offset, found, order);
 	return ALLOCLAB_OK;
 }
 
@@ -107,14 +122,11 @@ static enum alloclab_status buddy_free(struct heap *heap, u64 offset, u64 *size)
 	struct buddy *buddy = buddy_of(heap);
 
 	/* Several orders can start at one offset, but at most one of them is live. */
-	for (u32 order = 0; order < buddy->orders; order++) {
-		u64 node = node_at(buddy, order, offset);
-
-		if (offset & (order_size(buddy, order) - 1))
-			break;
-		if (bits_test(buddy->live, node)) {
-			*size = order_size(buddy, order);
-			bits_clear(buddy->live, node);
+	for (struct order *order = buddy->order; order->size && !(offset & (order->size - 1));
+	     order++) {
+		if (is_live(buddy, order, offset)) {
+			bits_clear(buddy->live, node_at(order, offset));
+			*size = order->size;
 			release(heap, offset, order);
 			return ALLOCLAB_OK;
 		}
@@ -122,27 +134,32 @@ static enum alloclab_status buddy_free(struct heap *heap, u64 offset, u64 *size)
 	return ALLOCLAB_INVALID_FREE;
 }
 
-/* A block shrinks by splitting, and grows if at each order it is the low half and the high is free.
+/* A block shrinks by splitting. It grows if at each order it is the low half, and the high is free.
  */
 static bool buddy_resize(struct heap *heap, struct block *block, u64 size)
 {
 	struct buddy *buddy = buddy_of(heap);
-	u32 from = order_for(buddy, block->size);
-	u32 to = order_for(buddy, larger(size, heap->spec.value[SPEC_ALIGN]));
+	struct order *from = order_for(buddy, block->size);
+	struct order *to = order_for(buddy, larger(size, heap->spec.value[SPEC_ALIGN]));
 
-	for (u32 order = from; order < to; order++) {
-		u64 node = node_at(buddy, order, block->offset);
-
-		if (node & 1 || !bitset_has(&buddy->free, node + 1))
+	for (struct order *order = from; order < to; order++)
+		if (block->offset & order->size ||
+		    !is_free(buddy, order, block->offset + order->size))
 			return false;
-	}
-	bits_clear(buddy->live, node_at(buddy, from, block->offset));
-	for (u32 order = from; order < to; order++)
+	bits_clear(buddy->live, node_at(from, block->offset));
+	for (struct order *order = from; order < to; order++)
 		merge(heap, block->offset, order);
 	split(heap, block->offset, from, to);
-	bits_set(buddy->live, node_at(buddy, to, block->offset));
-	block->size = order_size(buddy, to);
+	bits_set(buddy->live, node_at(to, block->offset));
+	block->size = to->size;
 	return true;
+}
+
+DEFINE_DIRECT_CALLS(buddy_calls, buddy_allocator);
+
+static const struct pointer_calls *buddy_direct(const struct spec *spec)
+{
+	return &buddy_calls;
 }
 
 /* ---- Runs: one large block serves as many small ones, with no splits between them ---- */
@@ -155,29 +172,29 @@ static u64 buddy_granted(const struct spec *spec, u64 size)
 static u64 buddy_alloc_run(struct heap *heap, u64 size, u64 most, u64 *offset)
 {
 	struct buddy *buddy = buddy_of(heap);
-	u32 order = order_for(buddy, size), found, kept;
-	u64 first, count;
+	struct order *order = order_for(buddy, size), *found = take_best(heap, order, offset);
+	u64 doublings, first;
 
-	if (!take(heap, order, offset, &found))
+	if (!found)
 		return 0;
-	kept = smaller(found, order + highest_bit(most));
-	split(heap, *offset, found, kept);
-	first = node_at(buddy, order, *offset);
-	count = 1ULL << (kept - order);
-	bits_fill(buddy->live, first, first + count, true);
-	return count;
+	doublings = smaller(found - order, highest_bit(most));
+	split(heap, *offset, found, order + doublings);
+	first = node_at(order, *offset);
+	bits_fill(buddy->live, first, first + (1ULL << doublings), true);
+	return 1ULL << doublings;
 }
 
 static void buddy_free_run(struct heap *heap, u64 size, u64 count, u64 offset)
 {
 	struct buddy *buddy = buddy_of(heap);
-	u64 first = node_at(buddy, order_for(buddy, size), offset);
+	struct order *order = order_for(buddy, size);
+	u64 first = node_at(order, offset);
 
 	bits_fill(buddy->live, first, first + count, false);
 	for (u64 end = offset + count * size; offset < end;) {
 		u32 shift = lowest_bit(offset | 1ULL << highest_bit(end - offset));
 
-		release(heap, offset, shift - buddy->min_shift);
+		release(heap, offset, order + (shift - order->shift));
 		offset += 1ULL << shift;
 	}
 }
@@ -189,10 +206,10 @@ static u32 count_orders(u64 leaves)
 	return leaves ? highest_bit(leaves) + 1 : 0;
 }
 
-/* One spare, then an even number, so that buddies' numbers pair up in each order. */
+/* One is spare: the buddy of a root, or where the arena's tail falls. */
 static u64 count_nodes(u64 leaves, u32 order)
 {
-	return align_up((leaves >> order) + 1, 2);
+	return (leaves >> order) + 1;
 }
 
 static u64 buddy_state_bytes(const struct spec *spec, u64 size)
@@ -209,22 +226,25 @@ static u64 buddy_state_bytes(const struct spec *spec, u64 size)
 static int buddy_setup(struct heap *heap)
 {
 	struct buddy *buddy = buddy_of(heap);
-	u64 leaves = heap->size / heap->spec.value[BUDDY_MIN];
-	struct order *end;
+	u32 shift = highest_bit(heap->spec.value[BUDDY_MIN]);
+	u64 leaves = heap->size >> shift, nodes = 0;
+	struct order *order = buddy->order;
 
-	buddy->min_shift = highest_bit(heap->spec.value[BUDDY_MIN]);
+	buddy->usable = leaves << shift;
 	buddy->orders = count_orders(leaves);
-	buddy->usable = leaves << buddy->min_shift;
-	for (u32 order = 0; order < buddy->orders; order++)
-		buddy->order[order + 1].first =
-			buddy->order[order].first + count_nodes(leaves, order);
-	end = &buddy->order[buddy->orders];
-	buddy->live = bitset_init(&buddy->free, (u64 *)(end + 1), end->first);
+	for (u32 index = 0; index < buddy->orders; index++, order++, shift++) {
+		u64 size = 1ULL << shift;
 
-	/* Each 1 in the binary number of leaves is a root: the last node of its order. */
-	for (u32 order = 0; order < buddy->orders; order++)
-		if (leaves >> order & 1)
-			add_free(buddy, order, buddy->order[order].first + (leaves >> order) - 1);
+		*order = (struct order){ ALLOCLAB_NONE, size, nodes, shift };
+		/* Each 1 in the arena's binary size is a root, which comes after the larger ones.
+		 */
+		if (buddy->usable & size)
+			order->lowest = align_down(buddy->usable, 2 * size);
+		nodes += count_nodes(leaves, index);
+	}
+	/* The end has a `lowest`, of 0, so that a search stops there. */
+	*order = (struct order){ .first_node = nodes, .shift = shift };
+	buddy->live = bitset_init(&buddy->others, (u64 *)(order + 1), nodes);
 	return 0;
 }
 
@@ -243,6 +263,7 @@ const struct allocator buddy_allocator = {
 	.alloc = buddy_alloc,
 	.free = buddy_free,
 	.resize = buddy_resize,
+	.direct = buddy_direct,
 	.granted = buddy_granted,
 	.alloc_run = buddy_alloc_run,
 	.free_run = buddy_free_run,

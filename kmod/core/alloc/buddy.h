@@ -12,16 +12,24 @@ enum {
 	BUDDY_MIN
 };
 
+/*
+ * An order's free set. Its lowest block is the next to be handed out, and is usually the only one,
+ * so it is kept apart: then a split or a merge touches no bitmap at all.
+ */
+struct order {
+	u64 lowest; /* an offset, or ALLOCLAB_NONE */
+	u64 size;   /* of a block; 0 after the last order */
+	u64 first_node;
+	u32 shift;
+	u32 others; /* how many more are free; each is a member of buddy->others */
+};
+
 struct buddy {
-	u32 min_shift; /* order 0 is 1 << min_shift bytes */
-	u32 orders;
 	u64 usable; /* the arena, less a tail too small for a block */
-	struct bitset free;
+	u32 orders;
+	struct bitset others;
 	u64 *live;
-	struct order {
-		u64 first; /* its first node */
-		u64 free_blocks;
-	} order[]; /* and one more, where the nodes end; then the bitmaps */
+	struct order order[]; /* and one more, to end them; then the bitmaps */
 };
 
 static inline struct buddy *buddy_of(struct heap *heap)
@@ -29,27 +37,27 @@ static inline struct buddy *buddy_of(struct heap *heap)
 	return (struct buddy *)heap->state;
 }
 
-static inline u64 order_size(const struct buddy *buddy, u32 order)
+/* Each block that could exist is a node. They are numbered order by order, each by address. */
+static inline u64 node_at(const struct order *order, u64 offset)
 {
-	return 1ULL << (buddy->min_shift + order);
+	return order->first_node + (offset >> order->shift);
 }
 
-static inline u32 order_for(const struct buddy *buddy, u64 size)
+static inline u64 node_offset(const struct order *order, u64 node)
 {
-	return highest_bit((size - 1) >> buddy->min_shift << 1 | 1);
+	return (node - order->first_node) << order->shift;
 }
 
-static inline u64 node_at(const struct buddy *buddy, u32 order, u64 offset)
+/* In these two, `offset` is a multiple of the order's size. */
+static inline bool is_free(const struct buddy *buddy, const struct order *order, u64 offset)
 {
-	return buddy->order[order].first + (offset >> (buddy->min_shift + order));
+	return offset == order->lowest ||
+	       (order->others && bitset_has(&buddy->others, node_at(order, offset)));
 }
 
-/* The block that `node` stands for. On entry *order is at most the node's own. */
-static inline u64 node_offset(const struct buddy *buddy, u64 node, u32 *order)
+static inline bool is_live(const struct buddy *buddy, const struct order *order, u64 offset)
 {
-	while (node >= buddy->order[*order + 1].first)
-		++*order;
-	return (node - buddy->order[*order].first) << (buddy->min_shift + *order);
+	return bits_test(buddy->live, node_at(order, offset));
 }
 
 /* buddy_inspect.c */

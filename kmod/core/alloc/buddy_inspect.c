@@ -2,15 +2,30 @@
 /* Looking at a buddy heap without changing it: its blocks, its lists and bitmaps, and its check. */
 #include "core/alloc/buddy.h"
 
-static bool is_block(const struct buddy *buddy, u64 node)
+static bool is_block(const struct buddy *buddy, const struct order *order, u64 offset)
 {
-	return bits_test(buddy->live, node) || bitset_has(&buddy->free, node);
+	return is_live(buddy, order, offset) || is_free(buddy, order, offset);
+}
+
+static u64 free_blocks(const struct order *order)
+{
+	return order->others + (order->lowest != ALLOCLAB_NONE);
+}
+
+static void describe(struct buddy *buddy, const struct order *order, u64 offset,
+		     struct alloclab_extent *extent)
+{
+	extent->offset = offset;
+	extent->size = order->size;
+	extent->kind = is_live(buddy, order, offset) ? ALLOCLAB_EXTENT_LIVE : ALLOCLAB_EXTENT_FREE;
+	extent->group_kind = ALLOCLAB_GROUP_ORDER;
+	extent->group = order - buddy->order;
 }
 
 void buddy_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent)
 {
 	struct buddy *buddy = buddy_of(heap);
-	u32 order = 0;
+	const struct order *order = buddy->order;
 
 	if (offset >= buddy->usable) {
 		extent->offset = buddy->usable;
@@ -18,15 +33,9 @@ void buddy_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent)
 		extent->kind = ALLOCLAB_EXTENT_UNUSABLE;
 		return;
 	}
-	while (order + 1 < buddy->orders && !is_block(buddy, node_at(buddy, order, offset)))
+	while (order[1].size && !is_block(buddy, order, align_down(offset, order->size)))
 		order++;
-	extent->size = order_size(buddy, order);
-	extent->offset = align_down(offset, extent->size);
-	extent->kind = bits_test(buddy->live, node_at(buddy, order, offset)) ?
-			       ALLOCLAB_EXTENT_LIVE :
-			       ALLOCLAB_EXTENT_FREE;
-	extent->group_kind = ALLOCLAB_GROUP_ORDER;
-	extent->group = order;
+	describe(buddy, order, align_down(offset, order->size), extent);
 }
 
 /* Steps down past the free blocks that end the arena, counting them by order. Returns the top. */
@@ -35,14 +44,14 @@ static u64 skip_free_tail(const struct buddy *buddy, u8 *skipped)
 	u64 top = buddy->usable;
 
 	while (top) {
-		u32 order = lowest_bit(top) - buddy->min_shift;
+		const struct order *order = &buddy->order[lowest_bit(top) - buddy->order[0].shift];
 
-		while (order && !is_block(buddy, node_at(buddy, order, top - 1)))
+		while (order > buddy->order && !is_block(buddy, order, top - order->size))
 			order--;
-		if (!bitset_has(&buddy->free, node_at(buddy, order, top - 1)))
+		if (!is_free(buddy, order, top - order->size))
 			break;
-		skipped[order]++;
-		top -= order_size(buddy, order);
+		skipped[order - buddy->order]++;
+		top -= order->size;
 	}
 	return top;
 }
@@ -53,56 +62,70 @@ void buddy_gaps(struct heap *heap, struct gaps *gaps)
 	u8 above_top[BUDDY_MAX_ORDERS] = { 0 };
 
 	gaps->top = skip_free_tail(buddy, above_top);
-	for (u32 order = 0; order < buddy->orders; order++) {
-		u64 blocks = buddy->order[order].free_blocks - above_top[order];
+	for (const struct order *order = buddy->order; order->size; order++) {
+		u64 blocks = free_blocks(order) - above_top[order - buddy->order];
 
-		gaps->free_bytes += blocks * order_size(buddy, order);
+		gaps->free_bytes += blocks * order->size;
 		if (blocks)
-			gaps->largest = order_size(buddy, order);
+			gaps->largest = order->size;
 	}
+}
+
+/* The order that a node belongs to, or the end of the orders. */
+static const struct order *order_of(const struct buddy *buddy, u64 node)
+{
+	const struct order *order = buddy->order;
+
+	while (order->size && node >= order[1].first_node)
+		order++;
+	return order;
 }
 
 /* The cursor is a node, here and in the next walk. */
 bool buddy_next_free(struct heap *heap, u64 *cursor, union alloclab_record *record)
 {
 	struct buddy *buddy = buddy_of(heap);
-	u64 node = bitset_next(&buddy->free, smaller(*cursor, buddy->free.bits));
-	u32 order = 0;
 
-	if (node == BITSET_NONE)
-		return false;
-	record->extent.offset = node_offset(buddy, node, &order);
-	record->extent.size = order_size(buddy, order);
-	record->extent.group_kind = ALLOCLAB_GROUP_ORDER;
-	record->extent.group = order;
-	*cursor = node + 1;
-	return true;
+	for (const struct order *order = order_of(buddy, *cursor); order->size; order++) {
+		u64 node = node_at(order, order->lowest);
+
+		if (order->lowest == ALLOCLAB_NONE)
+			continue;
+		if (node < *cursor)
+			node = bitset_next(&buddy->others, *cursor);
+		if (node < order[1].first_node) {
+			describe(buddy, order, node_offset(order, node), &record->extent);
+			*cursor = node + 1;
+			return true;
+		}
+	}
+	return false;
 }
 
 /* A node is in use unless it is a free block or lies inside one. */
 bool buddy_next_bits(struct heap *heap, u64 *cursor, union alloclab_record *record)
 {
 	struct buddy *buddy = buddy_of(heap);
+	const struct order *order = order_of(buddy, *cursor);
 	struct alloclab_bits *bits = &record->bits;
-	u32 order = 0;
 
-	if (*cursor >= buddy->free.bits)
+	if (!order->size)
 		return false;
-	bits->offset = node_offset(buddy, *cursor, &order);
-	bits->unit = order_size(buddy, order);
+	bits->offset = node_offset(order, *cursor);
+	bits->unit = order->size;
 	bits->group_kind = ALLOCLAB_GROUP_ORDER;
-	bits->group = order;
-	bits->count =
-		smaller(64, (buddy->usable - smaller(bits->offset, buddy->usable)) / bits->unit);
+	bits->group = order - buddy->order;
+	bits->count = smaller(64, (buddy->usable - bits->offset) >> order->shift);
 	for (u64 at = 0; at < bits->count;) {
-		struct alloclab_extent block = heap_extent(heap, bits->offset + at * bits->unit);
-		u64 end = larger(at + 1, (block.offset + block.size - bits->offset) / bits->unit);
+		struct alloclab_extent block = heap_extent(heap, bits->offset + at * order->size);
+		u64 end =
+			larger(at + 1, (block.offset + block.size - bits->offset) >> order->shift);
 
-		if (block.kind == ALLOCLAB_EXTENT_LIVE || block.size < bits->unit)
+		if (block.kind == ALLOCLAB_EXTENT_LIVE || block.size < order->size)
 			bits->bits |= bits_mask(at, smaller(end, bits->count));
 		at = end;
 	}
-	*cursor = bits->count == 64 ? *cursor + 64 : buddy->order[order + 1].first;
+	*cursor = bits->count == 64 ? *cursor + 64 : order[1].first_node;
 	return true;
 }
 
@@ -114,42 +137,45 @@ bool buddy_next_group(struct heap *heap, u64 *cursor, union alloclab_record *rec
 		return false;
 	record->group.group_kind = ALLOCLAB_GROUP_ORDER;
 	record->group.group = *cursor;
-	record->group.block_size = order_size(buddy, *cursor);
-	record->group.free_blocks = buddy->order[(*cursor)++].free_blocks;
+	record->group.block_size = buddy->order[*cursor].size;
+	record->group.free_blocks = free_blocks(&buddy->order[(*cursor)++]);
 	return true;
+}
+
+static const char *check_block(const struct buddy *buddy, const struct order *order, u64 offset)
+{
+	if (offset & (order->size - 1) || !is_block(buddy, order, offset))
+		return "buddy: some bytes are in no block, or in two";
+	for (const struct order *up = order + 1; up->size && !(offset & (up->size - 1)); up++)
+		if (is_block(buddy, up, offset))
+			return "buddy: a block lies inside another";
+	if (!is_free(buddy, order, offset))
+		return NULL;
+	if (is_live(buddy, order, offset))
+		return "buddy: a block is both free and live";
+	if (is_free(buddy, order, offset ^ order->size))
+		return "buddy: two free buddies have not merged";
+	return offset < order->lowest ? "buddy: an order's lowest free block is not its lowest" :
+					NULL;
 }
 
 const char *buddy_check(struct heap *heap)
 {
 	struct buddy *buddy = buddy_of(heap);
-	u64 free_blocks[BUDDY_MAX_ORDERS] = { 0 };
+	u64 found[BUDDY_MAX_ORDERS] = { 0 };
 
 	for (u64 offset = 0; offset < buddy->usable;) {
 		struct alloclab_extent block = heap_extent(heap, offset);
-		u64 node = node_at(buddy, block.group, offset);
+		const char *broken = check_block(buddy, &buddy->order[block.group], offset);
 
-		if (block.offset != offset || !is_block(buddy, node))
-			return "buddy: some bytes are in no block, or in two";
-		if (bitset_has(&buddy->free, node)) {
-			if (block.kind == ALLOCLAB_EXTENT_LIVE)
-				return "buddy: a block is both free and live";
-			if (bitset_has(&buddy->free, node ^ 1))
-				return "buddy: two free buddies have not merged";
-			if (bitset_next(&buddy->free, node & ~1ULL) != node)
-				return "buddy: the free set cannot find a free block";
-			free_blocks[block.group]++;
-		}
-		for (u32 order = block.group + 1; order < buddy->orders; order++) {
-			if (offset & (order_size(buddy, order) - 1))
-				break;
-			if (is_block(buddy, node_at(buddy, order, offset)))
-				return "buddy: a block lies inside another";
-		}
+		if (broken)
+			return broken;
+		found[block.group] += block.kind == ALLOCLAB_EXTENT_FREE;
 		offset += block.size;
 		env_yield();
 	}
-	for (u32 order = 0; order < buddy->orders; order++)
-		if (free_blocks[order] != buddy->order[order].free_blocks)
+	for (u32 index = 0; index < buddy->orders; index++)
+		if (found[index] != free_blocks(&buddy->order[index]))
 			return "buddy: an order's count of free blocks is wrong";
 	return NULL;
 }

@@ -13,10 +13,11 @@
  */
 #include "core/layer/percpu.h"
 
-#define MAX_LIMIT   (32ULL << 20)
-#define MAX_DEPTH   32768
-#define BATCH_BYTES (256ULL << 10)
-#define MAX_BATCH   64
+#define MAX_LIMIT (32ULL << 20)
+#define MAX_DEPTH 32768
+#define MAX_BATCH 64
+
+struct percpu percpu_off;
 
 static u64 max_depth(u64 limit, u64 size)
 {
@@ -25,31 +26,30 @@ static u64 max_depth(u64 limit, u64 size)
 
 static u64 batch_of(const struct percpu *layer, u32 tag)
 {
-	u64 blocks = smaller(BATCH_BYTES, layer->limit / 16) / layer->size[tag];
-
-	return larger(smaller(blocks, MAX_BATCH), 1);
+	return larger(smaller(layer->limit / 16 / layer->size[tag], MAX_BATCH), 1);
 }
 
 /* ---- Draining ---- */
 
-/* Gives the top `count` blocks of a bin back, joining those that were pushed in address order. */
-static void drain(struct heap *heap, struct percpu_cache *cache, u32 tag, u32 count)
+/* Gives the top `count` blocks of a bin back, joining neighbours that were pushed in a row. */
+static void drain(struct heap *heap, struct percpu_cache *cache, u32 tag, u64 count)
 {
 	struct percpu *layer = percpu_of(heap);
-	struct percpu_bin *bin = &cache->bins[tag];
 	u64 size = layer->size[tag], step = size >> layer->shift;
-	u32 end = bin->depth;
+	const u32 *end = cache->top[tag];
 
-	bin->depth -= count;
-	bin->stocked -= count;
-	for (u32 at = bin->depth; at < end;) {
-		u64 low = bin->stack[at], high = low;
-		u32 first = at++;
+	if (!count)
+		return;
+	cache->top[tag] -= count;
+	cache->stocked[tag] -= count;
+	for (const u32 *at = cache->top[tag]; at < end;) {
+		const u32 *first = at;
+		u64 low = *at++, high = low;
 
-		while (at < end && bin->stack[at] == high + step)
-			high = bin->stack[at++];
-		while (at < end && bin->stack[at] + step == low)
-			low = bin->stack[at++];
+		while (at < end && *at == high + step)
+			high = *at++;
+		while (at < end && *at + step == low)
+			low = *at++;
 		books_event(heap->books, DRAIN, .offset = low << layer->shift,
 			    .size = (at - first) * size, .other = size);
 		heap->inner->ops->free_run(heap->inner, size, at - first, low << layer->shift);
@@ -61,14 +61,14 @@ static u64 cached_bytes(const struct percpu *layer, const struct percpu_cache *c
 	u64 bytes = 0;
 
 	for (u32 tag = 1; layer->size[tag]; tag++)
-		bytes += cache->bins[tag].depth * layer->size[tag];
+		bytes += percpu_depth(cache, tag) * layer->size[tag];
 	return bytes;
 }
 
 static void drain_cache(struct heap *heap, struct percpu_cache *cache)
 {
 	for (u32 tag = 1; percpu_of(heap)->size[tag]; tag++)
-		drain(heap, cache, tag, cache->bins[tag].depth);
+		drain(heap, cache, tag, percpu_depth(cache, tag));
 }
 
 /* ---- Room ---- */
@@ -80,11 +80,9 @@ static void scavenge(struct heap *heap, struct percpu_cache *cache)
 	bool halve = cached_bytes(layer, cache) > layer->limit / 2;
 
 	for (u32 tag = 1; layer->size[tag]; tag++) {
-		struct percpu_bin *bin = &cache->bins[tag];
-
 		if (halve)
-			drain(heap, cache, tag, (bin->depth + 1) / 2);
-		bin->room = bin->depth;
+			drain(heap, cache, tag, (percpu_depth(cache, tag) + 1) / 2);
+		cache->full[tag] = cache->top[tag];
 	}
 	cache->promised = cached_bytes(layer, cache);
 }
@@ -93,57 +91,47 @@ static void scavenge(struct heap *heap, struct percpu_cache *cache)
 static void widen(struct heap *heap, struct percpu_cache *cache, u32 tag)
 {
 	struct percpu *layer = percpu_of(heap);
-	struct percpu_bin *bin = &cache->bins[tag];
-	u64 size = layer->size[tag];
-	u64 more = smaller(batch_of(layer, tag) + bin->room / 4,
-			   max_depth(layer->limit, size) - bin->room);
+	u64 size = layer->size[tag], room = percpu_room(cache, tag);
+	u64 more = smaller(batch_of(layer, tag) + room / 4, max_depth(layer->limit, size) - room);
 
 	if (more && layer->limit - cache->promised < size)
 		scavenge(heap, cache);
 	more = smaller(more, (layer->limit - cache->promised) / size);
-	bin->room += more;
+	cache->full[tag] += more;
 	cache->promised += more * size;
 }
 
 /* ---- Refilling ---- */
 
-static void reverse(u32 *stack, u32 depth)
-{
-	for (u32 low = 0; 2 * low + 1 < depth; low++) {
-		u32 granule = stack[low];
-
-		stack[low] = stack[depth - 1 - low];
-		stack[depth - 1 - low] = granule;
-	}
-}
-
 /* Fills an empty bin. One block is about to leave it again, so that one needs no room. */
 static bool refill(struct heap *heap, struct percpu_cache *cache, u32 tag)
 {
 	struct percpu *layer = percpu_of(heap);
-	struct percpu_bin *bin = &cache->bins[tag];
 	u64 size = layer->size[tag], step = size >> layer->shift, wanted = batch_of(layer, tag);
-	u32 depth = 0;
+	u32 *bottom = cache->bottom[tag], *top, *at;
 
-	if (bin->room < wanted - 1)
+	if (percpu_room(cache, tag) < wanted - 1)
 		widen(heap, cache, tag);
-	wanted = smaller(wanted, bin->room + 1ULL);
-	while (depth < wanted) {
-		u64 offset, count;
+	/* From the top down, so that blocks leave in the order that they came. */
+	top = bottom + smaller(wanted, percpu_room(cache, tag) + 1);
+	for (at = top; at > bottom;) {
+		u64 offset, count = heap->inner->ops->alloc_run(heap->inner, size, at - bottom,
+								&offset);
 
-		count = heap->inner->ops->alloc_run(heap->inner, size, wanted - depth, &offset);
-		if (!count)
+		if (!count) {
+			memmove(bottom, at, (top - at) * sizeof(*at));
+			top -= at - bottom;
 			break;
+		}
 		count_reach(heap, offset + count * size);
 		books_event(heap->books, REFILL, .offset = offset, .size = count * size,
 			    .other = size);
 		for (u64 granule = offset >> layer->shift; count--; granule += step)
-			bin->stack[depth++] = granule;
+			*--at = granule;
 	}
-	reverse(bin->stack, depth); /* so that blocks leave in the order that they came */
-	bin->depth = depth;
-	bin->stocked += depth;
-	return depth > 0;
+	cache->top[tag] = top;
+	cache->stocked[tag] += top - bottom;
+	return top > bottom;
 }
 
 /* ---- Requests. The arena counts these itself, so they count as stocking, not as hits. ---- */
@@ -153,11 +141,13 @@ static struct percpu_cache *own_cache(struct percpu *layer)
 	void *stacks;
 	struct percpu_cache *cache = env_local_own(&layer->local, &stacks);
 
-	if (!cache || likely(cache->bins[1].stack))
+	if (!cache || likely(cache->bottom[1]))
 		return cache;
 	for (u32 tag = 1; layer->size[tag]; tag++) {
-		cache->bins[tag].stack = stacks;
-		stacks = cache->bins[tag].stack + max_depth(layer->limit, layer->size[tag]) + 1;
+		cache->top[tag] = stacks;
+		cache->bottom[tag] = stacks;
+		cache->full[tag] = stacks;
+		stacks = cache->bottom[tag] + max_depth(layer->limit, layer->size[tag]) + 1;
 	}
 	return cache;
 }
@@ -167,42 +157,45 @@ static enum alloclab_status percpu_alloc(struct heap *heap, u64 size, u64 align,
 {
 	struct percpu *layer = percpu_of(heap);
 	struct percpu_cache *cache = own_cache(layer);
-	u32 tag = percpu_tag(layer, align_up(size, align));
+	u64 tag;
 
-	if (!tag || !cache)
+	if (!cache || !percpu_tag(layer, align_up(size, align), &tag))
 		return ALLOCLAB_NO_MEMORY;
-	if (!cache->bins[tag].depth && !refill(heap, cache, tag)) {
+	if (!percpu_depth(cache, tag) && !refill(heap, cache, tag)) {
 		drain_cache(heap, cache);
 		refill(heap, cache, tag);
 	}
 	if (!percpu_pop(layer, cache, tag, &block->offset))
 		return ALLOCLAB_NO_MEMORY;
-	cache->bins[tag].allocs--;
-	cache->bins[tag].stocked--;
+	cache->allocs[tag]--;
+	cache->stocked[tag]--;
 	block->size = layer->size[tag];
 	return ALLOCLAB_OK;
+}
+
+static bool make_room(struct heap *heap, struct percpu_cache *cache, u32 tag)
+{
+	if (cache->top[tag] == cache->full[tag])
+		widen(heap, cache, tag);
+	if (cache->top[tag] == cache->full[tag])
+		drain(heap, cache, tag,
+		      smaller(percpu_depth(cache, tag), batch_of(percpu_of(heap), tag)));
+	return cache->top[tag] != cache->full[tag];
 }
 
 static enum alloclab_status percpu_free(struct heap *heap, u64 offset, u64 *size)
 {
 	struct percpu *layer = percpu_of(heap);
-	u64 granule = percpu_granule(layer, offset);
-	u32 tag = granule < layer->granules ? READ_ONCE(layer->tags[granule]) : 0;
-	struct percpu_cache *cache;
-	struct percpu_bin *bin;
+	struct percpu_cache *cache = own_cache(layer);
+	u64 granule;
+	u32 tag = percpu_granule(layer, offset, &granule) ? READ_ONCE(layer->tags[granule]) : 0;
 
 	if (!tag || !percpu_claim(&layer->tags[granule], tag, env_shared(heap->books->lock.shared)))
 		return ALLOCLAB_INVALID_FREE;
 	*size = layer->size[tag];
-	cache = own_cache(layer);
-	bin = cache ? &cache->bins[tag] : NULL;
-	if (bin && bin->depth == bin->room)
-		widen(heap, cache, tag);
-	if (bin && bin->depth == bin->room)
-		drain(heap, cache, tag, smaller(bin->depth, batch_of(layer, tag)));
-	if (bin && bin->depth < bin->room) {
-		bin->stack[bin->depth++] = granule;
-		bin->stocked++;
+	if (cache && make_room(heap, cache, tag)) {
+		*cache->top[tag]++ = granule;
+		cache->stocked[tag]++;
 	} else {
 		heap->inner->ops->free_run(heap->inner, *size, 1, offset);
 	}
@@ -212,8 +205,9 @@ static enum alloclab_status percpu_free(struct heap *heap, u64 offset, u64 *size
 static bool percpu_resize(struct heap *heap, struct block *block, u64 size)
 {
 	struct percpu *layer = percpu_of(heap);
+	u64 tag;
 
-	return layer->size[percpu_tag(layer, size)] == block->size;
+	return percpu_tag(layer, size, &tag) && layer->size[tag] == block->size;
 }
 
 /* ---- Other CPUs ---- */
@@ -232,7 +226,7 @@ static bool holds_blocks(void *hot)
 	struct percpu_cache *cache = hot;
 
 	for (u32 tag = 1; tag < PERCPU_TAGS; tag++)
-		if (READ_ONCE(cache->bins[tag].depth))
+		if (READ_ONCE(cache->top[tag]) != READ_ONCE(cache->bottom[tag]))
 			return true;
 	return false;
 }
@@ -296,7 +290,9 @@ static void assign_tags(struct percpu *layer, const struct spec *spec, u64 arena
 
 	for (u64 size = next_size(spec, 0); size <= arena_size; size = next_size(spec, size)) {
 		layer->size[++tag] = size;
-		while (small < ARRAY_SIZE(layer->small_tag) && 16ULL * small <= size)
+		layer->most_small = smaller(size, PERCPU_SMALL);
+		layer->most_large = size;
+		while (16ULL * small < layer->most_small)
 			layer->small_tag[small++] = tag;
 		while (2ULL << large <= size)
 			layer->large_tag[large++] = tag;

@@ -24,18 +24,14 @@
 #define PERCPU_SMALL	 4096  /* larger sizes are rounded up to a power of two */
 #define PERCPU_SWAP_MOST 65536 /* a longer copy goes the ordinary way */
 
-struct percpu_bin {
-	u32 *stack;
-	u32 depth;
-	u32 room; /* the depth at which it counts as full */
-	/* Frees need no counter: they are allocs + depth - stocked. */
-	u64 allocs;
-	u64 stocked; /* what the slow path has added to the depth */
-};
-
-/* All zeroes is a cache that misses every time. */
+/* A bin is one index of these arrays. All zeroes is a cache that misses every time. */
 struct percpu_cache {
-	struct percpu_bin bins[PERCPU_TAGS];
+	u32 *top[PERCPU_TAGS];
+	u32 *bottom[PERCPU_TAGS];
+	u32 *full[PERCPU_TAGS]; /* the top at which it has no more room */
+	/* Frees need no counter: they are allocs + depth - stocked. */
+	u64 allocs[PERCPU_TAGS];
+	u64 stocked[PERCPU_TAGS]; /* what the slow path has added to the depth */
 	u64 reallocs;
 	u64 moves; /* reallocs that the bins counted as an alloc and a free */
 	u64 words_copied;
@@ -45,44 +41,57 @@ struct percpu_cache {
 struct percpu {
 	u8 *tags;
 	u64 granules;
-	u32 shift; /* a granule, the smallest block, is 1 << shift bytes */
+	u32 shift;	/* a granule, the smallest block, is 1 << shift bytes */
+	u64 most_small; /* this and the next: sizes that the two tables cover */
+	u64 most_large;
 	struct env_local local;
-	u8 small_tag[PERCPU_SMALL / 16 + 1]; /* by size, in sixteens */
-	u8 large_tag[64];		     /* by the highest bit of size - 1 */
+	u8 small_tag[PERCPU_SMALL / 16]; /* by (size - 1) / 16 */
+	u8 large_tag[64];		 /* by the highest bit of size - 1 */
 	u64 size[PERCPU_TAGS];
 	u64 limit; /* on one cache's promised bytes */
 };
+
+/* A layer in which no size or offset is in range, so that arenas without one need no test for it.
+ */
+extern struct percpu percpu_off;
 
 static inline struct percpu *percpu_of(struct heap *heap)
 {
 	return (struct percpu *)heap->state;
 }
 
-static __always_inline u32 percpu_tag(const struct percpu *layer, u64 size)
+/* False if the size is 0 or too large. */
+static __always_inline bool percpu_tag(const struct percpu *layer, u64 size, u64 *tag)
 {
-	if (likely(size <= PERCPU_SMALL))
-		return layer->small_tag[(size + 15) / 16];
-	return layer->large_tag[highest_bit(size - 1)];
+	if (likely(size - 1 < layer->most_small))
+		*tag = layer->small_tag[(size - 1) / 16];
+	else if (size - 1 < layer->most_large)
+		*tag = layer->large_tag[highest_bit(size - 1)];
+	else
+		return false;
+	return true;
 }
 
-/* Rotating, not shifting, turns a misaligned offset into a granule far out of range. */
-static __always_inline u64 percpu_granule(const struct percpu *layer, u64 offset)
+/* False if no block can start there. Rotating throws a misaligned offset far out of range. */
+static __always_inline bool percpu_granule(const struct percpu *layer, u64 offset, u64 *granule)
 {
-	return offset >> (layer->shift & 63) | offset << (-layer->shift & 63);
+	*granule = offset >> (layer->shift & 63) | offset << (-layer->shift & 63);
+	return likely(*granule < layer->granules);
 }
 
 static __always_inline bool percpu_pop(const struct percpu *layer, struct percpu_cache *cache,
-				       u32 tag, u64 *offset)
+				       u64 tag, u64 *offset)
 {
-	struct percpu_bin *bin = &cache->bins[tag];
+	u32 *top = cache->top[tag];
 	u64 granule;
 
-	if (unlikely(!bin->depth))
+	if (unlikely(top == cache->bottom[tag]))
 		return false;
-	granule = bin->stack[--bin->depth];
-	bin->allocs++;
-	*offset = granule << layer->shift;
+	granule = top[-1];
+	cache->top[tag] = top - 1;
+	cache->allocs[tag]++;
 	WRITE_ONCE(layer->tags[granule], tag);
+	*offset = granule << layer->shift;
 	return true;
 }
 
@@ -95,50 +104,53 @@ static __always_inline bool percpu_claim(u8 *place, u8 tag, bool shared)
 	return true;
 }
 
-/* Returns the block's tag, or 0 on a miss. */
-static __always_inline u32 percpu_push(const struct percpu *layer, struct percpu_cache *cache,
-				       u64 offset, bool shared)
+static __always_inline bool percpu_push(const struct percpu *layer, struct percpu_cache *cache,
+					u64 granule, u64 *tag, bool shared)
 {
-	u64 granule = percpu_granule(layer, offset);
-	struct percpu_bin *bin;
-	u32 tag, depth;
-	u8 *place;
+	u8 *place = &layer->tags[granule];
+	u32 *top;
 
-	if (unlikely(granule >= layer->granules))
-		return 0;
-	place = &layer->tags[granule];
-	tag = READ_ONCE(*place);
-	bin = &cache->bins[tag];
-	depth = bin->depth;
-	if (unlikely(depth >= bin->room || !percpu_claim(place, tag, shared)))
-		return 0;
-	bin->stack[depth] = granule;
-	bin->depth = depth + 1;
-	return tag;
+	*tag = READ_ONCE(*place);
+	top = cache->top[*tag];
+	if (unlikely(top == cache->full[*tag] || !percpu_claim(place, *tag, shared)))
+		return false;
+	*top = granule;
+	cache->top[*tag] = top + 1;
+	return true;
 }
 
-/* A realloc: the block stays if its tag would not change; else a pop, a copy and a push. */
+/* A realloc: the block stays if its tag would not change; else a push, a pop and a copy. */
 static __always_inline bool percpu_swap(const struct percpu *layer, struct percpu_cache *cache,
 					u8 *memory, u64 *offset, u64 size, bool shared)
 {
-	u64 granule = percpu_granule(layer, *offset), old = *offset, bytes;
-	u32 from = granule < layer->granules ? READ_ONCE(layer->tags[granule]) : 0;
-	u32 to = percpu_tag(layer, size);
-	struct percpu_bin *bin = &cache->bins[from];
+	u64 old = *offset, granule, from, to, bytes;
 
-	if (from != to || !from) {
-		bytes = smaller(size, layer->size[from]);
-		if (bytes > PERCPU_SWAP_MOST || bin->depth >= bin->room || !cache->bins[to].depth ||
-		    !percpu_claim(&layer->tags[granule], from, shared))
+	if (!percpu_granule(layer, old, &granule) || !percpu_tag(layer, size, &to))
+		return false;
+	if (READ_ONCE(layer->tags[granule]) != to) {
+		if (size > PERCPU_SWAP_MOST || cache->top[to] == cache->bottom[to] ||
+		    !percpu_push(layer, cache, granule, &from, shared))
 			return false;
-		bin->stack[bin->depth++] = granule;
 		percpu_pop(layer, cache, to, offset);
-		memcpy(memory + *offset, memory + old, bytes);
+		bytes = smaller(size, layer->size[from]);
+		memmove(memory + *offset, memory + old, bytes);
 		cache->words_copied += (bytes + 7) / 8;
 		cache->moves++;
 	}
 	cache->reallocs++;
 	return true;
+}
+
+/* ---- For the slow path and for inspection ---- */
+
+static inline u64 percpu_depth(const struct percpu_cache *cache, u64 tag)
+{
+	return READ_ONCE(cache->top[tag]) - cache->bottom[tag];
+}
+
+static inline u64 percpu_room(const struct percpu_cache *cache, u64 tag)
+{
+	return cache->full[tag] - cache->bottom[tag];
 }
 
 /* These take the arena's lock themselves. `heap` is the layer, or a heap above it. */

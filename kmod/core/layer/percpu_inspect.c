@@ -74,15 +74,15 @@ bool percpu_next_group(struct heap *heap, u64 *cursor, union alloclab_record *re
 	struct alloclab_group *group = &record->group;
 	const struct percpu_cache *cache;
 	unsigned long next = 0;
-	u32 tag;
+	u64 tag;
 
 	if (!heap_walk(heap->inner, ALLOCLAB_WALK_GROUPS, cursor, record))
 		return false;
-	tag = percpu_tag(layer, group->block_size);
-	if (group->group_kind != ALLOCLAB_GROUP_CLASS || layer->size[tag] != group->block_size)
+	if (group->group_kind != ALLOCLAB_GROUP_CLASS ||
+	    !percpu_tag(layer, group->block_size, &tag) || layer->size[tag] != group->block_size)
 		return true;
 	while ((cache = env_local_next(&layer->local, &next))) {
-		u64 cached = smaller(READ_ONCE(cache->bins[tag].depth), group->live_blocks);
+		u64 cached = smaller(percpu_depth(cache, tag), group->live_blocks);
 
 		group->live_blocks -= cached;
 		group->free_blocks += cached;
@@ -96,9 +96,8 @@ static void add_hits(const struct percpu *layer, const struct percpu_cache *cach
 	u64 moves = READ_ONCE(cache->moves);
 
 	for (u32 tag = 1; layer->size[tag]; tag++) {
-		const struct percpu_bin *bin = &cache->bins[tag];
-		u64 depth = READ_ONCE(bin->depth), allocs = READ_ONCE(bin->allocs);
-		u64 handed_out = bin->stocked - depth;
+		u64 depth = percpu_depth(cache, tag), allocs = READ_ONCE(cache->allocs[tag]);
+		u64 handed_out = cache->stocked[tag] - depth;
 
 		stats->allocs += allocs;
 		stats->frees += allocs - handed_out;
@@ -127,9 +126,9 @@ static const char *check_cache(const struct percpu *layer, const struct percpu_c
 	u64 promised = 0;
 
 	for (u32 tag = 1; layer->size[tag]; tag++) {
-		if (READ_ONCE(cache->bins[tag].depth) > cache->bins[tag].room)
+		if (percpu_depth(cache, tag) > percpu_room(cache, tag))
 			return "percpu: a bin holds more than it has room for";
-		promised += cache->bins[tag].room * layer->size[tag];
+		promised += percpu_room(cache, tag) * layer->size[tag];
 	}
 	if (promised != cache->promised || promised > layer->limit)
 		return "percpu: a cache's bins have more room than its limit";
