@@ -3,6 +3,7 @@
 #include "fixture.h"
 
 #include "core/dump.h"
+#include "core/random.h"
 
 #define DUMP_BYTES (16 * KIB)
 
@@ -50,6 +51,8 @@ struct fixture *fixture_plan(struct kunit *test, const struct arena_plan *plan)
 	KUNIT_ASSERT_EQ_MSG(test, error, 0, "%s: %s", plan->spec, why);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_arena, &fixture->arena), 0);
 	fixture->test = test;
+	/* With percpu=on, only a caller that stays on one CPU gets the same offsets each time. */
+	set_cpus_allowed_ptr(current, cpumask_of(raw_smp_processor_id()));
 	return fixture;
 }
 
@@ -102,6 +105,26 @@ void must_free(struct fixture *fixture, u64 block)
 	struct alloclab_result result = ask(fixture, FREE, .block = block);
 
 	KUNIT_ASSERT_EQ_MSG(fixture->test, result.status, ALLOCLAB_OK, "free @%llu", block);
+}
+
+struct alloclab_extent fixture_extent(struct fixture *fixture, u64 offset)
+{
+	union alloclab_record record;
+
+	KUNIT_ASSERT_EQ(fixture->test,
+			arena_walk(&fixture->arena, ALLOCLAB_WALK_EXTENTS, &offset, &record, 1), 1);
+	return record.extent;
+}
+
+u64 fixture_digest(struct fixture *fixture)
+{
+	union alloclab_record record;
+	u64 digest = 0;
+
+	for (u32 kind = ALLOCLAB_WALK_EXTENTS; kind <= ALLOCLAB_WALK_GROUPS; kind++)
+		for (u64 cursor = 0; arena_walk(&fixture->arena, kind, &cursor, &record, 1);)
+			digest = random_stir(digest, &record, sizeof(record));
+	return digest;
 }
 
 const char *fixture_dump(struct fixture *fixture, u32 kind)

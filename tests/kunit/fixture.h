@@ -7,6 +7,11 @@
 
 #include "core/arena.h"
 
+/* What random runs multiply their lengths by. */
+#ifndef EFFORT
+#define EFFORT 1
+#endif
+
 #define KIB (1ULL << 10)
 #define MIB (1ULL << 20)
 
@@ -38,6 +43,11 @@ struct alloclab_result fixture_request(struct fixture *fixture, struct alloclab_
 /* Requests that must succeed. */
 u64 must_alloc(struct fixture *fixture, u64 size);
 void must_free(struct fixture *fixture, u64 block);
+
+/* The extent that holds `offset`, as a walk gives it. */
+struct alloclab_extent fixture_extent(struct fixture *fixture, u64 offset);
+/* A digest of the extents, the free lists and the bitmaps. */
+u64 fixture_digest(struct fixture *fixture);
 
 /* A whole walk as debugfs shows it. The string lasts until the test ends. */
 const char *fixture_dump(struct fixture *fixture, u32 kind);

@@ -8,6 +8,12 @@
 #define KUNIT_PARAM_DESC_SIZE 128
 #define GFP_KERNEL	      0
 
+/* A process's caches belong to its threads, so there is nothing to pin. */
+#define set_cpus_allowed_ptr(task, cpus) ((void)0)
+
+/* An emulated kernel under KASAN is far slower than a process, so random runs are longer here. */
+#define EFFORT 8
+
 struct kunit {
 	const char *name;
 	void *priv;

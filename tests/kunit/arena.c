@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the arena does for every allocator: batches, statistics, owners, events and dumps. */
+#include "core/dump.h"
+#include "fixture.h"
+
+static void a_batch_names_earlier_results_and_goes_on_after_a_refusal(struct kunit *test)
+{
+	static const struct alloclab_request requests[] = {
+		{ .op = ALLOCLAB_ALLOC, .size = 16 },
+		{ .op = ALLOCLAB_ALLOC, .size = 16 },
+		{ .op = ALLOCLAB_ALLOC, .size = MIB },
+		{ .op = ALLOCLAB_FREE, .flags = ALLOCLAB_EARLIER, .block = 2 },
+		{ .op = ALLOCLAB_FREE, .flags = ALLOCLAB_EARLIER, .block = 1 },
+		{ .op = ALLOCLAB_FREE, .flags = ALLOCLAB_EARLIER, .block = 1 },
+		{ .op = ALLOCLAB_REALLOC, .block = ALLOCLAB_NONE, .size = 16 },
+	};
+	static const u32 statuses[ARRAY_SIZE(requests)] = {
+		[2] = ALLOCLAB_NO_MEMORY, [5] = ALLOCLAB_DOUBLE_FREE
+	};
+	struct alloclab_result results[ARRAY_SIZE(requests)];
+	struct fixture *f = fixture_open(test, "buddy", KIB);
+	u32 count = ARRAY_SIZE(requests);
+
+	KUNIT_ASSERT_TRUE(test, batch_is_valid(requests, count));
+	KUNIT_ASSERT_EQ(test, batch_run(&f->arena, &f->client, requests, results, count), count);
+	for (u32 i = 0; i < count; i++)
+		KUNIT_EXPECT_EQ(test, results[i].status, statuses[i]);
+	KUNIT_EXPECT_EQ(test, results[6].offset, 16);
+	KUNIT_EXPECT_EQ(test, fixture_stats(f).frees, 1);
+}
+
+static void a_malformed_batch_is_refused(struct kunit *test)
+{
+	static const struct alloclab_request requests[] = {
+		{ .op = 0 },
+		{ .op = ALLOCLAB_OP_END },
+		{ .op = ALLOCLAB_ALLOC, .reserved = 1 },
+		{ .op = ALLOCLAB_ALLOC, .flags = ALLOCLAB_STALE },
+		{ .op = ALLOCLAB_FREE, .flags = 0x80 },
+		{ .op = ALLOCLAB_FREE, .flags = ALLOCLAB_EARLIER, .block = 0 },
+	};
+
+	for (u32 i = 0; i < ARRAY_SIZE(requests); i++)
+		KUNIT_EXPECT_FALSE_MSG(test, batch_is_valid(&requests[i], 1), "request %u", i);
+	KUNIT_EXPECT_FALSE(test, batch_is_valid(NULL, ALLOCLAB_MAX_BATCH + 1));
+}
+
+static void expect_stats_line(struct fixture *f, const char *line)
+{
+	struct text text = text_in(fixture_memory(f->test, DUMP_STATS_MAX), DUMP_STATS_MAX);
+	struct alloclab_stats stats = fixture_stats(f);
+
+	dump_stats(&stats, false, &text);
+	KUNIT_EXPECT_TRUE_MSG(f->test, strstr(text.buffer, line), "no %s in %s", line, text.buffer);
+}
+
+static void fragmentation_is_measured_below_the_highest_byte(struct kunit *test)
+{
+	struct fixture *f = fixture_open(test, "freelist", KIB);
+
+	must_alloc(f, 16);
+	must_alloc(f, 8);
+	must_alloc(f, 48);
+	must_alloc(f, 20);
+	must_free(f, 0);
+	must_free(f, 32);
+	expect_stats_line(f, "\npeak_live_bytes 92\n");
+	expect_stats_line(f, "\nhighest_byte 112\n");
+	expect_stats_line(f, "\ninternal_fragmentation 0.4167\n");
+	expect_stats_line(f, "\nexternal_fragmentation 0.2500\n");
+}
+
+static void the_peaks_figures_are_those_of_the_first_peak(struct kunit *test)
+{
+	struct fixture *f = fixture_open(test, "buddy", KIB);
+	struct alloclab_stats stats;
+
+	must_free(f, must_alloc(f, 40));
+	must_alloc(f, 32);
+	must_alloc(f, 8);
+	stats = fixture_stats(f);
+	KUNIT_EXPECT_EQ(test, stats.at_peak.granted_bytes, 64);
+	KUNIT_EXPECT_EQ(test, stats.now.granted_bytes, 48);
+	KUNIT_EXPECT_EQ(test, stats.footprint_bytes, 64 + stats.metadata_bytes);
+}
+
+static void without_a_ledger_the_counts_are_still_exact(struct kunit *test)
+{
+	struct fixture *f = fixture_plan(test, &(struct arena_plan){ "buddy", KIB });
+	void *block = arena_realloc(&f->arena, arena_alloc(&f->arena, 20), 100);
+
+	KUNIT_EXPECT_NULL(test, arena_alloc(&f->arena, KIB));
+	expect_stats_line(f,
+			  "allocs 1\nfrees 0\nreallocs 1\nfailed 1\nrejected 0\nlive_blocks 1\n");
+	expect_stats_line(f, "\ngranted_bytes 128\n");
+	KUNIT_EXPECT_EQ(test, arena_free(&f->arena, block), ALLOCLAB_OK);
+	KUNIT_EXPECT_EQ(test, arena_free(&f->arena, block), ALLOCLAB_DOUBLE_FREE);
+}
+
+static void without_a_guard_a_stray_write_touches_nothing(struct kunit *test)
+{
+	struct fixture *f = fixture_open(test, "buddy", KIB);
+
+	must_alloc(f, 20);
+	KUNIT_EXPECT_EQ(test, ask(f, WRITE, .size = 21, .fill = 7).status, ALLOCLAB_OVERFLOW);
+	KUNIT_EXPECT_EQ(test, ask(f, WRITE, .at = -1, .size = 2, .fill = 7).status,
+			ALLOCLAB_OVERFLOW);
+	KUNIT_EXPECT_EQ(test, f->arena.memory[0], 0);
+	KUNIT_EXPECT_EQ(test, ask(f, WRITE, .at = 19, .size = 1, .fill = 7).status, ALLOCLAB_OK);
+	KUNIT_EXPECT_EQ(test, f->arena.memory[19], 7);
+}
+
+static void an_owner_that_leaves_loses_only_its_own_blocks(struct kunit *test)
+{
+	struct fixture *f = fixture_open(test, "slab", 8 * KIB);
+
+	for (u32 i = 0; i < 3; i++) {
+		f->client = (struct client){ .owner = 1 + i % 2, .pid = 40 + i };
+		ask(f, ALLOC, .size = 20, .site = 7);
+	}
+	arena_reclaim(&f->arena, 1);
+	fixture_check(f);
+	KUNIT_EXPECT_STREQ(test, fixture_dump(f, ALLOCLAB_WALK_BLOCKS),
+			   "offset 32 size 32 requested 20 pid 41 site 7\n");
+	KUNIT_EXPECT_EQ(test, fixture_stats(f).frees, 0);
+}
+
+static void events_tell_each_step_and_the_log_keeps_the_latest(struct kunit *test)
+{
+	static const struct alloclab_event expected[] = {
+		{ ALLOCLAB_EVENT_SPLIT, .size = 64, .other = 32 },
+		{ ALLOCLAB_EVENT_ALLOC, .size = 32, .requested = 20 },
+		{ ALLOCLAB_EVENT_FAIL, .requested = 64 },
+		{ ALLOCLAB_EVENT_MERGE, .size = 64, .other = 32 },
+		{ ALLOCLAB_EVENT_FREE, .size = 32 },
+		{ ALLOCLAB_EVENT_REJECT, ALLOCLAB_DOUBLE_FREE },
+	};
+	static const char *const specs[] = { "buddy", "freelist", "segfit" };
+
+	for (u32 spec = 0; spec < ARRAY_SIZE(specs); spec++) {
+		struct arena_plan plan = { specs[spec], 64, .events = ARRAY_SIZE(expected) };
+		struct fixture *f = fixture_plan(test, &plan);
+		union alloclab_record record;
+		u64 cursor = 0;
+
+		ask(f, ALLOC, .size = MIB); /* its event is pushed out */
+		must_alloc(f, 20);
+		ask(f, ALLOC, .size = 64);
+		must_free(f, 0);
+		ask(f, FREE, .block = 0);
+		for (u32 i = 0; i < ARRAY_SIZE(expected); i++) {
+			KUNIT_ASSERT_EQ(
+				test,
+				arena_walk(&f->arena, ALLOCLAB_WALK_EVENTS, &cursor, &record, 1),
+				1);
+			KUNIT_EXPECT_MEMEQ(test, &record.event, &expected[i], sizeof(record.event));
+		}
+		KUNIT_EXPECT_EQ(test, cursor, ARRAY_SIZE(expected) + 1);
+	}
+}
+
+static void the_extents_dump_accounts_for_every_byte(struct kunit *test)
+{
+	struct fixture *f = fixture_open(test, "freelist:header=16", 100);
+
+	must_alloc(f, 20);
+	KUNIT_EXPECT_STREQ(test, fixture_dump(f, ALLOCLAB_WALK_EXTENTS),
+			   "offset 0 size 16 metadata\noffset 16 size 32 live requested 20\n"
+			   "offset 48 size 48 free\noffset 96 size 4 unusable\n");
+}
+
+static void the_check_sees_damaged_books_and_metadata(struct kunit *test)
+{
+	for (u32 i = 0; i < 2; i++) {
+		struct fixture *f = fixture_open(test, "segfit", KIB);
+		char why[ALLOCLAB_MESSAGE_MAX];
+
+		must_alloc(f, 20);
+		if (i)
+			f->arena.books.stats.live_blocks++;
+		else
+			f->arena.heap->state[0]++;
+		KUNIT_EXPECT_FALSE(test, arena_check(&f->arena, why));
+		KUNIT_EXPECT_NOT_NULL(test, strstr(why, i ? "statistics" : "wilderness"));
+	}
+}
+
+static struct kunit_case arena_cases[] = {
+	KUNIT_CASE(a_batch_names_earlier_results_and_goes_on_after_a_refusal),
+	KUNIT_CASE(a_malformed_batch_is_refused),
+	KUNIT_CASE(fragmentation_is_measured_below_the_highest_byte),
+	KUNIT_CASE(the_peaks_figures_are_those_of_the_first_peak),
+	KUNIT_CASE(without_a_ledger_the_counts_are_still_exact),
+	KUNIT_CASE(without_a_guard_a_stray_write_touches_nothing),
+	KUNIT_CASE(an_owner_that_leaves_loses_only_its_own_blocks),
+	KUNIT_CASE(events_tell_each_step_and_the_log_keeps_the_latest),
+	KUNIT_CASE(the_extents_dump_accounts_for_every_byte),
+	KUNIT_CASE(the_check_sees_damaged_books_and_metadata),
+	{ NULL },
+};
+
+static struct kunit_suite arena_suite = { .name = "arena", .test_cases = arena_cases };
+kunit_test_suite(arena_suite);
