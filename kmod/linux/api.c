@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The exported API. */
 #include "api.h"
-#include "core/fast.h"
 #include "debugfs.h"
 
 struct arena *alloclab_create(const char *spec, u64 size, u32 flags, char *why)
@@ -33,23 +32,11 @@ void alloclab_put(struct arena *arena)
 }
 EXPORT_SYMBOL_GPL(alloclab_put);
 
-void *alloclab_alloc(struct arena *arena, size_t size)
-{
-	return fast_alloc(arena, size);
-}
-EXPORT_SYMBOL_GPL(alloclab_alloc);
-
-void *alloclab_realloc(struct arena *arena, void *block, size_t size)
-{
-	return fast_realloc(arena, block, size);
-}
-EXPORT_SYMBOL_GPL(alloclab_realloc);
-
-int alloclab_free(struct arena *arena, void *block)
-{
-	return fast_free(arena, block);
-}
-EXPORT_SYMBOL_GPL(alloclab_free);
+/* What the inline functions of api.h need. */
+EXPORT_SYMBOL_GPL(arena_alloc);
+EXPORT_SYMBOL_GPL(arena_realloc);
+EXPORT_SYMBOL_GPL(arena_free);
+EXPORT_SYMBOL_GPL(env_watchers);
 
 int alloclab_run(struct arena *arena, const struct alloclab_request *requests,
 		 struct alloclab_result *results, u32 count)

@@ -8,9 +8,7 @@
 #ifndef ALLOCLAB_API_H
 #define ALLOCLAB_API_H
 
-#include "uapi/alloclab.h"
-
-struct arena;
+#include "core/fast.h"
 
 /* A new arena for the caller alone. `flags` is 0 or ALLOCLAB_LEDGER. An ERR_PTR on failure. */
 struct arena *alloclab_create(const char *spec, u64 size, u32 flags, char *why);
@@ -19,10 +17,24 @@ struct arena *alloclab_open(const char *name, char *why);
 /* Ends either. A created arena goes, with all its blocks. */
 void alloclab_put(struct arena *arena);
 
-/* Like kmalloc(), krealloc() and kfree(). The last returns an enum alloclab_status. */
-void *alloclab_alloc(struct arena *arena, size_t size);
-void *alloclab_realloc(struct arena *arena, void *block, size_t size);
-int alloclab_free(struct arena *arena, void *block);
+/*
+ * Like kmalloc(), krealloc() and kfree(). The last returns an enum alloclab_status. They are inline
+ * because a hit in a per-CPU cache costs little more than a call would.
+ */
+static __always_inline void *alloclab_alloc(struct arena *arena, size_t size)
+{
+	return fast_alloc(arena, size);
+}
+
+static __always_inline void *alloclab_realloc(struct arena *arena, void *block, size_t size)
+{
+	return fast_realloc(arena, block, size);
+}
+
+static __always_inline int alloclab_free(struct arena *arena, void *block)
+{
+	return fast_free(arena, block);
+}
 
 /* A batch, as the ioctl runs it: for alignment, or for a collector. Returns how many ran. */
 int alloclab_run(struct arena *arena, const struct alloclab_request *requests,

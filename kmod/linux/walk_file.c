@@ -9,6 +9,7 @@
 #include <linux/seq_file.h>
 
 #include "core/dump.h"
+#include "core/layer/fault.h"
 #include "debugfs.h"
 
 #define PIECE_RECORDS 16
@@ -23,17 +24,38 @@ struct walk_file {
 	union alloclab_record records[PIECE_RECORDS];
 };
 
-static void make_piece(struct walk_file *walk)
+static_assert(FAULT_TEXT_MAX < PIECE_RECORDS * DUMP_PIECE_MAX);
+
+static u32 add_records(struct walk_file *walk, struct text *text)
 {
-	struct text text = text_in(walk->text, sizeof(walk->text));
 	u32 count = arena_walk(walk->arena, walk->dump.kind, &walk->cursor, walk->records,
 			       PIECE_RECORDS);
 
 	for (u32 i = 0; i < count; i++)
-		dump_record(&walk->dump, &walk->records[i], &text);
-	walk->ended = !count;
-	if (walk->ended)
-		dump_record(&walk->dump, NULL, &text);
+		dump_record(&walk->dump, &walk->records[i], text);
+	if (!count)
+		dump_record(&walk->dump, NULL, text);
+	return count;
+}
+
+/* A fault takes a long line, so it is a piece by itself. */
+static u32 add_fault(struct walk_file *walk, struct text *text)
+{
+	if (!arena_walk(walk->arena, ALLOCLAB_WALK_FAULTS, &walk->cursor, walk->records, 1))
+		return 0;
+	fault_format(&walk->records[0].fault, NULL, NULL, text);
+	text_add(text, "\n");
+	return 1;
+}
+
+static void make_piece(struct walk_file *walk)
+{
+	struct text text = text_in(walk->text, sizeof(walk->text));
+
+	if (walk->dump.kind == ALLOCLAB_WALK_FAULTS)
+		walk->ended = !add_fault(walk, &text);
+	else
+		walk->ended = !add_records(walk, &text);
 	walk->pieces++;
 }
 

@@ -130,11 +130,15 @@ TEST(a_collector_takes_numbered_roots_and_dumps_its_edges)
 
 TEST(a_guarded_arena_lists_its_faults)
 {
+	char lines[64];
+	u64 block;
+
 	arena = create("buddy:guard=on", 4 * KiB, 0);
+	block = run_one(arena.fd, ALLOC(20)).offset;
 	assert_string_equal(cat("faults"), "");
-	run_one(arena.fd,
-		(struct alloclab_request){ ALLOCLAB_WRITE, .fill = 1, .size = 21,
-					   .block = run_one(arena.fd, ALLOC(20)).offset });
+	snprintf(lines, sizeof(lines), "write @%llu 0 21", block);
+	assert_fails(echo(lines), EINVAL);
+	run_one(arena.fd, FREE(block));
 	assert_holds(cat("faults"), "overflow");
 }
 
