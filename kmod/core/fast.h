@@ -15,6 +15,14 @@ static __always_inline bool fast_enter(struct percpu *layer, void **cache)
 	return !env_watched(NULL) && env_local_enter(&layer->local, cache);
 }
 
+/* Tells the compiler so, which spares a hit the caller's test for failure. */
+static __always_inline void *never_null(void *block)
+{
+	if (!block)
+		__builtin_unreachable();
+	return block;
+}
+
 static __always_inline void *fast_alloc(struct arena *arena, u64 size)
 {
 	struct percpu *layer = arena->fast;
@@ -26,7 +34,7 @@ static __always_inline void *fast_alloc(struct arena *arena, u64 size)
 
 		env_local_leave();
 		if (likely(hit))
-			return arena->memory + offset;
+			return never_null(arena->memory + offset);
 	}
 	return arena_alloc(arena, size);
 }

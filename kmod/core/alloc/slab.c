@@ -18,6 +18,7 @@
  */
 #include "core/alloc/buddy.h"
 #include "core/alloc/slab.h"
+#include "core/serve.h"
 
 enum {
 	SLAB_CLASSES,
@@ -61,7 +62,7 @@ static u32 count_classes(const struct spec *spec)
 }
 
 /* NULL for a large request. The class of a multiple of `align` is such a multiple too. */
-static struct slab_class *class_for(struct heap *heap, u64 size, u64 align)
+static inline struct slab_class *class_for(struct heap *heap, u64 size, u64 align)
 {
 	struct slabs *slabs = slabs_of(heap);
 	u32 index = class_index(&heap->spec, align_up(size, align));
@@ -152,11 +153,14 @@ static __always_inline u32 take_slots(struct heap *heap, struct slab_class *clas
 	u64 first = first_bit(slabs, page);
 	u64 bit = bitset_next(&slabs->free, first);
 
-	if (most > 1)
-		count = bits_find(slabs->free.level[0], bit,
-				  smaller(bit + most, first + class->slots), false) -
-			bit;
-	bitset_remove_range(&slabs->free, bit, bit + count);
+	if (most == 1) {
+		bitset_remove(&slabs->free, bit);
+	} else {
+		u64 end = smaller(bit + most, first + class->slots);
+
+		count = bits_find(slabs->free.level[0], bit, end, false) - bit;
+		bitset_remove_range(&slabs->free, bit, bit + count);
+	}
 	class->empty_slabs -= !slab->live;
 	class->live += count;
 	slab->live += count;
@@ -176,7 +180,10 @@ static __always_inline void return_slots(struct heap *heap, struct slab_class *c
 
 	if (slab->live == class->slots)
 		join_partial(slabs, class, page);
-	bitset_add_range(&slabs->free, bit, bit + count);
+	if (count == 1)
+		bitset_add(&slabs->free, bit);
+	else
+		bitset_add_range(&slabs->free, bit, bit + count);
 	class->live -= count;
 	slab->live -= count;
 	if (!slab->live && ++class->empty_slabs > heap->spec.value[SLAB_KEEP])
@@ -227,6 +234,13 @@ static bool slab_resize(struct heap *heap, struct block *block, u64 size)
 	if (class != class_for(heap, size, heap->spec.value[SPEC_ALIGN]))
 		return false;
 	return class || (inner->ops->resize && inner->ops->resize(inner, block, size));
+}
+
+DEFINE_DIRECT_CALLS(slab_calls, slab_allocator);
+
+static const struct pointer_calls *slab_direct(const struct spec *spec)
+{
+	return &slab_calls;
 }
 
 /* ---- Runs. A cache needs few sizes, so for it large blocks are powers of two. ---- */
@@ -361,6 +375,7 @@ const struct allocator slab_allocator = {
 	.alloc = slab_alloc,
 	.free = slab_free,
 	.resize = slab_resize,
+	.direct = slab_direct,
 	.granted = slab_granted,
 	.alloc_run = slab_alloc_run,
 	.free_run = slab_free_run,

@@ -27,15 +27,20 @@ typedef spinlock_t env_spin_t;
 typedef struct mutex env_mutex_t;
 
 /* Any task may come with a request, so a kernel arena is always shared. */
-#define env_shared(asked)	 ((void)(asked), true)
-#define env_spin_init(spin)	 spin_lock_init(spin)
-#define env_spin_lock(spin)	 spin_lock(spin)
-#define env_spin_unlock(spin)	 spin_unlock(spin)
-#define env_mutex_init(mutex)	 mutex_init(mutex)
-#define env_mutex_lock(mutex)	 mutex_lock(mutex)
-#define env_mutex_unlock(mutex)	 mutex_unlock(mutex)
-#define ENV_DEFINE_MUTEX(name)	 DEFINE_MUTEX(name)
-#define env_claim(byte, holding) (cmpxchg_acquire(byte, holding, 0) == (holding))
+#define env_shared(asked)	((void)(asked), true)
+#define env_spin_init(spin)	spin_lock_init(spin)
+#define env_spin_lock(spin)	spin_lock(spin)
+#define env_spin_unlock(spin)	spin_unlock(spin)
+#define env_mutex_init(mutex)	mutex_init(mutex)
+#define env_mutex_lock(mutex)	mutex_lock(mutex)
+#define env_mutex_unlock(mutex) mutex_unlock(mutex)
+#define ENV_DEFINE_MUTEX(name)	DEFINE_MUTEX(name)
+
+/* Sets a byte to 0 if it still holds what the caller saw. */
+static __always_inline bool env_claim(u8 *byte, u8 holding)
+{
+	return try_cmpxchg(byte, &holding, 0);
+}
 
 /* ---- The caller, and time ---- */
 

@@ -303,7 +303,6 @@ static int percpu_setup(struct heap *heap)
 {
 	struct percpu *layer = percpu_of(heap);
 
-	layer->tags = (u8 *)(layer + 1);
 	layer->shift = highest_bit(next_size(&heap->spec, 0));
 	layer->granules = heap->size >> layer->shift;
 	layer->limit = limit_of(&heap->spec, heap->size);

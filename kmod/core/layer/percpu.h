@@ -39,7 +39,6 @@ struct percpu_cache {
 };
 
 struct percpu {
-	u8 *tags;
 	u64 granules;
 	u32 shift;	/* a granule, the smallest block, is 1 << shift bytes */
 	u64 most_small; /* this and the next: sizes that the two tables cover */
@@ -49,6 +48,7 @@ struct percpu {
 	u8 large_tag[64];		 /* by the highest bit of size - 1 */
 	u64 size[PERCPU_TAGS];
 	u64 limit; /* on one cache's promised bytes */
+	u8 tags[];
 };
 
 /* A layer in which no size or offset is in range, so that arenas without one need no test for it.
@@ -79,8 +79,8 @@ static __always_inline bool percpu_granule(const struct percpu *layer, u64 offse
 	return likely(*granule < layer->granules);
 }
 
-static __always_inline bool percpu_pop(const struct percpu *layer, struct percpu_cache *cache,
-				       u64 tag, u64 *offset)
+static __always_inline bool percpu_pop(struct percpu *layer, struct percpu_cache *cache, u64 tag,
+				       u64 *offset)
 {
 	u32 *top = cache->top[tag];
 	u64 granule;
@@ -104,7 +104,7 @@ static __always_inline bool percpu_claim(u8 *place, u8 tag, bool shared)
 	return true;
 }
 
-static __always_inline bool percpu_push(const struct percpu *layer, struct percpu_cache *cache,
+static __always_inline bool percpu_push(struct percpu *layer, struct percpu_cache *cache,
 					u64 granule, u64 *tag, bool shared)
 {
 	u8 *place = &layer->tags[granule];
@@ -120,7 +120,7 @@ static __always_inline bool percpu_push(const struct percpu *layer, struct percp
 }
 
 /* A realloc: the block stays if its tag would not change; else a push, a pop and a copy. */
-static __always_inline bool percpu_swap(const struct percpu *layer, struct percpu_cache *cache,
+static __always_inline bool percpu_swap(struct percpu *layer, struct percpu_cache *cache,
 					u8 *memory, u64 *offset, u64 size, bool shared)
 {
 	u64 old = *offset, granule, from, to, bytes;
