@@ -26,6 +26,7 @@ json() { jq -c "$1" <<<"$output"; }
 @test "an empty script has no steps" {
 	script 0 '# nothing' --steps --json
 	[ "$(json '[.allocator, .size, .utilisation, .steps]')" = '["slab",67108864,0,[]]' ]
+	[ "$stderr" = 's.al: there are no requests in it' ]
 }
 
 @test "a stale name is caught even when its offset serves another block" {

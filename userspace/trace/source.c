@@ -163,6 +163,8 @@ static int start(struct source *source, struct source **opened, char *why)
 		source_close(source);
 		return error;
 	}
+	if (!source->queue.count && !(source->flags & SOURCE_QUIET))
+		fprintf(stderr, "%s: there are no requests in it\n", source->info.name);
 	if (source->info.objects && source->flags & SOURCE_MANUAL)
 		source->oracle = oracle_new(source->info.name);
 	*opened = source;

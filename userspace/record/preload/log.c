@@ -152,7 +152,7 @@ static void start(void)
 
 	if (!named || strlen(named) >= sizeof(folder))
 		return;
-	memcpy(folder, named, strlen(named));
+	memcpy(folder, named, strlen(named) + 1);
 	page = mmap(NULL, sizeof(*own), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (page != MAP_FAILED && !madvise(page, sizeof(*own), MADV_WIPEONFORK))
 		own = page;
