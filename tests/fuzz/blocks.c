@@ -33,7 +33,8 @@ static void add_live(struct client_model *model, const struct alloclab_request *
 	expect(result->size >= request->size);
 	expect(!request->align || block.offset % request->align == 0);
 	for (const struct block *other = model->live; other < model->live + model->count; other++)
-		expect(block.offset >= other->offset + other->size || other->offset >= block.offset + block.size);
+		expect(block.offset >= other->offset + other->size ||
+		       other->offset >= block.offset + block.size);
 	model->live[model->count++] = block;
 }
 
@@ -42,8 +43,10 @@ static void judge(struct client_model *model, const struct alloclab_request *req
 {
 	const struct alloclab_info *info = alloclab_info(model->lab);
 	bool places = request->op == ALLOCLAB_ALLOC || request->op == ALLOCLAB_REALLOC;
-	bool frees = (request->op == ALLOCLAB_FREE || request->op == ALLOCLAB_REALLOC) && request->block != ALLOCLAB_NONE;
-	struct block *old = request->flags & ALLOCLAB_STALE ? NULL : find_live(model, request->block);
+	bool frees = (request->op == ALLOCLAB_FREE || request->op == ALLOCLAB_REALLOC) &&
+		     request->block != ALLOCLAB_NONE;
+	struct block *old =
+		request->flags & ALLOCLAB_STALE ? NULL : find_live(model, request->block);
 
 	expect(result->status < ALLOCLAB_STATUS_END);
 	if (places && !result->status) {
@@ -51,7 +54,8 @@ static void judge(struct client_model *model, const struct alloclab_request *req
 		model->seen[++model->latest] = result->offset;
 	}
 	/* Under the guard, a stray write really lands. */
-	model->scribbled |= request->op == ALLOCLAB_WRITE && result->status && strstr(info->spec, "guard=on");
+	model->scribbled |=
+		request->op == ALLOCLAB_WRITE && result->status && strstr(info->spec, "guard=on");
 	if (model->scribbled)
 		return;
 	expect(result->status != ALLOCLAB_CORRUPT);
@@ -63,17 +67,19 @@ static void judge(struct client_model *model, const struct alloclab_request *req
 		add_live(model, request, result);
 }
 
-static struct alloclab_request take_request(struct input *input, const struct client_model *model, u32 index)
+static struct alloclab_request take_request(struct input *input, const struct client_model *model,
+					    u32 index)
 {
-	static const u8 ops[] = { ALLOCLAB_ALLOC, ALLOCLAB_ALLOC, ALLOCLAB_ALLOC, ALLOCLAB_FREE,
-				  ALLOCLAB_FREE, ALLOCLAB_REALLOC, ALLOCLAB_WRITE, ALLOCLAB_READ };
+	static const u8 ops[] = { ALLOCLAB_ALLOC, ALLOCLAB_ALLOC,   ALLOCLAB_ALLOC, ALLOCLAB_FREE,
+				  ALLOCLAB_FREE,  ALLOCLAB_REALLOC, ALLOCLAB_WRITE, ALLOCLAB_READ };
 	u64 shape = take_bytes(input, 1), pick = take_bytes(input, 1);
 	struct alloclab_request request = { .op = ops[shape % 8], .fill = pick };
 
 	if (request.op != ALLOCLAB_FREE)
 		request.size = take_amount(input);
 	if (shape & 8)
-		request.align = request.op >= ALLOCLAB_READ || pick & 64 ? take_amount(input) : 1ULL << pick % 16;
+		request.align = request.op >= ALLOCLAB_READ || pick & 64 ? take_amount(input) :
+									   1ULL << pick % 16;
 	if (request.op == ALLOCLAB_ALLOC)
 		return request;
 	request.block = model->seen[(u8)(model->latest - pick)];
@@ -108,10 +114,13 @@ static void run_batch(struct client_model *model, struct input *input, u32 count
 static void scribble(struct client_model *model, struct input *input)
 {
 	u64 size = alloclab_info(model->lab)->size;
-	u64 offset = (model->seen[(u8)(model->latest - take_bytes(input, 1))] + take_amount(input) - 32) % size;
+	u64 offset = (model->seen[(u8)(model->latest - take_bytes(input, 1))] + take_amount(input) -
+		      32) %
+		     size;
 	u64 word = take_amount(input);
 
-	memcpy((char *)alloclab_memory(model->lab) + offset, &word, smaller(sizeof(word), size - offset));
+	memcpy((char *)alloclab_memory(model->lab) + offset, &word,
+	       smaller(sizeof(word), size - offset));
 	model->scribbled = true;
 }
 

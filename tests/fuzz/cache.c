@@ -31,7 +31,8 @@ void fuzz_cache(struct input input)
 	char *settings = take_line(&input), why[ALLOCLAB_MESSAGE_MAX];
 	struct hierarchy hierarchy = { 0 };
 
-	if (!cache_config_parse(&config, settings, why) && cache_config_lines(&config) <= MOST_LINES) {
+	if (!cache_config_parse(&config, settings, why) &&
+	    cache_config_lines(&config) <= MOST_LINES) {
 		expect(!hierarchy_add_level(&hierarchy, &config, why));
 		expect(!hierarchy_add_level(&hierarchy, &config, why));
 		feed(&hierarchy, input);

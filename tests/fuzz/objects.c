@@ -20,20 +20,24 @@ struct graph_model {
 
 static struct alloclab_request take_request(struct input *input)
 {
-	static const u8 ops[] = { ALLOCLAB_NEW, ALLOCLAB_NEW, ALLOCLAB_SET, ALLOCLAB_SET, ALLOCLAB_GET,
-				  ALLOCLAB_LET, ALLOCLAB_LOAD, ALLOCLAB_STORE, ALLOCLAB_WRITE,
-				  ALLOCLAB_STEP, ALLOCLAB_COLLECT };
+	static const u8 ops[] = { ALLOCLAB_NEW,	  ALLOCLAB_NEW,	 ALLOCLAB_SET,	  ALLOCLAB_SET,
+				  ALLOCLAB_GET,	  ALLOCLAB_LET,	 ALLOCLAB_LOAD,	  ALLOCLAB_STORE,
+				  ALLOCLAB_WRITE, ALLOCLAB_STEP, ALLOCLAB_COLLECT };
 	u64 shape = take_bytes(input, 1), pick = take_bytes(input, 1);
-	struct alloclab_request request = { .op = ops[shape % ARRAY_SIZE(ops)], .root = pick % ROOTS, .fill = pick };
+	struct alloclab_request request = { .op = ops[shape % ARRAY_SIZE(ops)],
+					    .root = pick % ROOTS,
+					    .fill = pick };
 
 	if (request.op == ALLOCLAB_SET || request.op == ALLOCLAB_GET || request.op == ALLOCLAB_LET)
 		request.source = pick >= 224 ? ALLOCLAB_NONE : pick / ROOTS % ROOTS;
 	else
 		request.size = take_amount(input);
-	if (request.op == ALLOCLAB_LOAD || request.op == ALLOCLAB_STORE || request.op == ALLOCLAB_WRITE)
+	if (request.op == ALLOCLAB_LOAD || request.op == ALLOCLAB_STORE ||
+	    request.op == ALLOCLAB_WRITE)
 		request.at = shape >= 192 ? take_amount(input) : 0;
 	else
-		request.slot = shape >= 250 ? take_amount(input) : shape / ARRAY_SIZE(ops) % MOST_SLOTS;
+		request.slot =
+			shape >= 250 ? take_amount(input) : shape / ARRAY_SIZE(ops) % MOST_SLOTS;
 	if (request.op == ALLOCLAB_NEW && request.refs < U32_MAX)
 		request.refs %= MOST_SLOTS;
 	return request;

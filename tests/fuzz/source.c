@@ -16,22 +16,25 @@ static int report(const struct outcome *outcome, void *source)
 	source_site(source, outcome->step->site, &text);
 	outcome_report(source, outcome, stderr);
 	/* Only a script can misuse an arena: a recording's oddities are mended as it is read. */
-	expect(source_info(source)->script || status == ALLOCLAB_OK || status == ALLOCLAB_NO_MEMORY ||
-	       status == ALLOCLAB_INVALID_ARGUMENT);
+	expect(source_info(source)->script || status == ALLOCLAB_OK ||
+	       status == ALLOCLAB_NO_MEMORY || status == ALLOCLAB_INVALID_ARGUMENT);
 	return 0;
 }
 
 static void replay_source(struct source *source, unsigned int flags)
 {
 	bool collected = source_info(source)->objects && !(flags & SOURCE_MANUAL);
-	struct alloclab_options options = { .spec = collected ? "marksweep" : "slab", .size = 32 << 10, .ledger = true };
+	struct alloclab_options options = { .spec = collected ? "marksweep" : "slab",
+					    .size = 32 << 10,
+					    .ledger = true };
 	char why[ALLOCLAB_MESSAGE_MAX];
 	const struct step *steps;
 	struct replay *replay;
 	struct alloclab *lab;
 
 	expect(!alloclab_open(&options, &lab, why));
-	replay = replay_new(lab, source, &(struct replay_options){ .watch = report, .arg = source });
+	replay =
+		replay_new(lab, source, &(struct replay_options){ .watch = report, .arg = source });
 	for (int done = 0, count; done < MOST_STEPS; done += count) {
 		count = source_read(source, &steps, why);
 		if (count <= 0 || replay_steps(replay, steps, smaller(count, MOST_STEPS), why))
@@ -87,7 +90,8 @@ void fuzz_mtrace(struct input input)
 
 void fuzz_kmem(struct input input)
 {
-	read_after("sh-1 [000] ..... 1.0: kfree: call_site=f+0x1/0x2 ptr=00000000000000f0\n", input);
+	read_after("sh-1 [000] ..... 1.0: kfree: call_site=f+0x1/0x2 ptr=00000000000000f0\n",
+		   input);
 }
 
 void fuzz_rep(struct input input)
