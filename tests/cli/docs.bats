@@ -4,6 +4,7 @@
 #
 # In a `console` block, `$ ` starts a command, `> ` continues it, and the other lines are what it
 # prints, where `...` stands for any lines. The blocks of one page share a folder and a shell.
+# shellcheck disable=SC2001,SC2016
 
 load helpers
 
@@ -37,7 +38,6 @@ split_page() {
 }
 
 # A script that marks where each command's output starts, and keeps $? for the next.
-# shellcheck disable=SC2016
 write_script() {
 	local command
 	echo 'exec 2>&1 </dev/null'
@@ -56,7 +56,6 @@ matches() {
 		if [[ $line =~ ^\ *\.\.\.$ ]]; then
 			pattern+=$'(.*\n)?'
 		else
-			# shellcheck disable=SC2001
 			pattern+=$(sed 's/[][\\.*^$(){}?+|]/\\&/g' <<<"$line")$'\n'
 		fi
 	done < <(tidy "$1")
@@ -114,7 +113,6 @@ run_in_guest() {
 		with_examples+=("$page") transcripts+=(--get "$name.out")
 	done
 	# Each page starts with a freshly loaded module.
-	# shellcheck disable=SC2016
 	alloclab vm --strict --timeout 600 --no-load --put pages "${transcripts[@]}" -- sh -c '
 		for page in $(ls pages); do
 			mkdir "/tmp/$page" && cp -a examples alloclab.ko "/tmp/$page" && insmod alloclab.ko

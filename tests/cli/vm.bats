@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # alloclab vm. A boot costs seconds, so each guest here answers several questions.
+# shellcheck disable=SC2016,SC2094,SC2154
 
 load helpers
 
@@ -21,7 +22,6 @@ qemu_of() {
 	echo leaf >'a folder/tree/deep/leaf'
 	echo '#include <math.h>
 	      int main(int n) { return cbrt(n * 343) + 0.5; }' | cc -x c - -o client -lm
-	# shellcheck disable=SC2016
 	run -7 --separate-stderr vm --put 'a folder/big file' --put 'a folder/tree/' --put client \
 		--get results/copy -- sh -c '
 		printf "[%s]" "$@"; cat tree/deep/leaf; echo aside >&2
@@ -30,14 +30,27 @@ qemu_of() {
 			ls /sys/class/net && alloclab --version >/dev/null && ./client' \
 		sh 'two words' '' '$HOME' '"*' <'a folder/big file'
 	[ "$output" = $'[two words][][$HOME]["*]leaf\nlo' ]
-	# shellcheck disable=SC2154
 	[[ $stderr == *aside ]]
 	cmp results/copy 'a folder/big file'
 }
 
+@test "at a terminal there is a shell, which gets Ctrl-C and the window's size" {
+	wait_for() { until grep -qs -e "$1" -e '^ended' screen; do sleep 0.2; done; }
+	type_keys() {
+		wait_for 'guest:/work# ' && echo 'stty size; echo go$((1 + 1)); sleep 1000'
+		wait_for go2 && sleep 1 && printf '\003'
+		wait_for '\^C' && sleep 1 && echo 'exit 5'
+		wait_for ended
+	}
+	type_keys 3>&- | timeout 300 script -qefc 'stty rows 33 cols 91; before=$(stty -g)
+		alloclab vm --cpus 1 --timeout 250; echo "status $?"
+		[ "$(stty -g)" = "$before" ] && echo restored; echo ended' screen >/dev/null
+	[[ $(cat screen) == *'33 91'*'status 5'*restored* ]]
+}
+
 @test "--no-load leaves the module to the user, and a file that was not made is not invented" {
 	echo old >result
-	run -1 vm --kernel debug --no-load --get result -- \
+	run -1 vm --no-load --get result -- \
 		sh -c '! test -e /dev/alloclab && insmod alloclab.ko && ls /dev/alloclab'
 	[[ $output == */dev/alloclab*'left no file for --get result' ]]
 	[ "$(cat result)" = old ]

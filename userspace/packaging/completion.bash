@@ -18,7 +18,7 @@ _alloclab() {
 		lab:lab) choices='list start check' ;;
 		esac
 	fi
-	mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+	mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word" | sort -u)
 }
 
 complete -o default -F _alloclab alloclab

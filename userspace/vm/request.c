@@ -116,8 +116,9 @@ static void send_environment(struct request *request)
 						 "LANG", "LC_ALL",   "LC_CTYPE", NULL };
 	words_t variables = { 0 };
 
-	words_extend(&variables, (const char *[]){ "PATH=/usr/bin:.", "HOME=/root",
-						   "PS1=guest:\\w# ", VM_INSIDE "=1", NULL });
+	words_extend(&variables,
+		     (const char *[]){ "PATH=/usr/bin:.", "HOME=/root", "PS1=guest:\\w# ", NULL });
+	words_add(&variables, "%s=1", VM_INSIDE);
 	for_each_word(name, inherited)
 		if (getenv(*name))
 			words_add(&variables, "%s=%s", *name, getenv(*name));

@@ -42,18 +42,18 @@ static void carry_program(words_t *put, const words_t *get, words_t *variables, 
 	free(path);
 }
 
-int vm_rerun(const struct vm_options *given, char *const *arguments)
+int vm_rerun(const struct vm_options *options, char *const *arguments)
 {
-	struct vm_options options = given ? *given : (struct vm_options){ 0 };
+	struct vm_options inner = options ? *options : (struct vm_options){ 0 };
 	words_t command = { 0 }, put = { 0 }, get = { 0 }, variables = { 0 };
 	struct vm_result result;
 	int status = 2;
 
 	words_add(&command, "/usr/bin/alloclab");
 	words_extend(&command, (const char *const *)arguments);
-	words_extend(&put, options.put);
-	words_extend(&get, options.get);
-	words_extend(&variables, options.environment);
+	words_extend(&put, inner.put);
+	words_extend(&get, inner.get);
+	words_extend(&variables, inner.environment);
 	for_each_word(word, arguments + 1) {
 		carry(&put, &get, *word);
 		if (strchr(*word, '='))
@@ -61,13 +61,13 @@ int vm_rerun(const struct vm_options *given, char *const *arguments)
 		if (!strcmp(word[-1], "--"))
 			carry_program(&put, &get, &variables, *word);
 	}
-	options.put = (const char *const *)put.items;
-	options.environment = (const char *const *)variables.items;
-	options.same_paths = true;
-	options.input = options.input ?: "-";
+	inner.put = (const char *const *)put.items;
+	inner.environment = (const char *const *)variables.items;
+	inner.same_paths = true;
+	inner.input = inner.input ?: "-";
 
 	fflush(stdout);
-	if (!vm_run(&options, (const char *const *)command.items, &result)) {
+	if (!vm_run(&inner, (const char *const *)command.items, &result)) {
 		status = vm_report(&result) && result.status <= 0 ? 1 : result.status;
 		free(result.log);
 	}
