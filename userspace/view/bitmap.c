@@ -23,7 +23,7 @@ static void draw_bit(struct bitmap *bitmap, u64 offset, bool set)
 			return;
 		}
 		end_line(terminal);
-		put(terminal, "%*s", MARGIN - 1, size_word(offset).text);
+		put(terminal, "%*s", MARGIN - 1, size_phrase(offset).text);
 	}
 	put(terminal, "%s%d", bitmap->drawn++ % 8 ? "" : " ", set);
 }
@@ -36,7 +36,8 @@ static int visit(const union alloclab_record *record, void *arg)
 	if (bits->group_kind != ALLOCLAB_GROUP_CHUNK)
 		return 0;
 	if (!bitmap->drawn)
-		put(bitmap->terminal, "bitmap of %s chunks, 1 in use:", size_word(bits->unit).text);
+		put(bitmap->terminal,
+		    "bitmap, a bit for each %s bytes, 1 in use:", size_phrase(bits->unit).text);
 	if (bitmap->left_out)
 		bitmap->left_out += bits->count;
 	else

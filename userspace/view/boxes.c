@@ -13,21 +13,25 @@
 #include "view/picture.h"
 
 #define MOST_ROWS 4
+/* So many stay apart: free neighbours that were not coalesced are worth seeing. */
+#define SHORT_RUN 6
 
+/* An extent, or a long run of like ones, such as a slab's free slots. */
 struct box {
-	struct alloclab_extent extent;
-	u64 count; /* of like extents side by side, such as a slab's free slots */
-	struct word label;
+	struct alloclab_extent extent; /* the first */
+	u64 count;
+	u64 bytes;
+	struct phrase label;
 	unsigned int width; /* with its left wall */
 };
 
 static bool alike(const struct alloclab_extent *a, const struct alloclab_extent *b)
 {
-	return a->kind != ALLOCLAB_EXTENT_LIVE && a->kind == b->kind && a->size == b->size &&
-	       a->group_kind == b->group_kind && a->group == b->group;
+	return a->kind != ALLOCLAB_EXTENT_LIVE && a->kind == b->kind &&
+	       a->group_kind == b->group_kind &&
+	       (a->group_kind != ALLOCLAB_GROUP_CLASS || a->group == b->group);
 }
 
-/* Short runs stay apart: two free neighbours that were not coalesced are worth seeing. */
 static u64 run_at(const struct picture *picture, size_t first)
 {
 	const struct alloclab_extent *extents = picture->extents.items;
@@ -35,40 +39,40 @@ static u64 run_at(const struct picture *picture, size_t first)
 
 	while (end < picture->extents.count && alike(&extents[first], &extents[end]))
 		end++;
-	return end - first > 4 ? end - first : 1;
+	return end - first > SHORT_RUN ? end - first : 1;
 }
 
-static struct word label_of(const struct picture *picture, const struct box *box)
+static struct phrase label_of(const struct picture *picture, const struct box *box)
 {
 	const char *name = picture_name(picture, &box->extent), *gap = *name ? " " : "";
-	struct word size = size_word(box->extent.size);
+	struct phrase size = size_phrase(box->extent.size);
 	u64 bytes[INK_END];
 
 	extent_inks(&box->extent, bytes);
+	if (box->count > 1 && box->bytes == box->count * box->extent.size)
+		return phrase_of("%llux%s", box->count, size.text);
 	if (box->count > 1)
-		return word_of("%llux%s", box->count, size.text);
+		return phrase_of("%s in %llu blocks", size_phrase(box->bytes).text, box->count);
 	if (bytes[INK_METADATA])
-		return word_of("%s", "");
+		return phrase_of("%s", "");
 	if (bytes[INK_WASTED])
-		return word_of("%.16s%s%s/%s", name, gap, size_word(bytes[INK_USED]).text,
-			       size.text);
-	return word_of("%.16s%s%s", name, gap, size.text);
+		return phrase_of("%.16s%s%s/%s", name, gap, size_phrase(bytes[INK_USED]).text,
+				 size.text);
+	return phrase_of("%.16s%s%s", name, gap, size.text);
 }
 
 static struct box box_at(const struct picture *picture, size_t index)
 {
 	struct box box = { picture->extents.items[index], run_at(picture, index) };
+	const struct alloclab_extent *last = &picture->extents.items[index + box.count - 1];
 
+	box.bytes = last->offset + last->size - box.extent.offset;
 	box.label = label_of(picture, &box);
 	box.width = 2 + strlen(box.label.text);
 	if (box.extent.kind != ALLOCLAB_EXTENT_METADATA)
-		box.width = larger(box.width, 1 + strlen(word_of("%llu", box.extent.offset).text));
+		box.width =
+			larger(box.width, 1 + strlen(phrase_of("%llu", box.extent.offset).text));
 	return box;
-}
-
-static u64 box_bytes(const struct box *box)
-{
-	return box->extent.size * box->count;
 }
 
 static void widen(struct box *boxes, size_t count, unsigned int spare)
@@ -76,13 +80,13 @@ static void widen(struct box *boxes, size_t count, unsigned int spare)
 	u64 bytes = 0;
 
 	for (size_t i = 0; i < count; i++)
-		bytes += box_bytes(&boxes[i]);
+		bytes += boxes[i].bytes;
 	for (size_t i = 0; i < count && bytes; i++) {
-		unsigned int share = spare * box_bytes(&boxes[i]) / bytes;
+		unsigned int share = spare * boxes[i].bytes / bytes;
 
 		boxes[i].width += share;
 		spare -= share;
-		bytes -= box_bytes(&boxes[i]);
+		bytes -= boxes[i].bytes;
 	}
 }
 
@@ -111,7 +115,7 @@ static void draw_row(struct picture *picture, const struct box *boxes, size_t co
 			put(terminal, "%llu", box->extent.offset);
 	}
 	put_at(terminal, column);
-	put(terminal, "%llu", last->extent.offset + box_bytes(last));
+	put(terminal, "%llu", last->extent.offset + last->bytes);
 	end_line(terminal);
 
 	for (box = boxes; box <= last; box++)
@@ -120,7 +124,7 @@ static void draw_row(struct picture *picture, const struct box *boxes, size_t co
 	end_line(terminal);
 
 	for (box = boxes, column = 0; box <= last; column += box++->width) {
-		bool focused = holds(box->extent.offset, box_bytes(box), picture->focus);
+		bool focused = holds(box->extent.offset, box->bytes, picture->focus);
 
 		put_at(terminal, column);
 		put(terminal, "%c%s", focused ? '^' : ' ', box->label.text);
@@ -130,7 +134,7 @@ static void draw_row(struct picture *picture, const struct box *boxes, size_t co
 
 bool draw_boxes(struct picture *picture)
 {
-	unsigned int room = picture->terminal.width - strlen(word_of("%llu", picture->size).text);
+	unsigned int room = picture->terminal.width - strlen(phrase_of("%llu", picture->size).text);
 	size_t starts[MOST_ROWS + 1] = { 0 }, rows = 1;
 	unsigned int taken[MOST_ROWS] = { 0 };
 	VECTOR(struct box) boxes = { 0 };

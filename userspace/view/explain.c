@@ -80,11 +80,11 @@ static void explain_search(struct alloclab *lab, const struct alloclab_result *r
 	if (alloclab_walk(lab, ALLOCLAB_WALK_EXTENTS, &cursor, &block, 1) != 1)
 		return;
 	if (grow)
-		text_add(clause(text), "no free slot of %s", size_word(grow->other).text);
+		text_add(clause(text), "no free slot of %s", size_phrase(grow->other).text);
 	else if (block.extent.group_kind == ALLOCLAB_GROUP_CLASS)
-		text_add(clause(text), "class %s", size_word(block.extent.group).text);
+		text_add(clause(text), "class %s", size_phrase(block.extent.group).text);
 	else if (block.extent.group_kind == ALLOCLAB_GROUP_ORDER && split)
-		text_add(clause(text), "no free %s", size_word(split->other).text);
+		text_add(clause(text), "no free %s", size_phrase(split->other).text);
 	else if (block.extent.group_kind == ALLOCLAB_GROUP_LIST && result->searched)
 		text_add(clause(text), "searched %u block%s", result->searched,
 			 plural(result->searched));
@@ -115,9 +115,9 @@ static void explain_collection(const struct events *events, struct text *text)
 		text_add(clause(text), "reclaimed %s%llu bytes", least, bytes);
 }
 
-static struct word object_word(u64 offset)
+static struct phrase object_phrase(u64 offset)
 {
-	return offset == ALLOCLAB_NONE ? word_of("nil") : word_of("@%llu", offset);
+	return offset == ALLOCLAB_NONE ? phrase_of("nil") : phrase_of("@%llu", offset);
 }
 
 static void explain_objects(const struct alloclab_request *request,
@@ -129,13 +129,13 @@ static void explain_objects(const struct alloclab_request *request,
 
 	if (edge && request->op == ALLOCLAB_SET)
 		text_add(clause(text), "slot %llu now holds %s", request->slot,
-			 object_word(edge->other).text);
+			 object_phrase(edge->other).text);
 	else if (edge && (request->op == ALLOCLAB_LET || request->op == ALLOCLAB_GET))
-		text_add(clause(text), "the root now holds %s", object_word(edge->other).text);
+		text_add(clause(text), "the root now holds %s", object_phrase(edge->other).text);
 	explain_collection(events, text);
 	if (request->op == ALLOCLAB_NEW && result->status == ALLOCLAB_OK)
 		text_add(clause(text), "new object of %s bytes at %llu",
-			 size_word(result->size).text, result->offset);
+			 size_phrase(result->size).text, result->offset);
 	if (collecting && !text->length)
 		text_add(text, "nothing to reclaim");
 }

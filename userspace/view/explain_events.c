@@ -11,14 +11,14 @@ static void explain_chain(const char *verb, const struct alloclab_event *run, si
 {
 	const struct alloclab_event *last = &run[count - 1];
 
-	text_add(clause(text), "%s %s at %llu", verb, size_word(run->size).text, run->offset);
+	text_add(clause(text), "%s %s at %llu", verb, size_phrase(run->size).text, run->offset);
 	if (count > LISTED_MAX) {
 		text_add(text, ", and %zu times more, ending with %s at %llu", count - 1,
-			 size_word(last->size).text, last->offset);
+			 size_phrase(last->size).text, last->offset);
 		return;
 	}
 	while (++run <= last)
-		text_add(text, ", then %s at %llu", size_word(run->size).text, run->offset);
+		text_add(text, ", then %s at %llu", size_phrase(run->size).text, run->offset);
 }
 
 /* "took 0; 12 bytes wasted" */
@@ -32,7 +32,7 @@ static void explain_waste(const struct alloclab_event *event, struct text *text)
 
 static void explain_run(const struct alloclab_event *run, size_t count, struct text *text)
 {
-	struct word size = size_word(run->size), other = size_word(run->other);
+	struct phrase size = size_phrase(run->size), other = size_phrase(run->other);
 	u64 blocks = 0;
 
 	switch (run->type) {

@@ -11,15 +11,15 @@ struct list {
 	u64 lists; /* so far, drawn or not */
 };
 
-static struct word title_of(const struct alloclab_extent *block)
+static struct phrase title_of(const struct alloclab_extent *block)
 {
 	switch (block->group_kind) {
 	case ALLOCLAB_GROUP_BIN:
-		return word_of("bin %s:", size_word(block->group).text);
+		return phrase_of("bin %s:", size_phrase(block->group).text);
 	case ALLOCLAB_GROUP_CACHE:
-		return word_of("cached:");
+		return phrase_of("cached:");
 	default:
-		return word_of("free list:");
+		return phrase_of("free list:");
 	}
 }
 
@@ -30,9 +30,9 @@ static void draw_list(struct list *list)
 	if (list->count && ++list->lists <= PICTURE_ROWS) {
 		put(terminal, "%-10s", title_of(list->blocks).text);
 		for (u64 i = 0; i < smaller(list->count, SHOWN_MAX); i++) {
-			struct word item = word_of("%s %s at %llu", i ? " ->" : "",
-						   size_word(list->blocks[i].size).text,
-						   list->blocks[i].offset);
+			struct phrase item = phrase_of("%s %s at %llu", i ? " ->" : "",
+						       size_phrase(list->blocks[i].size).text,
+						       list->blocks[i].offset);
 
 			if (!put_item(terminal, item.text, list->count - i))
 				break;

@@ -41,7 +41,7 @@ static void draw_row(struct picture *picture, u64 start, u64 cell, unsigned int 
 	struct terminal *terminal = &picture->terminal;
 	u64 end = smaller(start + cell * cells, picture->size);
 
-	put(terminal, "%*s |", margin, size_word(start).text);
+	put(terminal, "%*s |", margin, size_phrase(start).text);
 	for (u64 at = start; at < end; at += cell)
 		put_ink(terminal, cell_ink(picture, at, smaller(at + cell, end)), 1);
 	put(terminal, "|");
@@ -88,7 +88,7 @@ static void draw_to_scale(struct picture *picture)
 		cell *= 2;
 	for (size_t i = 0; i < count; i++)
 		draw_row(picture, rows[i], cell, cells, margin);
-	put(terminal, "each cell is %s bytes", size_word(cell).text);
+	put(terminal, "each cell is %s bytes", size_phrase(cell).text);
 	if (count * cell * cells < picture->size)
 		put(terminal, "; empty rows are left out");
 	end_line(terminal);

@@ -72,8 +72,9 @@ static void draw_roots(const struct graph *graph)
 	for (size_t i = 0; i < graph->roots; i++) {
 		const struct alloclab_edge *edge = &graph->edges.items[i];
 		const char *name = names->root ? names->root(names->arg, edge->slot) : NULL;
-		struct word item = word_of("%s %.16s -> @%llu", i ? "," : "",
-					   name ?: word_of("r%llu", edge->slot).text, edge->to);
+		struct phrase item =
+			phrase_of("%s %.16s -> @%llu", i ? "," : "",
+				  name ?: phrase_of("r%llu", edge->slot).text, edge->to);
 
 		if (!put_item(terminal, item.text, graph->roots - i))
 			break;
@@ -88,10 +89,10 @@ static void draw_slots(const struct graph *graph, const struct alloclab_extent *
 
 	put(terminal, "  slots:");
 	for (u32 slot = 0; slot < object->refs; slot++) {
-		struct word item = word_of(" nil");
+		struct phrase item = phrase_of(" nil");
 
 		if (is_from(graph, edge, object->offset) && graph->edges.items[edge].slot == slot)
-			item = word_of(" @%llu", graph->edges.items[edge++].to);
+			item = phrase_of(" @%llu", graph->edges.items[edge++].to);
 		if (!put_item(terminal, item.text, object->refs - slot))
 			break;
 	}
@@ -102,8 +103,8 @@ static void draw_object(const struct graph *graph, size_t index)
 	const struct alloclab_extent *object = &graph->picture->extents.items[index];
 	struct terminal *terminal = &graph->picture->terminal;
 
-	put(terminal, "%8s %5s bytes", word_of("@%llu", object->offset).text,
-	    size_word(object->size).text);
+	put(terminal, "%8s %5s bytes", phrase_of("@%llu", object->offset).text,
+	    size_phrase(object->size).text);
 	if (object->count)
 		put(terminal, "  count %u", object->count);
 	if (object->colour)

@@ -47,6 +47,7 @@ static inline bool holds(u64 start, u64 size, u64 offset)
 
 /* ---- The parts, one to a file. Those that make walks of their own can fail. ---- */
 
+int draw_parts(struct picture *picture, unsigned int parts); /* loads the picture too */
 void draw_map(struct picture *picture);
 bool draw_boxes(struct picture *picture); /* false, drawing nothing, if there are too many */
 void draw_tree(struct picture *picture);

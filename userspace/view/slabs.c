@@ -64,7 +64,7 @@ static void draw_class(struct picture *picture, const struct alloclab_group *cla
 	u64 drawn = 0;
 
 	put(&picture->terminal, "class %s: %llu of %llu slots in use, in %llu slab%s",
-	    size_word(class->group).text, class->live_blocks,
+	    size_phrase(class->group).text, class->live_blocks,
 	    class->live_blocks + class->free_blocks, class->slabs, plural(class->slabs));
 	if (class->slabs > most && most)
 		put(&picture->terminal, ", among them");
@@ -87,8 +87,8 @@ static void draw_beneath(struct picture *picture)
 	put(terminal, "free beneath the slabs:%s", left ? "" : " nothing");
 	for (size_t i = 0; i < picture->groups.count; i++) {
 		const struct alloclab_group *order = &picture->groups.items[i];
-		struct word item =
-			word_of(" %llux%s", order->free_blocks, size_word(order->block_size).text);
+		struct phrase item = phrase_of(" %llux%s", order->free_blocks,
+					       size_phrase(order->block_size).text);
 
 		if (order->group_kind == ALLOCLAB_GROUP_ORDER && order->free_blocks &&
 		    !put_item(terminal, item.text, left--))

@@ -41,12 +41,17 @@ struct terminal terminal_of(FILE *out)
 	return (struct terminal){
 		.out = out,
 		.width = smaller(larger(width, TERMINAL_MIN_WIDTH), TERMINAL_MAX_WIDTH),
+		.lines_left = U32_MAX,
 		.colour = tty && !is_set(getenv("NO_COLOR")) && !(term && !strcmp(term, "dumb")),
 	};
 }
 
 void put_repeated(struct terminal *terminal, char glyph, unsigned int count)
 {
+	if (!terminal->lines_left) {
+		terminal->column += count;
+		return;
+	}
 	for (; count && terminal->column < terminal->width; count--, terminal->column++) {
 		if (glyph == ' ') {
 			terminal->blanks++;
@@ -91,13 +96,16 @@ void put_at(struct terminal *terminal, unsigned int column)
 
 void end_line(struct terminal *terminal)
 {
-	putc('\n', terminal->out);
+	if (terminal->lines_left) {
+		terminal->lines_left--;
+		putc('\n', terminal->out);
+	}
 	terminal->column = terminal->blanks = 0;
 }
 
 bool put_item(struct terminal *terminal, const char *item, u64 left)
 {
-	size_t for_the_rest = left > 1 ? strlen(word_of(" (%llu more)", left - 1).text) : 0;
+	size_t for_the_rest = left > 1 ? strlen(phrase_of(" (%llu more)", left - 1).text) : 0;
 
 	if (terminal->column + strlen(item) + for_the_rest > terminal->width) {
 		put(terminal, " (%llu more)", left);
@@ -110,12 +118,12 @@ bool put_item(struct terminal *terminal, const char *item, u64 left)
 void put_legend(struct terminal *terminal, const u64 bytes[INK_END])
 {
 	for (enum ink ink = 0; ink < INK_END; ink++) {
-		struct word entry = word_of(" %s %llu", inks[ink].meaning, bytes[ink]);
+		struct phrase entry = phrase_of(" %s %llu", inks[ink].meaning, bytes[ink]);
 
 		if (!bytes[ink] && !(terminal->inks & 1U << ink))
 			continue;
 		if (!bytes[ink])
-			entry = word_of(" %s", inks[ink].meaning);
+			entry = phrase_of(" %s", inks[ink].meaning);
 		if (terminal->column + 1 + strlen(entry.text) > terminal->width)
 			end_line(terminal);
 		put_ink(terminal, ink, 1);
@@ -141,22 +149,22 @@ enum ink ink_of(const struct alloclab_extent *extent)
 	}
 }
 
-struct word size_word(u64 size)
+struct phrase size_phrase(u64 size)
 {
-	struct word word;
-	struct text text = text_in(word.text, sizeof(word.text));
+	struct phrase phrase;
+	struct text text = text_in(phrase.text, sizeof(phrase.text));
 
 	text_add_size(&text, size);
-	return word;
+	return phrase;
 }
 
-struct word word_of(const char *format, ...)
+struct phrase phrase_of(const char *format, ...)
 {
-	struct word word;
+	struct phrase phrase;
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(word.text, sizeof(word.text), format, arguments);
+	vsnprintf(phrase.text, sizeof(phrase.text), format, arguments);
 	va_end(arguments);
-	return word;
+	return phrase;
 }

@@ -26,6 +26,7 @@ enum ink {
 struct terminal {
 	FILE *out;
 	unsigned int width;
+	unsigned int lines_left; /* before the bottom edge, if it has one */
 	bool colour;
 	unsigned int column;
 	unsigned int blanks; /* owed: they are written only if something follows them */
@@ -35,7 +36,7 @@ struct terminal {
 /* Measures the stream as it is now. */
 struct terminal terminal_of(FILE *out);
 
-/* Text within one line. What would pass the right edge is cut off. */
+/* Text within one line. What would pass an edge is cut off. */
 __printf(2, 3) void put(struct terminal *terminal, const char *format, ...);
 void put_repeated(struct terminal *terminal, char glyph, unsigned int count);
 void put_ink(struct terminal *terminal, enum ink ink, unsigned int count);
@@ -54,12 +55,12 @@ void put_legend(struct terminal *terminal, const u64 bytes[INK_END]);
 enum ink ink_of(const struct alloclab_extent *extent);
 
 /* A size as people write it, by value, so that one printf() can take several. */
-struct word {
+struct phrase {
 	char text[48];
 };
 
-struct word size_word(u64 size);
-__printf(1, 2) struct word word_of(const char *format, ...);
+struct phrase size_phrase(u64 size);
+__printf(1, 2) struct phrase phrase_of(const char *format, ...);
 
 static inline const char *plural(u64 count)
 {

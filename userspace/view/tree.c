@@ -2,7 +2,7 @@
 /*
  * The buddy tree, an order to a line, with each order's free list beside it:
  *
- *   128 /------------------\   free:
+ *   128 /------------------\   free: -
  *    64 /-----------\[.....]   free: 64
  *    32 [a####][....]          free: 32
  *
@@ -104,13 +104,13 @@ static void draw_free_list(struct picture *picture, const struct alloclab_group 
 {
 	u64 left = order->free_blocks;
 
-	put(&picture->terminal, "free:");
+	put(&picture->terminal, left ? "free:" : "free: -");
 	for (size_t i = 0; i < picture->extents.count && left; i++) {
 		const struct alloclab_extent *extent = &picture->extents.items[i];
 
 		if (extent->kind == ALLOCLAB_EXTENT_FREE &&
 		    block_size(picture, extent) == order->block_size &&
-		    !put_item(&picture->terminal, word_of(" %llu", extent->offset).text, left--))
+		    !put_item(&picture->terminal, phrase_of(" %llu", extent->offset).text, left--))
 			break;
 	}
 }
@@ -134,7 +134,7 @@ void draw_tree(struct picture *picture)
 		smallest = smaller(smallest, leaves[i].size);
 	if (shown.size < picture->size) {
 		put(terminal,
-		    "the tree of the %s at %llu, and all free lists:", size_word(shown.size).text,
+		    "the tree of the %s at %llu, and all free lists:", size_phrase(shown.size).text,
 		    shown.offset);
 		end_line(terminal);
 	}
@@ -145,7 +145,7 @@ void draw_tree(struct picture *picture)
 
 		if (order->group_kind != ALLOCLAB_GROUP_ORDER || (!in_tree && !order->free_blocks))
 			continue;
-		put(terminal, "%*s ", MARGIN - 1, size_word(order->block_size).text);
+		put(terminal, "%*s ", MARGIN - 1, size_phrase(order->block_size).text);
 		if (in_tree)
 			draw_level(picture, order->block_size, leaves, count, width);
 		put_at(terminal, MARGIN + room + 2);

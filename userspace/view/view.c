@@ -78,6 +78,19 @@ static void draw_totals(struct picture *picture)
 	put_legend(&picture->terminal, total);
 }
 
+int draw_parts(struct picture *picture, unsigned int parts)
+{
+	int error = picture_load(picture);
+
+	if (!error && parts & VIEW_MAP)
+		draw_map(picture);
+	if (!error && parts & VIEW_STRUCTURE)
+		error = draw_structure(picture);
+	if (!error && parts & VIEW_TOTALS)
+		draw_totals(picture);
+	return error;
+}
+
 int view_draw(struct view *view, unsigned int parts)
 {
 	struct picture picture = {
@@ -87,14 +100,8 @@ int view_draw(struct view *view, unsigned int parts)
 		.size = alloclab_info(view->lab)->size,
 		.focus = view->focus,
 	};
-	int error = picture_load(&picture);
+	int error = draw_parts(&picture, parts);
 
-	if (!error && parts & VIEW_MAP)
-		draw_map(&picture);
-	if (!error && parts & VIEW_STRUCTURE)
-		error = draw_structure(&picture);
-	if (!error && parts & VIEW_TOTALS)
-		draw_totals(&picture);
 	picture_destroy(&picture);
 	return error;
 }

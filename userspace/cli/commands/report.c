@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+/* alloclab report: writes a page that steps through a run. */
+#include "view/report/report.h"
+
+#include <sys/stat.h>
+
+#include "cli/target.h"
+#include "util/outfile.h"
+#include "workload/workload.h"
+
+struct job {
+	const char *input;
+	const char *output;
+	struct alloclab *labs[REPORT_MAX_LANES];
+	size_t count;
+	struct source *source;
+	struct report *report;
+};
+
+static bool same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !stat(a, &first) && !stat(b, &second) && S_ISREG(first.st_mode) &&
+	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static int open_arenas(struct job *job, const struct target *target, char *why)
+{
+	for (; job->count < target->specs.count; job->count++) {
+		int error =
+			target_open(target, job->count, REPORT_EVENTS, &job->labs[job->count], why);
+
+		if (error)
+			return error;
+	}
+	for (size_t i = 1; i < job->count; i++) {
+		if (alloclab_info(job->labs[i])->collected !=
+		    alloclab_info(job->labs[0])->collected)
+			return explain(why, -EINVAL,
+				       "collectors and manual allocators take different requests, "
+				       "so they cannot share a timeline; `compare` takes both");
+	}
+	return 0;
+}
+
+static int record(struct job *job, char *why)
+{
+	bool collected = alloclab_info(job->labs[0])->collected;
+	unsigned int flags = is_generated(job->input) && !collected ? SOURCE_MANUAL : 0;
+	int error = source_open(job->input, flags, &job->source, why);
+
+	error = error ?: source_suits(job->source, collected, why);
+	if (error)
+		return error;
+	job->report = report_new(job->source, job->labs, job->count);
+	return report_record(job->report, why);
+}
+
+static int make_report(struct job *job, const struct target *target)
+{
+	char why[ALLOCLAB_MESSAGE_MAX];
+	struct outfile page;
+
+	if (open_arenas(job, target, why) || outfile_open(&page, job->output, why))
+		return cli_error("%s", why);
+	if (record(job, why) || report_write(job->report, job->input, page.stream, why)) {
+		outfile_abandon(&page);
+		fprintf(stderr, "%s\n", why);
+		return EXIT_USAGE;
+	}
+	if (outfile_commit(&page, why))
+		return cli_error("%s", why);
+	if (strcmp(job->output, "-") != 0)
+		printf("wrote %s, with %llu steps; open it in a browser\n", job->output,
+		       report_steps(job->report));
+	return report_rejected(job->report) ? EXIT_FAULT : EXIT_DONE;
+}
+
+static int report_main(int argc, char **argv)
+{
+	static const struct option options[] = { TARGET_OPTIONS,
+						 { "output", required_argument, NULL, 'o' },
+						 { NULL } };
+	struct target target = { 0 };
+	struct job job = { 0 };
+	int option, status;
+
+	while ((option = cli_option(&report_command, argc, argv, TARGET_LETTERS "o:", options)) !=
+	       -1) {
+		if (!target_option(&target, option))
+			job.output = optarg;
+	}
+	if (argc - optind != 1 || !job.output)
+		exit(cli_error("report needs one INPUT, and -o FILE.html"));
+	if (target.specs.count > REPORT_MAX_LANES)
+		exit(cli_error("a page has room for %d allocators side by side", REPORT_MAX_LANES));
+	job.input = argv[optind];
+	if (same_file(job.input, job.output))
+		exit(cli_error("-o %s would replace the input", job.output));
+	target_settle(&target, "slab", 64 << 20, argv, job.output);
+	status = make_report(&job, &target);
+
+	report_free(job.report);
+	source_close(job.source);
+	while (job.count)
+		alloclab_close(job.labs[--job.count]);
+	target_destroy(&target);
+	return status;
+}
+
+const struct command report_command = {
+	.name = "report",
+	.summary = "write an offline page that steps through a run",
+	.usage = "report INPUT [-a SPEC]... [--size N] -o FILE.html\n"
+		 "\n"
+		 "INPUT is anything that `run` takes.\n"
+		 "\n"
+		 "  -a SPEC           an allocator, slab by default; several stand side by side\n"
+		 "  --size N          each arena's size, 64M by default\n" TARGET_IN_USAGE
+		 "  -o FILE.html      where to write the page; - for standard output\n",
+	.run = report_main,
+};

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/* alloclab shell: type requests, and see the heap after each. */
+#include <unistd.h>
+
+#include "cli/target.h"
+#include "view/shell/shell.h"
+
+static char *outbox;
+
+static void deliver(void)
+{
+	outbox_deliver(outbox);
+	unlink(outbox);
+}
+
+/* The arguments for a shell in a guest, whose saved scripts we unpack as we exit; see save.h. */
+static char **with_outbox(int argc, char **argv)
+{
+	static char **arguments;
+	int file;
+
+	outbox = xasprintf("%s/alloclab-outbox-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	file = mkstemp(outbox);
+	if (file < 0)
+		exit(cli_error("cannot make %s: %s", outbox, strerror(errno)));
+	close(file);
+	atexit(deliver);
+	arguments = xcalloc(argc + 2, sizeof(*arguments));
+	arguments[0] = argv[0];
+	arguments[1] = xasprintf("--outbox=%s", outbox);
+	memcpy(arguments + 2, argv + 1, (argc - 1) * sizeof(*argv));
+	return arguments;
+}
+
+static int open_arena(void *arg, const char *spec, struct alloclab **opened, char *why)
+{
+	const struct target *target = arg;
+
+	return spec ? target_open_spec(target, spec, target->size, VIEW_EVENTS, opened, why) :
+		      target_open(target, 0, VIEW_EVENTS, opened, why);
+}
+
+static int run_shell(struct target *target, const char *guest_outbox)
+{
+	const char *spec = target->arena ? NULL : target->specs.items[0];
+	struct shell shell = { .saver.outbox = guest_outbox };
+	char why[ALLOCLAB_MESSAGE_MAX];
+	int error = 0;
+
+	/* The host expects the file back even if nothing is saved. */
+	if (guest_outbox)
+		error = outbox_start(guest_outbox, why);
+	error = error ?: session_begin(&shell.session, open_arena, target, spec, why);
+	error = error ?: shell_run(&shell, why);
+	session_end(&shell.session);
+	free(shell.saver.path);
+	if (error)
+		return cli_error("%s", why);
+	return shell.misread ? EXIT_USAGE : shell.faulted ? EXIT_FAULT : EXIT_DONE;
+}
+
+static int shell_main(int argc, char **argv)
+{
+	static const struct option options[] = { TARGET_OPTIONS,
+						 TARGET_ARENA_OPTION,
+						 { "outbox", required_argument, NULL, 'o' },
+						 { NULL } };
+	const char *guest_outbox = NULL;
+	struct target target = { 0 };
+	int option, status;
+
+	while ((option = cli_option(&shell_command, argc, argv, TARGET_LETTERS, options)) != -1) {
+		if (!target_option(&target, option))
+			guest_outbox = optarg;
+	}
+	if (optind < argc)
+		exit(cli_error("shell takes no INPUT; try `alloclab run %s --steps`",
+			       argv[optind]));
+	if (target.specs.count > 1)
+		exit(cli_error("shell takes one -a; its command `use` changes allocator"));
+	if (target.home == ALLOCLAB_KERNEL && access(ALLOCLAB_DEVICE, F_OK))
+		argv = with_outbox(argc, argv);
+	target_settle(&target, "buddy", 1024, argv, outbox);
+	status = run_shell(&target, guest_outbox);
+	target_destroy(&target);
+	return status;
+}
+
+const struct command shell_command = {
+	.name = "shell",
+	.summary = "type requests, and see the heap after each",
+	.usage = "shell [-a SPEC] [--size N]\n"
+		 "\n"
+		 "Takes the lines of a script, and also undo, use, save and others; type `help`.\n"
+		 "\n"
+		 "  -a SPEC           the allocator, buddy by default; see `alloclab list`\n"
+		 "  --size N          the arena's size, 1K by default\n" TARGET_IN_USAGE
+			 TARGET_ARENA_USAGE,
+	.run = shell_main,
+};

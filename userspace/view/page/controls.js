@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+/** @file The buttons, the keys that do the same, and playing. */
+import { byId } from "page/dom.js";
+import { grouped } from "page/words.js";
+
+/** @import { Run } from "page/run.js" */
+/** @import { Timeline } from "page/timeline.js" */
+/** @import { Zoom } from "page/zoom.js" */
+
+/** Steps a second. The first to play the whole run in about a minute is chosen. */
+const SPEEDS = [1, 3, 10, 100, 1000, 10000, 100000];
+const SECONDS_A_RUN = 90;
+
+export class Controls {
+	/**
+	 * @param {Run} run
+	 * @param {Timeline} timeline
+	 * @param {Zoom} zoom
+	 * @param {() => void} themeChanged
+	 */
+	constructor(run, timeline, zoom, themeChanged) {
+		this.run = run;
+		this.timeline = timeline;
+		this.finely = byId("finely", HTMLInputElement);
+		this.speed = byId("speed", HTMLSelectElement);
+		this.slider = byId("slider", HTMLInputElement);
+		/** While playing, the frame that has been asked for. */
+		this.frame = 0;
+
+		this.speed.append(...SPEEDS.map((speed) => new Option(`${grouped(speed)} a second`, String(speed))));
+		this.speed.value = String(SPEEDS.find((speed) => run.steps / speed <= SECONDS_A_RUN) ?? SPEEDS.at(-1));
+		this.slider.max = String(run.steps);
+		this.slider.oninput = () => timeline.go(this.slider.valueAsNumber);
+		byId("failure", HTMLButtonElement).disabled = !timeline.lanes.some((lane) => lane.failures.length);
+		byId("collection", HTMLButtonElement).disabled = !timeline.lanes.some((lane) => lane.collections.length);
+		byId("collection", HTMLButtonElement).hidden = !timeline.lanes[0].collected;
+		this.#bind(this.#actions(zoom, themeChanged));
+	}
+
+	/**
+	 * Each has its button's id, if it has one, and its keys.
+	 * @param {Zoom} zoom
+	 * @param {() => void} themeChanged
+	 * @returns {[string, string[], (finely: boolean) => void][]}
+	 */
+	#actions(zoom, themeChanged) {
+		const { timeline } = this;
+		const leap = Math.max(1, Math.round(timeline.steps / 20));
+		const help = byId("keys", HTMLDialogElement);
+
+		return [
+			["play", [" "], () => (this.frame ? this.#pause() : this.#play())],
+			// A presenter's clicker sends Page Up and Page Down.
+			["forward", ["arrowright", "pagedown"], (finely) => timeline.forward(finely)],
+			["back", ["arrowleft", "pageup"], (finely) => timeline.back(finely)],
+			["", ["arrowdown"], () => timeline.go(timeline.step + leap)],
+			["", ["arrowup"], () => timeline.go(timeline.step - leap)],
+			["start", ["home"], () => timeline.go(0)],
+			["end", ["end"], () => timeline.go(timeline.steps)],
+			["peak", ["p"], () => timeline.toPeak()],
+			["failure", ["f"], () => timeline.toFailure()],
+			["collection", ["c"], (finely) => timeline.toCollection(finely)],
+			["", ["i"], () => this.finely.click()],
+			["closer", ["+", "="], () => zoom.by(2)],
+			["further", ["-"], () => zoom.by(1 / 2)],
+			["", ["0"], () => zoom.by(0)],
+			["link", ["l"], () => this.#copyLink()],
+			["theme", ["t"], () => themeChanged()],
+			["help", ["?"], () => (help.open ? help.close() : help.showModal())],
+		];
+	}
+
+	/** @param {[string, string[], (finely: boolean) => void][]} actions */
+	#bind(actions) {
+		/** @type {(action: (typeof actions)[number], shifted: boolean) => void} */
+		const perform = ([id, , act], shifted) => {
+			if (["forward", "back", "start", "end", "peak", "failure", "collection"].includes(id)) this.#pause();
+			act(this.finely.checked !== shifted);
+		};
+
+		for (const action of actions) {
+			if (action[0]) byId(action[0], HTMLButtonElement).onclick = (event) => perform(action, event.shiftKey);
+		}
+		addEventListener("keydown", (event) => {
+			const action = actions.find(([, keys]) => keys.includes(event.key.toLowerCase()));
+
+			if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target === this.speed) return;
+			event.preventDefault();
+			perform(action, event.shiftKey);
+		});
+		// Once a speed is picked with the mouse, the arrow keys should step again.
+		this.speed.addEventListener("change", () => this.speed.matches(":hover") && this.speed.blur());
+	}
+
+	#play() {
+		const { timeline } = this;
+		let [last, owed] = [performance.now(), 1];
+		const tick = () => {
+			const now = performance.now();
+
+			// A hidden tab gets no frames, and must not make up for them.
+			owed += (Math.min(now - last, 250) / 1000) * Number(this.speed.value);
+			last = now;
+			if (owed >= 2) timeline.go(timeline.step + owed);
+			else if (owed >= 1) timeline.forward(this.finely.checked);
+			owed %= 1;
+			this.frame = requestAnimationFrame(tick);
+			if (timeline.atEnd) this.#pause();
+		};
+
+		if (timeline.atEnd) timeline.go(0);
+		byId("play", HTMLButtonElement).textContent = "Pause";
+		tick();
+	}
+
+	#pause() {
+		cancelAnimationFrame(this.frame);
+		this.frame = 0;
+		byId("play", HTMLButtonElement).textContent = "Play";
+	}
+
+	async #copyLink() {
+		const button = byId("link", HTMLButtonElement);
+
+		history.replaceState(null, "", this.timeline.address);
+		try {
+			await navigator.clipboard.writeText(location.href);
+			button.textContent = "Copied";
+		} catch {
+			button.textContent = "See the address bar";
+		}
+		setTimeout(() => (button.textContent = "Link"), 1500);
+	}
+
+	draw() {
+		const { step, steps, inner } = this.timeline;
+		const part = inner ? `, part ${inner} of ${this.timeline.parts(step)}` : "";
+
+		this.slider.valueAsNumber = step;
+		byId("position", HTMLOutputElement).textContent = `Step ${grouped(step)} of ${grouped(steps)}${part}`;
+		byId("request", HTMLElement).textContent = this.run.request(step);
+		byId("plots", HTMLElement).style.setProperty("--along", `${(100 * step) / Math.max(steps, 1)}%`);
+	}
+}

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+/** @file Making elements. Strings only ever become text nodes, so a user's names stay text. */
+
+/** @typedef {Record<string, string | number>} Attributes */
+/** @typedef {(Node | string)[]} Children */
+
+/**
+ * @template {Element} T
+ * @param {T} element
+ * @param {Attributes} attributes
+ * @param {Children} children
+ */
+function fill(element, attributes, children) {
+	for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+	element.append(...children);
+	return element;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} classes
+ * @param {Children} children
+ */
+export function html(tag, classes, ...children) {
+	return fill(document.createElement(tag), classes ? { class: classes } : {}, children);
+}
+
+/**
+ * @param {string} tag
+ * @param {Attributes} attributes
+ * @param {Children} children
+ */
+export function svg(tag, attributes, ...children) {
+	return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/**
+ * An element of index.html.
+ * @template {HTMLElement} T
+ * @param {string} id
+ * @param {new () => T} type
+ */
+export function byId(id, type) {
+	const element = document.getElementById(id);
+
+	if (!(element instanceof type)) throw new Error(`the page has no ${id}`);
+	return element;
+}
+
+/** A variable of colours.css, as the theme now has it. @param {string} name */
+export function themed(name) {
+	return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+}
+
+/** The size of type in pixels. Drawings are measured in it, and so grow with a projector. */
+export function rem() {
+	return parseFloat(getComputedStyle(document.documentElement).fontSize);
+}
+
+/**
+ * Clears a canvas, and fits its pixels to the screen's, to be drawn on in the page's units.
+ * @param {HTMLCanvasElement} canvas
+ * @param {number} width
+ * @param {number} height
+ */
+export function prepare(canvas, width, height) {
+	const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+	const [across, down] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
+
+	if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
+	pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+	pen.clearRect(0, 0, width, height);
+	return pen;
+}
+
+/**
+ * Scrolls a box, and never the page, until an element in it can be seen.
+ * @param {Element} box
+ * @param {Element | null | undefined} element
+ */
+export function reveal(box, element) {
+	if (!element) return;
+	const [frame, inside] = [box.getBoundingClientRect(), element.getBoundingClientRect()];
+
+	if (inside.top < frame.top || inside.bottom > frame.bottom) {
+		box.scrollTop += (inside.top + inside.bottom - frame.top - frame.bottom) / 2;
+	}
+}
+
+/**
+ * A drawing whose unit is the rem.
+ * @param {number} width
+ * @param {number} height
+ * @param {Children} children
+ */
+export function drawing(width, height, ...children) {
+	return svg("svg", { width: `${width}rem`, height: `${height}rem`, viewBox: `0 0 ${width} ${height}` }, ...children);
+}

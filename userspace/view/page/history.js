@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0
+/**
+ * @file Every extent that a lane's heap ever had, with the steps at which it came and went.
+ *
+ * The heap at any step is then those extents that were alive at it: one pass, with no checkpoints
+ * and no undoing, however far the reader jumps. Extents are numbers into columns, since there can
+ * be millions.
+ */
+import { Kind } from "page/abi.js";
+
+/** @import { Extent } from "page/abi.js" */
+/** @import { Tape } from "page/tape.js" */
+
+/** Numbers beyond the recorded ones, for extents that exist only within a request. */
+const SCRATCH = 1 << 16;
+const NEVER = 0xffffffff;
+
+export class History {
+	/**
+	 * @param {Tape} tape of splices; see report/shadow.h
+	 * @param {number} count extents on it
+	 * @param {number} steps
+	 * @param {boolean} collected
+	 */
+	constructor(tape, count, steps, collected) {
+		const room = count + 1 + SCRATCH;
+
+		this.count = count;
+		this.collected = collected;
+		this.offset = new Float64Array(room);
+		this.size = new Float64Array(room);
+		this.requested = new Float64Array(room);
+		this.group = new Float64Array(room);
+		/** kind | groupKind << 3 | colour << 6 */
+		this.tag = new Uint8Array(room);
+		this.made = new Uint32Array(room);
+		this.refs = new Uint32Array(collected ? room : 0);
+		this.counts = new Uint32Array(collected ? room : 0);
+
+		/** For each step: where its latest splice starts, and the totals of its live blocks. */
+		this.anchor = new Float64Array(steps + 1);
+		this.live = new Float64Array(steps + 1);
+		this.granted = new Float64Array(steps + 1);
+
+		/** Any extents alive together are in address order here. */
+		this.order = new Uint32Array(count);
+		this.born = new Uint32Array(count);
+		this.died = new Uint32Array(count);
+		this.#replay(tape, steps);
+	}
+
+	/**
+	 * `next` and `previous` link the extents now alive. `after` links all there have been: the new
+	 * go just behind the first that they replace, which keeps them in order with no sort.
+	 * @param {Tape} tape
+	 * @param {number} steps
+	 */
+	#replay(tape, steps) {
+		const links = () => new Uint32Array(this.count + 2);
+		const [next, previous, after, born] = [links(), links(), links(), links()];
+		const died = links().fill(NEVER);
+		let newest = 1;
+
+		for (let step = 0; step <= steps; step++) {
+			if (step) this.#carryTotals(step);
+			for (let gone = tape.number(); gone; gone = tape.number()) {
+				const first = newest + 1 - tape.number();
+				const behind = after[first];
+				let [left, right, offset] = [previous[first], first, this.offset[first]];
+
+				this.anchor[step] = offset;
+				for (; gone; gone--, right = next[right]) {
+					died[right] = step;
+					this.#total(right, step, -1);
+				}
+				after[first] = newest + 1;
+				for (let come = tape.number(); come; come--) {
+					offset += this.#read(tape, ++newest, offset, step);
+					born[newest] = step;
+					after[newest] = newest + 1;
+					previous[newest] = left;
+					left = next[left] = newest;
+				}
+				after[newest] = behind;
+				next[left] = right;
+				previous[right] = left;
+			}
+		}
+		for (let id = 1, i = 0; id; id = after[id], i++) {
+			this.order[i] = id;
+			this.born[i] = born[id];
+			this.died[i] = died[id];
+		}
+	}
+
+	/** @param {number} step */
+	#carryTotals(step) {
+		this.anchor[step] = this.anchor[step - 1];
+		this.live[step] = this.live[step - 1];
+		this.granted[step] = this.granted[step - 1];
+	}
+
+	/**
+	 * @param {number} id
+	 * @param {number} step
+	 * @param {number} sign
+	 */
+	#total(id, step, sign) {
+		if ((this.tag[id] & 7) !== Kind.LIVE) return;
+		this.live[step] += sign * this.used(id);
+		this.granted[step] += sign * this.size[id];
+	}
+
+	/**
+	 * Returns the extent's size.
+	 * @param {Tape} tape
+	 * @param {number} id
+	 * @param {number} offset
+	 * @param {number} step
+	 */
+	#read(tape, id, offset, step) {
+		this.offset[id] = offset;
+		this.tag[id] = tape.number();
+		this.size[id] = tape.number();
+		this.group[id] = tape.number();
+		if ((this.tag[id] & 7) === Kind.LIVE) {
+			this.requested[id] = tape.number();
+			this.made[id] = step - tape.number();
+			const refs = tape.number();
+			const count = tape.number();
+
+			if (this.collected) [this.refs[id], this.counts[id]] = [refs, count];
+			this.#total(id, step, 1);
+		}
+		return this.size[id];
+	}
+
+	/**
+	 * A live block's bytes that are not wasted. An object needs its header and its slots too.
+	 * @param {number} id
+	 */
+	used(id) {
+		return this.collected ? this.size[id] : Math.min(this.requested[id], this.size[id]);
+	}
+
+	/**
+	 * Writes the extents alive at a step into `ids`, by address, and returns how many.
+	 * @param {number} step
+	 * @param {Uint32Array} ids
+	 */
+	aliveAt(step, ids) {
+		const { order, born, died } = this;
+		let count = 0;
+
+		for (let i = 0; i < order.length; i++) {
+			if (born[i] <= step && step < died[i]) ids[count++] = order[i];
+		}
+		return count;
+	}
+
+	/**
+	 * @param {number} id
+	 * @returns {Extent}
+	 */
+	get(id) {
+		return {
+			offset: this.offset[id],
+			size: this.size[id],
+			kind: this.tag[id] & 7,
+			groupKind: (this.tag[id] >> 3) & 7,
+			group: this.group[id],
+			colour: this.tag[id] >> 6,
+			requested: this.requested[id],
+			made: this.made[id],
+			refs: this.refs[id] ?? 0,
+			count: this.counts[id] ?? 0,
+		};
+	}
+
+	/**
+	 * @param {number} id a scratch number
+	 * @param {Extent} extent
+	 */
+	set(id, extent) {
+		this.offset[id] = extent.offset;
+		this.size[id] = extent.size;
+		this.tag[id] = extent.kind | (extent.groupKind << 3) | (extent.colour << 6);
+		this.group[id] = extent.group;
+		this.requested[id] = extent.requested;
+		this.made[id] = extent.made;
+		if (this.collected) [this.refs[id], this.counts[id]] = [extent.refs, extent.count];
+	}
+}

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0
+/** @file The input's lines, with the current one marked. Of a long input, only those near it. */
+import { byId, html, reveal } from "page/dom.js";
+
+/** @import { Run } from "page/run.js" */
+/** @import { Timeline } from "page/timeline.js" */
+
+const ALL_UP_TO = 1000;
+const AROUND = 40;
+
+export class Listing {
+	/**
+	 * @param {Run} run
+	 * @param {Timeline} timeline
+	 */
+	constructor(run, timeline) {
+		this.run = run;
+		this.timeline = timeline;
+		this.element = byId("listing", HTMLElement);
+		this.element.style.setProperty("--digits", String(String(run.numbers.at(-1) ?? 0).length));
+		/** The lines that are in the element. */
+		this.first = this.end = 0;
+	}
+
+	/** @param {number} line */
+	#drawLine(line) {
+		const text = this.run.text(line);
+		const comment = text.includes("#") ? text.indexOf("#") : text.length;
+		const code = html("span", "", text.slice(0, comment).replace(/\s+$/, " "), html("span", "quiet", text.slice(comment)));
+		const row = html("div", "", html("span", "number", String(this.run.numbers[line])), code);
+
+		// A comment leads to the step that it introduces.
+		row.onclick = () => this.timeline.go(this.run.lineOf.findLastIndex((each) => each < line) + 1);
+		return row;
+	}
+
+	draw() {
+		const line = this.run.lineOf[this.timeline.step];
+		const count = this.run.numbers.length;
+		const reach = count <= ALL_UP_TO ? count + 1 : AROUND;
+		const [first, end] = [Math.max(line - reach, 0), Math.min(line + reach, count)];
+
+		if (Math.abs(first - this.first) > AROUND / 4 || Math.abs(end - this.end) > AROUND / 4 || !this.end) {
+			[this.first, this.end] = [first, end];
+			this.element.replaceChildren(...Array.from({ length: end - first }, (_, i) => this.#drawLine(first + i)));
+		}
+		this.element.querySelector(".now")?.classList.remove("now");
+		this.element.children[line - this.first]?.classList.add("now");
+	}
+
+	reveal() {
+		reveal(this.element, this.element.querySelector(".now"));
+	}
+}

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/**
+ * @file Filling a map's rows, pixel by pixel.
+ *
+ * A column of pixels may stand for hundreds of blocks. It shows its inks stacked in proportion, so
+ * a colour always means one thing, where a blend would mean nothing.
+ */
+import { Kind } from "page/abi.js";
+import { themed } from "page/dom.js";
+import { INKS, INK_OF_TAG, Ink } from "page/inks.js";
+
+/** @import { Heap } from "page/heap.js" */
+
+/** Narrower blocks get no wall, and lower rows no hatching. */
+const WALLED_WIDTH = 6;
+const HATCHED_HEIGHT = 12;
+
+/** A variable's #rrggbb, as ImageData holds it. @param {string} name */
+function pixelOf(name) {
+	const colour = parseInt(themed(name).slice(1), 16);
+
+	return new Uint32Array(Uint8Array.of(colour >> 16, colour >> 8, colour, 255).buffer)[0];
+}
+
+export class Pixels {
+	/**
+	 * @param {number} width
+	 * @param {number} height
+	 */
+	constructor(width, height) {
+		this.width = width;
+		this.image = new ImageData(width, height);
+		this.pixels = new Uint32Array(this.image.data.buffer);
+		this.canvas = new OffscreenCanvas(width, height);
+		this.colours = INKS.map(({ name }) => pixelOf(name));
+		this.stripes = INKS.map(({ name, hatched }) => pixelOf(hatched ? `${name}-stripe` : name));
+		this.wall = pixelOf("wall");
+		/** For one row: how much of each column each ink covers, and where blocks start. */
+		this.cover = new Float32Array((width + 1) * INKS.length);
+		this.walls = new Uint8Array(width + 1);
+	}
+
+	/**
+	 * @param {number} ink
+	 * @param {number} from
+	 * @param {number} to
+	 */
+	#spread(ink, from, to) {
+		to = Math.min(to, this.width);
+		for (let x = Math.max(from, 0); x < to; x = Math.floor(x) + 1) {
+			this.cover[Math.floor(x) * INKS.length + ink] += Math.min(Math.floor(x) + 1, to) - x;
+		}
+	}
+
+	/**
+	 * @param {Heap} heap
+	 * @param {number} start
+	 * @param {number} bytes
+	 */
+	#measure(heap, start, bytes) {
+		const { history, ids } = heap;
+		const scale = this.width / bytes;
+
+		this.cover.fill(0);
+		this.walls.fill(0);
+		for (let i = heap.find(start), wasWide = false; i < heap.count; i++) {
+			const id = ids[i];
+			const from = (history.offset[id] - start) * scale;
+			const to = from + history.size[id] * scale;
+			const used = (history.tag[id] & 7) === Kind.LIVE ? from + history.used(id) * scale : to;
+
+			if (from >= this.width) break;
+			this.#spread(INK_OF_TAG[history.tag[id]], from, used);
+			if (used < to) this.#spread(Ink.WASTED, used, to);
+			if (from > 0 && (wasWide || to - from >= WALLED_WIDTH)) this.walls[Math.floor(from)] = 1;
+			wasWide = to - from >= WALLED_WIDTH;
+		}
+	}
+
+	/**
+	 * Draws `bytes` bytes from `start` as the pixel rows from `top` down.
+	 * @param {Heap} heap
+	 * @param {number} start
+	 * @param {number} bytes
+	 * @param {number} top
+	 * @param {number} height
+	 */
+	fillRow(heap, start, bytes, top, height) {
+		const { width, pixels, cover, colours } = this;
+		const stripes = height >= HATCHED_HEIGHT ? this.stripes : colours;
+
+		this.#measure(heap, start, bytes);
+		for (let x = 0; x < width; x++) {
+			let y = top + height - 1;
+
+			for (let ink = 0, share = 0; ink < INKS.length; ink++) {
+				share += cover[x * INKS.length + ink];
+				for (const end = top + height - Math.round(share * height); y >= end && y >= top; y--) {
+					pixels[y * width + x] = this.walls[x] ? this.wall : (x + y) & 6 ? colours[ink] : stripes[ink];
+				}
+			}
+		}
+	}
+
+	/** Hands over what has been filled, and starts afresh. */
+	finish() {
+		this.canvas.getContext("2d")?.putImageData(this.image, 0, 0);
+		this.pixels.fill(0);
+		return this.canvas;
+	}
+}

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Saving scripts. An outbox holds a name and then a script for each save, each ending in a NUL. */
+#include "view/shell/save.h"
+
+#include <unistd.h>
+
+#include "core/text.h"
+#include "util/outfile.h"
+
+static int write_script(const char *path, const char *script, char *why)
+{
+	struct outfile file;
+	int error = outfile_open(&file, path, why);
+
+	if (error)
+		return error;
+	fputs(script, file.stream);
+	return outfile_commit(&file, why);
+}
+
+/* The host takes a guest's word for nothing but a plain name in the working folder. */
+static bool is_plain(const char *name)
+{
+	return *name && *name != '.' && !strchr(name, '/');
+}
+
+static int post_script(const char *outbox, const char *name, const char *script, char *why)
+{
+	FILE *out;
+
+	if (!is_plain(name))
+		return explain(why, -EINVAL,
+			       "from a guest, save under a plain name, with no folder");
+	out = fopen(outbox, "a");
+	if (out)
+		fprintf(out, "%s%c%s%c", name, '\0', script, '\0');
+	if (!out || fclose(out))
+		return explain(why, -EIO, "cannot write %s: %s", outbox, strerror(errno));
+	return 0;
+}
+
+int save_script(struct saver *saver, const char *path, bool replace, const char *script, char *why)
+{
+	char *chosen;
+	int error;
+
+	if (!*path && !saver->path)
+		return explain(why, -EINVAL, "save needs a file's name, as in `save demo.al`");
+	if (!*path || (saver->path && !strcmp(path, saver->path)))
+		path = saver->path;
+	else if (!replace && !access(path, F_OK))
+		return explain(why, -EEXIST, "%s exists; `save! %s` replaces it", path, path);
+	error = saver->outbox ? post_script(saver->outbox, path, script, why) :
+				write_script(path, script, why);
+	if (error)
+		return error;
+	chosen = xstrdup(path);
+	free(saver->path);
+	saver->path = chosen;
+	return 0;
+}
+
+int outbox_start(const char *outbox, char *why)
+{
+	return write_script(outbox, "", why);
+}
+
+static void deliver(const char *name, const char *script)
+{
+	char why[ALLOCLAB_MESSAGE_MAX], *path = xstrdup(name);
+
+	for (int copy = 1; !access(path, F_OK); copy++) {
+		free(path);
+		path = xasprintf("%s.%d", name, copy);
+	}
+	if (write_script(path, script, why))
+		fprintf(stderr, "%s; here is the script:\n%s", why, script);
+	else
+		fprintf(stderr, "brought back %s\n", path);
+	free(path);
+}
+
+void outbox_deliver(const char *outbox)
+{
+	FILE *in = fopen(outbox, "r");
+	VECTOR(char *) parts = { 0 };
+	char *part = NULL;
+	size_t size = 0;
+
+	while (in && getdelim(&part, &size, '\0', in) > 0)
+		*vector_push(&parts) = xstrdup(part);
+	for (size_t i = 0; i + 1 < parts.count; i += 2) {
+		bool superseded = false;
+
+		for (size_t later = i + 2; later + 1 < parts.count; later += 2)
+			superseded |= !strcmp(parts.items[i], parts.items[later]);
+		if (!superseded && is_plain(parts.items[i]))
+			deliver(parts.items[i], parts.items[i + 1]);
+	}
+	while (parts.count)
+		free(parts.items[--parts.count]);
+	free(parts.items);
+	free(part);
+	if (in)
+		fclose(in);
+}

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The shell's loop, and its own commands. Any other line is script. */
+#include "view/shell/shell.h"
+
+#include "core/registry.h"
+#include "core/dump.h"
+#include "trace/words.h"
+#include "view/shell/prompt.h"
+#include "view/terminal.h"
+
+static const char manual_help[] =
+	"  alloc a 20 [align=64]  take 20 bytes, and call the block a\n"
+	"  realloc a 64           change its size\n"
+	"  free a, free @48       give it back, by name or by offset\n"
+	"  write a 0 24           touch 24 bytes from byte 0; read likewise\n"
+	"  let c a                a second name for the block\n";
+
+static const char collector_help[] =
+	"  new p refs=2 bytes=16  a new object, held by the root p\n"
+	"  set p.0 q              point p's slot 0 at q's object, or at nil\n"
+	"  let r p.0              point the root r at that; or at a root's object, or nil\n"
+	"  store p 0 7, load p 0  write or read a number in p's data\n"
+	"  collect, step 100      a whole collection, or so much incremental work\n";
+
+static int do_help(struct shell *shell, const char *rest, char *why);
+
+static int do_undo(struct shell *shell, const char *rest, char *why)
+{
+	struct session *session = &shell->session;
+	size_t line = session->script.count;
+	char *undone;
+	int error;
+
+	while (line && !session->script.items[line - 1].acts)
+		line--;
+	if (!line)
+		return explain(why, -EINVAL, "there is nothing to undo");
+	undone = xstrdup(session->script.items[line - 1].text);
+	error = session_rewind(session, session->spec, line - 1, why);
+	if (!error) {
+		printf("undid: %s\n", undone);
+		view_draw(session->view, VIEW_ALL);
+	}
+	free(undone);
+	return error;
+}
+
+static int do_use(struct shell *shell, const char *spec, char *why)
+{
+	struct session *session = &shell->session;
+	int error =
+		*spec ? session_rewind(session, spec, session->script.count, why) :
+			explain(why, -EINVAL, "use needs an allocator, as in `use slab:slab=128`");
+	const struct replay_totals *totals = replay_totals(session->namer.replay);
+
+	if (error)
+		return error;
+	printf("the same requests on %s: %llu failed, %llu rejected\n",
+	       alloclab_info(session->lab)->spec, totals->failed, totals->rejected);
+	view_draw(session->view, VIEW_ALL);
+	return 0;
+}
+
+static int save(struct shell *shell, const char *path, bool replace, char *why)
+{
+	char *script = session_script(&shell->session);
+	int error = save_script(&shell->saver, path, replace, script, why);
+
+	if (!error)
+		printf("saved %s%s\n", shell->saver.path,
+		       shell->saver.outbox ? "; it leaves the guest when you quit" : "");
+	free(script);
+	return error;
+}
+
+static int do_save(struct shell *shell, const char *path, char *why)
+{
+	return save(shell, path, false, why);
+}
+
+static int do_replace(struct shell *shell, const char *path, char *why)
+{
+	return save(shell, path, true, why);
+}
+
+static int do_history(struct shell *shell, const char *rest, char *why)
+{
+	for (size_t i = 0; i < shell->session.script.count; i++)
+		printf("%3zu  %s\n", i + 1, shell->session.script.items[i].text);
+	return 0;
+}
+
+static int do_stats(struct shell *shell, const char *rest, char *why)
+{
+	char lines[DUMP_STATS_MAX];
+	struct text text = text_in(lines, sizeof(lines));
+	struct alloclab_stats stats;
+	int error = alloclab_stats(shell->session.lab, &stats);
+
+	if (error)
+		return explain(why, error, "cannot read the statistics: %s", strerror(-error));
+	dump_stats(&stats, alloclab_info(shell->session.lab)->collected, &text);
+	fputs(lines, stdout);
+	return 0;
+}
+
+static int do_check(struct shell *shell, const char *rest, char *why)
+{
+	int broken = alloclab_check(shell->session.lab, why);
+
+	if (broken < 0)
+		return explain(why, broken, "cannot check: %s", strerror(-broken));
+	puts(broken ? why : "ok");
+	shell->session.faulted |= broken;
+	return 0;
+}
+
+static int do_quit(struct shell *shell, const char *rest, char *why)
+{
+	shell->done = true;
+	return 0;
+}
+
+static const struct builtin {
+	const char *name;
+	int (*run)(struct shell *shell, const char *rest, char *why);
+	const char *operand; /* NULL if it takes none */
+	const char *help;    /* NULL for a second name */
+} builtins[] = {
+	{ "undo", do_undo, NULL, "take back the last request" },
+	{ "use", do_use, "SPEC", "run all so far on another allocator, and go on there" },
+	{ "history", do_history, NULL, "list the script so far" },
+	{ "save", do_save, "FILE", "write it to a file; save! replaces one" },
+	{ "save!", do_replace, "FILE" },
+	{ "stats", do_stats, NULL, "the arena's counts" },
+	{ "check", do_check, NULL, "test the allocator's invariants" },
+	{ "help", do_help, "", "this list" },
+	{ "quit", do_quit, NULL, "or Ctrl-D" },
+	{ "exit", do_quit },
+};
+
+static int do_help(struct shell *shell, const char *rest, char *why)
+{
+	fputs(alloclab_info(shell->session.lab)->collected ? collector_help : manual_help, stdout);
+	puts("  show                   draw the heap again");
+	for (const struct builtin *each = builtins; each < builtins + ARRAY_SIZE(builtins);
+	     each++) {
+		if (each->help)
+			printf("  %-22s %s\n",
+			       phrase_of("%s %s", each->name, each->operand ?: "").text,
+			       each->help);
+	}
+	puts("In a picture, 20/32 is 20 bytes asked for in a block of 32, and ^ is the latest block.");
+	return 0;
+}
+
+static int run_line(struct shell *shell, const char *line, char *why)
+{
+	const char *rest = line;
+	struct word first = next_word(&rest);
+	const struct builtin *builtin = builtins;
+	char *operand;
+	size_t length;
+	int error;
+
+	while (!word_is(first.text, first.length, builtin->name)) {
+		if (++builtin == builtins + ARRAY_SIZE(builtins))
+			return *skip_blanks(line) ? session_run(&shell->session, line, why) : 0;
+	}
+	rest = skip_blanks(rest);
+	for (length = strcspn(rest, "#"); length && strchr(" \t", rest[length - 1]);)
+		length--;
+	if (length && !builtin->operand)
+		return explain(why, -EINVAL, "%s takes nothing after it", builtin->name);
+	operand = must(strndup(rest, length));
+	error = builtin->run(shell, operand, why);
+	free(operand);
+	return error;
+}
+
+static void offer_allocators(const struct allocator *const *allocators, candidates_t *candidates)
+{
+	for (; *allocators; allocators++)
+		*vector_push(candidates) = xstrdup((*allocators)->name);
+}
+
+static void complete(void *arg, const char *before, candidates_t *candidates)
+{
+	struct session *session = arg;
+	struct view_names names = names_from(&session->namer);
+	struct word first = next_word(&before);
+
+	if (word_is(first.text, first.length, "use")) {
+		offer_allocators(manual_allocators, candidates);
+		offer_allocators(collectors, candidates);
+	} else if (first.length) {
+		for (u32 name = 0; name < source_info(session->namer.source)->names; name++)
+			*vector_push(candidates) = xstrdup(names.root(names.arg, name));
+	} else {
+		for (size_t i = 0; script_words[i]; i++)
+			*vector_push(candidates) = xstrdup(script_words[i]);
+		for (size_t i = 0; i < ARRAY_SIZE(builtins); i++) {
+			if (builtins[i].help)
+				*vector_push(candidates) = xstrdup(builtins[i].name);
+		}
+	}
+}
+
+static void greet(struct session *session)
+{
+	const struct alloclab_info *info = alloclab_info(session->lab);
+
+	printf("%s in an arena of %s, %s. Try `%s`, or `help`.\n", info->spec,
+	       size_phrase(info->size).text,
+	       info->home == ALLOCLAB_KERNEL ? "in the kernel" : "on the host",
+	       info->collected ? "new p refs=1" : "alloc a 20");
+	view_draw(session->view, VIEW_MAP);
+}
+
+static struct phrase prompt_for(const struct session *session)
+{
+	const struct alloclab_info *info = alloclab_info(session->lab);
+	const char *name = session->spec ? info->spec : info->name;
+
+	return phrase_of("%.*s> ", (int)smaller(strcspn(name, ":"), ALLOCLAB_NAME_MAX), name);
+}
+
+int shell_run(struct shell *shell, char *why)
+{
+	struct prompt *prompt;
+	struct line line;
+	bool interactive;
+	int found = prompt_open(complete, &shell->session, &prompt, why);
+
+	if (found)
+		return found;
+	interactive = prompt_is_interactive(prompt);
+	if (interactive)
+		greet(&shell->session);
+	while (!shell->done &&
+	       (found = prompt_read(prompt, prompt_for(&shell->session).text, &line, why)) > 0) {
+		if (!run_line(shell, line.text, why))
+			continue;
+		fflush(stdout);
+		if (interactive)
+			fprintf(stderr, "%s\n", why);
+		else
+			fprintf(stderr, "stdin:%llu: %s\n", line.number, why);
+		shell->misread = !interactive;
+	}
+	shell->faulted = shell->session.faulted && !interactive;
+	prompt_close(prompt);
+	return found < 0 ? found : 0;
+}
