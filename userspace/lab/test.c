@@ -29,8 +29,8 @@ static const char *find_mistake(struct test *test, const char *heap)
 		known_phase |= !strcmp(test->phase, phases[i]);
 	if (!is_plain_name(test->name))
 		return "a name is up to 31 letters, digits, dots, dashes and underscores";
-	if (test->points < 0 || test->option < 0 || test->objects < 0 || test->objects > 1000000)
-		return "points, option or objects is out of range";
+	if (test->points < 0 || test->option < 0 || test->limit < 0 || test->objects < 0 || test->objects > 1000000)
+		return "points, option, limit or objects is out of range";
 	if (!is_list_of_strings(test->script) || !is_list_of_strings(test->needs))
 		return "script and needs are lists of strings";
 	if (!known_phase)
@@ -53,12 +53,12 @@ int test_read(struct test *test, json_t *json, char *why)
 	*test = (struct test){ .json = json_incref(json) };
 	/* clang-format off */
 	if (json_unpack_ex(json, &error, JSON_STRICT,
-			   "{s:s s?s s:F s?b  s?s s?o s?s s?b  s?s s?i s?s s?b"
+			   "{s:s s?s s:F s?b  s?s s?o s?s s?b s?i  s?s s?i s?s s?b"
 			   " s?{s:F s:F} s?{s:F s:F}  s?s s?i s?b  s?s s?o s?b}",
 			   "name", &test->name, "cause", &test->cause, "points", &test->points,
 			   "hidden", &test->hidden,
 			   "file", &test->file, "script", &test->script, "input", &test->input,
-			   "thin", &test->thin,
+			   "thin", &test->thin, "limit", &test->limit,
 			   "heap", &heap, "option", &test->option, "model", &test->model,
 			   "placement", &test->placement,
 			   "cost", "full", &test->cost.full, "none", &test->cost.none,

@@ -31,6 +31,7 @@ struct test {
 	json_t *script;
 	const char *input;
 	int thin;
+	int limit;
 
 	u64 heap;
 	int option;
