@@ -68,7 +68,8 @@ static int compile(struct build *build, const char *sanitizers, char *why)
 
 static int copy_kit(const struct jail *jail, char *why)
 {
-	static const char *const files[] = { "kit/" HEADER, "kit/wire.h", "kit/runner.c" };
+	static const char *const files[] = { "kit/alloclab_plugin.h", "kit/wire.h",
+					     "kit/runner.c" };
 	int error = 0;
 
 	for (size_t i = 0; !error && i < ARRAY_SIZE(files); i++) {

@@ -6,7 +6,6 @@
 #include "lab/boot.h"
 #include "lab/checker.h"
 #include "lab/products.h"
-#include "util/needs.h"
 #include "util/paths.h"
 
 #define LINES_SHOWN 16
@@ -58,25 +57,12 @@ static int provide(struct workshop *shop, const struct test *test, struct verdic
 	return 0;
 }
 
-static int add_harness(struct workshop *shop, char *why)
+/* Call this last: it ends the list of what goes in. */
+static struct vm_options guest_options(struct workshop *shop)
 {
-	json_t *tools = json_object_get(shop->lab->data, "tools");
-
 	*vector_push(&shop->put) = project_path("userspace/lab/kit/guest.sh");
 	*vector_push(&shop->put) = lab_path(shop->lab, "harness/tests.sh");
-	for (size_t i = 0; i < json_array_size(tools); i++) {
-		const char *tool = json_string_value(json_array_get(tools, i)) ?: "";
-
-		if (!(*vector_push(&shop->put) = find_on_path(tool)))
-			return explain(why, -ENOENT, "this lab needs %s, which is not installed",
-				       tool);
-	}
 	*vector_push(&shop->put) = NULL;
-	return 0;
-}
-
-static struct vm_options guest_options(const struct workshop *shop)
-{
 	return (struct vm_options){ .kernel = shop->lab->kernel,
 				    .no_load = true,
 				    .put = (const char *const *)shop->put.items };
@@ -115,7 +101,7 @@ static void judge(const struct test *test, const char *status, const char *said,
 	char *account;
 	FILE *out;
 
-	if (!strncmp(status, "0\n", 2) && !warned)
+	if (!strcmp(status, "0") && !warned)
 		return;
 	out = must(open_memstream(&account, &size));
 	quote_lines(shown, LINES_SHOWN, out);
@@ -124,7 +110,7 @@ static void judge(const struct test *test, const char *status, const char *said,
 		quote_kernel_log(log, out);
 	}
 	fclose(out);
-	if (!strncmp(status, "timeout", strlen("timeout")))
+	if (!strcmp(status, "timeout"))
 		verdict_fail(verdict, "timeout", account);
 	else if (warned)
 		verdict_fail(verdict, strstr(log, "BUG: KASAN") ? "kasan" : "kernel-warning",
@@ -140,14 +126,13 @@ static size_t read_verdicts(const struct series *series, size_t next, char *outp
 
 	for (bool whole = true; whole && next < series->count; next += whole) {
 		char *said = take_lines(&output, "| "), *log = take_lines(&output, "! ");
-		char *status = take_lines(&output, "= ");
 
-		whole = *status;
+		whole = !strncmp(output, "= ", 2) && strchr(output, '\n');
 		if (whole)
-			judge(shop->planned.items[next], status, said, log, series->verdicts[next]);
+			judge(shop->planned.items[next], strsep(&output, "\n") + 2, said, log,
+			      series->verdicts[next]);
 		free(said);
 		free(log);
-		free(status);
 	}
 	return next;
 }
@@ -165,10 +150,7 @@ static int run_planned(struct workshop *shop, const struct checker *checker,
 			shop->planned.items[i]->run);
 	fclose(out);
 	error = jail_open(&jail, false, why) ?: jail_put(&jail, "plan", &plan, why);
-	if (!error) {
-		*vector_push(&shop->put) = xasprintf("%s/plan", jail.folder);
-		error = add_harness(shop, why);
-	}
+	*vector_push(&shop->put) = xasprintf("%s/plan", jail.folder ?: "");
 	if (!error)
 		error = series_run(&(struct series){ guest_options(shop), CHOICES("sh", "guest.sh"),
 						     shop->planned.count, verdicts, read_verdicts,
@@ -226,7 +208,6 @@ int lab_shell(const struct lab *lab, const char *folder, const char *const *comm
 	}
 	for (size_t i = 0; i < shop.products.count; i++)
 		fputs(shop.products.items[i].messages ?: "", stderr);
-	error = error ?: add_harness(&shop, why);
 	options = guest_options(&shop);
 	options.input = "-";
 	if (!error && vm_run(&options, command, &result))

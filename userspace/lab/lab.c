@@ -140,11 +140,10 @@ static int read_main(struct lab *lab, json_t *json, char *why)
 	json_error_t error;
 
 	lab->data = json_incref(json);
-	if (json_unpack_ex(json, &error, JSON_STRICT,
-			   "{s:i s:s s:o s?o s?s s?b s:o s?{*} s?{*} s?[*]}", "version", &version,
-			   "title", &lab->title, "files", &files, "given", &given, "kernel",
-			   &lab->kernel, "leaderboard", &leaderboard, "tests", &tests, "defaults",
-			   "builds", "tools"))
+	if (json_unpack_ex(json, &error, JSON_STRICT, "{s:i s:s s:o s?o s?s s?b s:o s?{*} s?{*} }",
+			   "version", &version, "title", &lab->title, "files", &files, "given",
+			   &given, "kernel", &lab->kernel, "leaderboard", &leaderboard, "tests",
+			   &tests, "defaults", "builds"))
 		return explain(why, -EINVAL, "%s", error.text);
 	if (version != LAB_VERSION)
 		return explain(why, -EINVAL, "version %d is not known; this is %d", version,

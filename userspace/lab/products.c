@@ -67,6 +67,10 @@ static int gather(struct product *product, const struct lab *lab, const char *fo
 	for (size_t i = 0; !error && i < json_array_size(names); i++) {
 		const char *name = json_string_value(json_array_get(names, i)) ?: "";
 
+		if (name[0] == '-') {
+			*vector_push(sources) = name;
+			continue;
+		}
 		error = strchr(name, '/') ? put_lab_file(product, lab, name, why) :
 					    put_student_file(product, folder, name, why);
 		if (ends(name, ".c") && strncmp(name, "solution/", strlen("solution/")))

@@ -101,9 +101,9 @@ static int keep_steps(const struct test *test, u64 seed, struct steps *steps, ch
 	if (test->limit)
 		steps->count = smaller(steps->count, test->limit);
 	for (size_t i = 0; i < steps->count; i++) {
-struct step step = steps->items[i];
+		struct step step = steps->items[i];
 
-if (!is_supported(test, &step))
+		if (!is_supported(test, &step))
 			return explain(why, -EINVAL,
 				       "test '%s': a test cannot make the request on line %u",
 				       test->name, step.line);

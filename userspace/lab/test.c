@@ -29,7 +29,8 @@ static const char *find_mistake(struct test *test, const char *heap)
 		known_phase |= !strcmp(test->phase, phases[i]);
 	if (!is_plain_name(test->name))
 		return "a name is up to 31 letters, digits, dots, dashes and underscores";
-	if (test->points < 0 || test->option < 0 || test->limit < 0 || test->objects < 0 || test->objects > 1000000)
+	if (test->points < 0 || test->option < 0 || test->limit < 0 || test->objects < 0 ||
+	    test->objects > 1000000)
 		return "points, option, limit or objects is out of range";
 	if (!is_list_of_strings(test->script) || !is_list_of_strings(test->needs))
 		return "script and needs are lists of strings";

@@ -3,7 +3,8 @@
  * A buddy allocator. A block of order k has 16 << k bytes, and its offset is a multiple of that.
  *
  * Each order has a list of its free blocks, sorted by address. A free block's first word is the
- * offset of the next one, or NONE. The metadata holds the lists' heads, and the live blocks' orders:
+ * offset of the next one, or NONE. The metadata holds the lists' heads, and the live blocks'
+ * orders:
  *
  *   META:  [ head of order 0 ] ... [ head of order 39 ][ order at 0 ][ order at 16 ] ...
  */
@@ -43,7 +44,7 @@ static u64 order_for(u64 size)
 	while (size_of(order) < size)
 		order++;
 	return order;
-	// SKELETON: return 0; /* TODO, step 2 */
+	// SKELETON: return 0; /* TODO, step 1 */
 	// SOLUTION END
 }
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Puts the student's queue through a series of moves as it loads, beside a plain model, and logs
- * "probe: SYMPTOM: ..." or "probe: clean". The moves are letters: push, pop (o), append, join, clear.
+ * "probe: SYMPTOM: ..." or "probe: clean". The moves are letters: push, pop (o), append, join,
+ * clear.
  */
 #include <linux/module.h>
 
@@ -73,8 +74,8 @@ static int __init probe_init(void)
 	else if (broken || stats.rejected)
 		pr_info("probe: guard: the arena found a misuse of a block\n");
 	else if (stats.live_blocks || !stats.allocs)
-		pr_info("probe: leak: %llu of %llu texts are still in the arena\n", stats.live_blocks,
-			stats.allocs);
+		pr_info("probe: leak: %llu of %llu texts are still in the arena\n",
+			stats.live_blocks, stats.allocs);
 	else
 		pr_info("probe: clean\n");
 	alloclab_put(queue.arena);

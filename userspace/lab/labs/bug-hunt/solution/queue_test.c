@@ -30,8 +30,8 @@ static void check_arena(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, stats->rejected, 0);
 	KUNIT_EXPECT_EQ(test, stats->live_blocks, 0);
 	// SKELETON:
-	// SKELETON: /* TODO, step 1: expect that the guard found nothing, and that nothing leaked. */
-	// SOLUTION END
+	// SKELETON: /* TODO, step 1: expect that the guard found nothing, and that nothing leaked.
+	// */ SOLUTION END
 	alloclab_put(queue->arena);
 }
 
@@ -63,7 +63,8 @@ static void emptied_queue_takes_more(struct kunit *test)
 static void append_moves_the_text(struct kunit *test)
 {
 	queue_push(test->priv, "a");
-	KUNIT_EXPECT_EQ(test, queue_append(test->priv, " text too long to stay in its old block"), 0);
+	KUNIT_EXPECT_EQ(test, queue_append(test->priv, " text too long to stay in its old block"),
+			0);
 	expect_pop(test, "a text too long to stay in its old block");
 }
 

@@ -16,7 +16,7 @@ ask() { echo "$*" >$mine/request; }
 figure() { sed -n "s/^$1 //p" $mine/stats; }
 
 # Each live block as OFFSET+SIZE.
-blocks() { sed -n 's/^ *@\{0,1\}\([0-9][0-9]*\)  *\([0-9][0-9]*\).*/\1+\2/p' $mine/blocks | xargs; }
+blocks() { sed -n 's/^offset \([0-9]*\) size \([0-9]*\).*/\1+\2/p' $mine/blocks | xargs; }
 
 # Only root may load a module, so the student's insmod notes its arguments for the real one.
 test_load() {

@@ -95,6 +95,8 @@ int main(int argc, char **argv)
 	else if (!strcmp(argv[1], "get"))
 		puts(map_arena() + offset);
 	else
-		printf("%u\n", run((struct alloclab_request){ .op = ALLOCLAB_FREE, .block = offset }).status);
+		printf("%u\n",
+		       run((struct alloclab_request){ .op = ALLOCLAB_FREE, .block = offset })
+			       .status);
 	return 0;
 }

@@ -63,7 +63,8 @@ void depot_give(void *block)
 {
 	rule(holder == current, "no-lock: depot_give() was called without the lock");
 	given++;
-	if (rule(block && stocked < DEPOT_BLOCKS, "bad-block: depot_give() got NULL, or a block twice"))
+	if (rule(block && stocked < DEPOT_BLOCKS,
+		 "bad-block: depot_give() got NULL, or a block twice"))
 		stock[stocked++] = block;
 }
 
@@ -127,7 +128,8 @@ static int serve(const char *verb)
 	/* What is left undone is undone here, so that the guest lives to tell of it. */
 	if (!rule(holder != current, "lock-held: it returned with the depot's lock held"))
 		depot_unlock();
-	if (!rule(preempt_count() == preemption, "unbalanced: each get_cpu_ptr() needs one put_cpu_ptr()"))
+	if (!rule(preempt_count() == preemption,
+		  "unbalanced: each get_cpu_ptr() needs one put_cpu_ptr()"))
 		preempt_count_set(preemption);
 	return 0;
 }

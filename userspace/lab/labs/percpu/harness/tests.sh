@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
-# The tests of percpu. After `. ./tests.sh`, on, attach and counts are of use by hand too.
+# The tests of percpu. After `. ./tests.sh`, on and attach are of use by hand too.
 
 depot=/sys/kernel/debug/depot
 
@@ -14,18 +14,12 @@ on() {
 
 attach() {
 	mount -t bpf bpf /sys/fs/bpf 2>/dev/null
-	./bpftool prog load count.bpf.o /sys/fs/bpf/count autoattach pinmaps /sys/fs/bpf/maps
-}
-
-# The trips, the blocks taken and the blocks given, each for CPU 0 and then CPU 1.
-counts() {
-	./bpftool -j map dump pinned /sys/fs/bpf/maps/counts |
-		grep -o '"cpu":[01],"value":[0-9][0-9]*' | cut -d : -f 3 | xargs
+	./counter attach
 }
 
 # A detached program lets go of the module a moment later.
 clean_up() {
-	rm -rf /sys/fs/bpf/count /sys/fs/bpf/maps
+	rm -f /sys/fs/bpf/count /sys/fs/bpf/counts
 	for _ in $(seq 300); do
 		[ -e $depot ] || break
 		rmmod cache || sleep 0.1
@@ -91,5 +85,5 @@ test_count() {
 	step 0 locked-alloc "$a" held=$((1 + a))
 	step 1 locked-free "$b" held=$((1 + a - b))
 	step 1 alloc 1 held=$((2 + a - b))
-	expect wrong-count "trips, taken and given, by CPU," "$a $((b + 1)) $a 4 0 $b" "$(counts)"
+	expect wrong-count "the map" "trips=$a,$((b + 1)) taken=$a,4 given=0,$b" "$(./counter show)"
 }

@@ -35,7 +35,7 @@ u64 my_metadata(u64 heap_size)
 void my_init(u64 heap_size, u64 option)
 {
 	pages = heap_size / PAGE;
-	for (u64 class = 0; class < CLASSES; class++)
+	for (u64 class = 0; class < CLASSES; class ++)
 		partial[class] = NONE;
 }
 
@@ -74,7 +74,7 @@ static u64 class_for(u64 size)
 	u64 class = 0;
 
 	while (16ULL << class < size)
-		class++;
+		class ++;
 	return class;
 	// SKELETON: return 0; /* TODO, step 1 */
 	// SOLUTION END
