@@ -2,9 +2,10 @@
 /* Running a series of tests in a guest, which any of them may bring down. */
 #include "lab/boot.h"
 
-#define BOOT_SECONDS 300
-#define OUTPUT_LIMIT (4U << 20)
-#define LOG_LINES    24
+/* Several times what a test takes in the debug kernel, emulated on a busy machine. */
+#define SECONDS_A_TEST 60
+#define OUTPUT_LIMIT   (4U << 20)
+#define LOG_LINES      24
 
 static bool is_noise(const char *line)
 {
@@ -76,7 +77,7 @@ static int boot(const struct series *series, size_t *next, char *why)
 	options.out = must(open_memstream(&output, &sizes[0]));
 	options.err = must(open_memstream(&errors, &sizes[1]));
 	options.output_limit = OUTPUT_LIMIT;
-	options.time_limit = BOOT_SECONDS;
+	options.time_limit = SECONDS_A_TEST * (series->count - *next + 1);
 	options.memory = 512ULL << (strcmp(options.kernel ?: "", "debug") ? 20 : 21);
 	error = vm_run(&options, command.items, &result);
 	fclose(options.out);

@@ -1,0 +1,74 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# The labs and plug-ins that need a guest. A boot is dear, so each test shows several things.
+
+load helpers
+load lab.bash
+
+@test "a plug-in gives the same results as a module, each arena with fresh statics" {
+	cp "$LABS/contest/solution/contest.c" mine.c
+	for home in host kernel; do
+		alloclab compare gen:random:count=300 gen:vectors:count=20,live=5 -a ./mine.c --size 1M --in $home --json |
+			jq -c '[.. | objects | select(has("searched")) | [.searched, .footprint_bytes, .failed]]' >$home
+	done
+	cmp host kernel
+	jq -e 'length == 2' kernel
+}
+
+@test "in the kernel, a null dereference or an endless walk fails only its own test" {
+	solved buddy
+	plant buddy.c 's/^\tu64 offset = 0;/\tu64 *volatile none = 0, offset = heap_size == 176 ? *none : 0;/
+		s/^\tu64 wanted = .*/&\n\twhile (size == 33 \&\& load(head_of(2)) == 64 \&\& load(head_of(3)) == NONE \&\& !load(note_of(0)));/'
+	check --in kernel
+	first_diagnosed round hang 'alloc b2 33'
+	diagnosed odd-heap panic my_init
+	holds '.score == 80'
+}
+
+@test "first-look: the solution gets full marks, and the skeleton none" {
+	alloclab lab start first-look work
+	check
+	holds '.score == 0 and all(.tests[]; .symptom != "compile-error")'
+	solved first-look
+	check
+	holds '.score == 100'
+}
+
+@test "percpu: the solution gets full marks, and the skeleton none" {
+	alloclab lab start percpu work
+	check
+	holds '.score == 0 and all(.tests[]; .symptom == "wrong-state")'
+	solved percpu
+	check
+	holds '.score == 100'
+}
+
+@test "percpu: a lock left held, preemption left on and a drain in an interrupt are caught" {
+	solved percpu
+	plant cache.c 's/^\tblock = depot_take();/&\n\tif (!block) return NULL;/'
+	plant cache.c '/^void cache_free/,/^}/{s/get_cpu_ptr/raw_cpu_ptr/; /put_cpu_ptr/d}'
+	plant cache.c 's/smp_call_on_cpu(cpu, drain_here, NULL, false)/smp_call_function_single(cpu, drain_here, NULL, true)/
+		s/^static int drain_here/static void drain_here/; /^\treturn 0;/d'
+	plant count.bpf.c '/if (count)/d'
+	check
+	first_diagnosed locked-empty lock-held
+	diagnosed flush preemptible
+	diagnosed drain in-interrupt
+	diagnosed count not-attached 'invalid mem access'
+}
+
+@test "bug-hunt: the solution gets full marks" {
+	solved bug-hunt
+	check --hidden
+	holds '.score == 100'
+}
+
+@test "bug-hunt: the skeleton gets none, and each detector speaks" {
+	alloclab lab start bug-hunt work
+	check
+	holds '.score == 0'
+	diagnosed push guard
+	diagnosed empty-again kasan use-after-free
+	diagnosed join kasan out-of-bounds
+	diagnosed own-tests too-few
+}

@@ -1,0 +1,132 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# The lab command, and the labs that need no guest.
+
+load helpers
+load lab.bash
+
+# A lab of one quick test, in ./own.
+own_lab() {
+	mkdir -p own/solution own/hidden
+	cp "$LABS/buddy/solution/buddy.c" own/solution
+	echo '{ "version": 1, "title": "Ours", "files": ["buddy.c"], "tests": [{ "name": "mixed",
+		"points": 7, "input": "gen:random:count=200,live=20", "cost": { "full": 1, "none": 99 } }] }' \
+		>own/lab.json
+	echo '{ "tests": [{ "name": "secret-test", "points": 3, "script": ["alloc a 1"] }] }' \
+		>own/hidden/tests.json
+}
+
+@test "each host lab's solution gets full marks, under a key too" {
+	echo 'a secret' >key
+	for lab in fits buddy slab collector contest; do
+		rm -rf work
+		solved $lab
+		check --hidden --key key
+		holds '.score == 100 and .points == 100'
+	done
+	holds '.leaderboard | .rating > 60 and .utilisation > 80 and .cost < 20'
+}
+
+@test "each host lab's skeleton compiles cleanly, and gets nothing" {
+	for lab in fits buddy slab collector contest; do
+		rm -rf work
+		alloclab lab start $lab work
+		check --hidden
+		holds '.score == 0 and .leaderboard == {}'
+		run ! grep -E 'compile-error|warning' report
+		run ! grep -r -E 'SOLUTION|SKELETON' work
+	done
+}
+
+@test "start never overwrites work, and check finds the lab by itself" {
+	alloclab lab start buddy
+	echo '/* mine */' >>buddy/buddy.c
+	rm buddy/handout.md
+	run -0 alloclab lab start buddy
+	[[ $output == *'kept  buddy/buddy.c'* && -s buddy/handout.md ]]
+	grep -q mine buddy/buddy.c
+	run -2 alloclab lab start slab buddy
+	[[ $output == *'holds work on the lab in'* && ! -e buddy/slab.c ]]
+	cd buddy
+	run -1 alloclab lab check --only whole
+	[[ ${lines[-1]} == 'score 0/4' ]]
+}
+
+@test "a failure gives the request, a picture, a cause, and a short script that replays it" {
+	mkdir 'a folder' && cd 'a folder'
+	solved buddy
+	plant buddy.c 's/at < kept/at + 8 < kept/'
+	cd work
+	run -1 alloclab lab check --only realloc-moves
+	[[ $output == *'went wrong: realloc'*'live payloads'*'|'*'#'*'Likely cause'* ]]
+	(($(wc -l <failures/realloc-moves.al) <= 5))
+	replay=$(sed -n 's/^ *Replay: *//p' <<<"$output")
+	run -1 $replay
+	[[ $output == *lost-tail* ]]
+}
+
+@test "a file saved on Windows gets the same marks, and UTF-16 is named" {
+	own_lab
+	solved buddy
+	check --lab ./own
+	mv report plain
+	sed -i 's/$/\r/; 1s/^/\xef\xbb\xbf/' work/buddy.c
+	check --lab ./own
+	cmp plain report
+	iconv -f UTF-8 -t UTF-16 "$LABS/buddy/solution/buddy.c" >work/buddy.c
+	check --lab ./own
+	diagnosed mixed unreadable 'save it as UTF-8'
+	rm work/buddy.c
+	check --lab ./own
+	diagnosed mixed unreadable 'buddy.c: No such file'
+}
+
+@test "a lab is data alone, and the key changes its inputs" {
+	own_lab
+	alloclab lab start ./own work
+	cp own/solution/buddy.c work
+	check
+	holds '.points == 7 and .score > 5 and .score < 7'
+	mv report unkeyed
+	echo 'a secret' >key
+	printf '\xef\xbb\xbfa secret\r\n\r\n' >resaved
+	check --key key
+	run ! cmp -s unkeyed report
+	mv report keyed
+	check --key resaved
+	cmp keyed report
+	check --hidden
+	holds '.points == 10'
+}
+
+@test "a slip in a lab's data is refused by name" {
+	own_lab
+	sed -i 's/"cost"/"cots"/' own/lab.json
+	run -2 alloclab lab list ./own
+	[[ $output == *"own/lab.json: test 'mixed'"*cots* ]]
+	echo '{ "version": 1,, }' >own/lab.json
+	run -2 alloclab lab list ./own
+	[[ $output == *own/lab.json:1:* ]]
+	run -2 alloclab lab start budy
+	[[ $output == *'one of first-look, fits, buddy'* ]]
+	run -2 alloclab lab check
+	[[ $output == *'no lab was started'* ]]
+}
+
+@test "the student edition works, and holds no solution or hidden test" {
+	own_lab
+	alloclab lab export edition ./own
+	[[ -z $(find edition -name solution -o -name hidden) ]]
+	run ! grep -r -F -e secret-test -e catches-overflow -e 'buddy = offset ^ size_of' edition
+	run -2 alloclab lab export edition
+	make -C edition -n host >/dev/null
+	mkdir edition/build
+	cp "$ROOT/build/alloclab" edition/build
+	[[ $(edition/build/alloclab lab list | tail -n 1) == '9  own '* ]]
+	edition/build/alloclab lab start buddy theirs
+	alloclab lab start buddy ours
+	diff -r ours theirs
+	cp own/solution/buddy.c theirs
+	run -0 edition/build/alloclab lab check theirs --hidden
+	[[ ${lines[-1]} == 'score 90/90' ]]
+}

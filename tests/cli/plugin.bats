@@ -1,0 +1,44 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# `-a ./mine.c` on the host.
+
+load helpers
+
+setup() {
+	enter_scratch
+	mkdir 'my work'
+	MINE='my work/mine.c'
+	cp "$ROOT/userspace/lab/labs/buddy/solution/buddy.c" "$MINE"
+}
+
+@test "a plug-in is measured like the built-in allocator that it copies" {
+	input=gen:random:count=500,live=50,min=16
+	alloclab run $input -a "$MINE" --size 64K --steps --json >mine
+	alloclab run $input -a buddy --size 64K --steps --json >builtin
+	same='[.allocs, .frees, .peak_live_bytes, [.steps[].offset]]'
+	[[ $(jq -c "$same" mine) == "$(jq -c "$same" builtin)" ]]
+	jq -e '.searched > 5000 and .metadata_bytes > 320 and .metadata_bytes < 32768' mine
+}
+
+@test "compare takes it, with options, and leaves nothing behind" {
+	mkdir scratch
+	TMPDIR=$PWD/scratch alloclab compare gen:vectors:count=20,live=5,max=500 -a "$MINE" -a "$MINE:guard=on" --csv >table
+	[[ $(grep -c mine.c table) == 2 && -z $(ls scratch) ]]
+}
+
+@test "bad frees never reach it" {
+	run -1 alloclab run - -a "$MINE" --size 1K --steps --json <<<$'alloc a 40\nfree @16\nfree a\nfree a\nalloc b 1K'
+	[[ $(grep '^{' <<<"$output" | jq -r '[.steps[].status] | join(" ")') == 'ok invalid-free ok double-free ok' ]]
+}
+
+@test "compiler errors name the file as it was given" {
+	sed -i '20s/.*/nonsense/' "$MINE"
+	run -2 alloclab run - -a "$MINE" <<<'alloc a 1'
+	[[ $output == *'my work/mine.c:2'[01]:*error* ]]
+}
+
+@test "AddressSanitizer sees its stack" {
+	sed -i 's/^\tu64 order = 0;/\tu64 few[2] = { 0 }, *volatile at = few, order = at[size];/' "$MINE"
+	run -1 alloclab run - -a "$MINE" <<<'alloc a 2'
+	[[ $output == *stack-buffer-overflow*'crash: my_alloc(2)'* ]]
+}

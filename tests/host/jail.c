@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a jailed process can and cannot do, tried on files of the test's own. */
+#include "lab/jail.h"
+
+#include <fcntl.h>
+#include <setjmp.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+#include "core/spec.h"
+#include "lab/confine.h"
+#include "lab/student.h"
+#include "util/memory.h"
+
+static char why[ALLOCLAB_MESSAGE_MAX];
+
+/* Frees `command`. */
+static int run_jailed(char *command, bool confined)
+{
+	struct jail jail;
+	char *output;
+	int error;
+
+	assert_int_equal(jail_open(&jail, confined, why), 0);
+	error = jail_tool(&jail, CHOICES("sh", "-c", command), &output, why);
+	jail_close(&jail);
+	free(output);
+	free(command);
+	return error;
+}
+
+static void a_tool_has_its_own_folder_and_no_other(void **state)
+{
+	char outside[] = "/tmp/alloclab-test-XXXXXX";
+	int file = mkstemp(outside);
+
+	assert_int_equal(fchmod(file, 0666), 0);
+	assert_int_equal(run_jailed(xstrdup("echo >own && cat own"), true), 0);
+	for (int confined = 0; confined < 2; confined++) {
+		int expected = confined ? -ENOEXEC : 0;
+
+		assert_int_equal(run_jailed(xasprintf("cat %s", outside), confined), expected);
+		assert_int_equal(run_jailed(xasprintf("echo >%s", outside), confined), expected);
+	}
+	close(file);
+	unlink(outside);
+}
+
+static void a_tool_is_not_root_and_has_limits(void **state)
+{
+	setenv("COURSE_SECRET", "1", 1);
+	assert_int_equal(
+		run_jailed(xstrdup("[ $(id -u) != 0 ] && [ -z \"$COURSE_SECRET\" ] &&"
+				   " [ $(ulimit -v) -le 524288 ] && [ $(ulimit -t) -le 20 ]"),
+			   true),
+		0);
+	assert_int_equal(run_jailed(xstrdup("head -c 40000000 /dev/zero >big"), true), -ENOEXEC);
+}
+
+static void no_inmate_gets_a_socket(void **state)
+{
+	for (enum inmate inmate = INMATE_TOOL; inmate <= INMATE_PROGRAM; inmate++) {
+		pid_t child = fork();
+		int status;
+
+		if (!child)
+			_exit(confine(inmate, "/nowhere") || socket(AF_UNIX, SOCK_STREAM, 0) >= 0 ||
+			      errno != EPERM);
+		assert_int_equal(waitpid(child, &status, 0), child);
+		assert_int_equal(status, 0);
+	}
+}
+
+static bool may_include(const char *text, const char *header)
+{
+	return !student_check_includes(&(struct content){ (char *)text, strlen(text) }, "f.c",
+				       header, why);
+}
+
+static void only_headers_may_be_included(void **state)
+{
+	static const char *const refused[] = {
+		"#include \"a.c\"",	   "#include \"/a.h\"", "#include \"../a.h\"",
+		"#inc\\\nlude \"a.c\"",	   "%:include \"a.c\"", "/*\n*/ # /**/ include <a.c>",
+		"#define A 1\n#include A", "#line 3 \"a.c\"",	"# 3 \"a.c\"",
+		"#import \"a.c\"",	   "#include",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(refused); i++)
+		assert_false(may_include(refused[i], NULL));
+	assert_true(may_include(" #  include <linux/slab.h> // not #include \"a.c\"", NULL));
+	assert_true(may_include("#include\"a.h\"\n#define line 1", "a.h"));
+	assert_false(may_include("#include <stdio.h>", "a.h"));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_tool_has_its_own_folder_and_no_other),
+		cmocka_unit_test(a_tool_is_not_root_and_has_limits),
+		cmocka_unit_test(no_inmate_gets_a_socket),
+		cmocka_unit_test(only_headers_may_be_included),
+	};
+
+	cmocka_set_message_output(CM_OUTPUT_TAP);
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

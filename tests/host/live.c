@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The adapter's record of live payloads, against a byte for each word. */
+#include "core/plugin/live.h"
+
+#include <setjmp.h>
+
+#include <cmocka.h>
+
+#include "core/random.h"
+#include "util/memory.h"
+
+#define WORDS 200
+
+static struct gaps model_gaps(const bool *used)
+{
+	struct gaps gaps = { 0 };
+	u64 run = 0;
+
+	for (u64 word = 0; word < WORDS; word++) {
+		if (!used[word]) {
+			run += PLUGIN_WORD;
+			continue;
+		}
+		gaps = (struct gaps){ (word + 1) * PLUGIN_WORD, gaps.free_bytes + run,
+				      larger(gaps.largest, run) };
+		run = 0;
+	}
+	return gaps;
+}
+
+static void gaps_agree_with_a_scan(void **state)
+{
+	u64 *sets = xcalloc(live_bytes(WORDS * PLUGIN_WORD), 1), seed = 1;
+	struct live live = { 0 };
+	bool used[WORDS] = { 0 };
+
+	live_init(&live, sets, WORDS * PLUGIN_WORD);
+	for (int round = 0; round < 20000; round++) {
+		u64 word = random_below(&seed, WORDS), at = word * PLUGIN_WORD;
+		struct block block = live_from(&live, at);
+		struct gaps found, expected;
+		bool add = !used[word];
+
+		assert_int_equal(block.offset <= at, used[word]);
+		if (add) {
+			u64 room = smaller(block.offset / PLUGIN_WORD, WORDS) - word;
+
+			block = (struct block){ at, (1 + random_below(&seed, room)) * PLUGIN_WORD };
+		}
+		(add ? live_add : live_remove)(&live, block);
+		memset(used + block.offset / PLUGIN_WORD, add, block.size / PLUGIN_WORD);
+		if (random_below(&seed, 3))
+			continue;
+		live_gaps(&live, &found);
+		expected = model_gaps(used);
+		assert_memory_equal(&found, &expected, sizeof(found));
+	}
+	free(sets);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = { cmocka_unit_test(gaps_agree_with_a_scan) };
+
+	cmocka_set_message_output(CM_OUTPUT_TAP);
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
