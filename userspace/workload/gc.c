@@ -122,6 +122,18 @@ static const struct generator trees_generator = {
 
 #define HEAD 0
 
+enum {
+	FINISH = SCALE + 1
+};
+
+static void finish_list(struct workload *work)
+{
+	emit(work, (struct step){ .op = ALLOCLAB_COLLECT, .name = NO_NAME });
+	for (u32 name = 0; name <= 2; name++)
+		let(work, name, NO_NAME);
+	emit(work, (struct step){ .op = ALLOCLAB_COLLECT, .name = NO_NAME });
+}
+
 static bool list_turn(struct workload *work)
 {
 	/* Two names take turns: the old tail, and the new. */
@@ -134,6 +146,8 @@ static bool list_turn(struct workload *work)
 		set(work, tail, 0, node);
 	if (work->made > work->value[SCALE])
 		get(work, HEAD, HEAD, 0);
+	if (!more(work) && work->value[FINISH])
+		finish_list(work);
 	return more(work);
 }
 
@@ -148,6 +162,9 @@ static const struct generator list_generator = {
 			  .least = 1,
 			  .most = U32_MAX,
 			  .preset = 100000 },
+			{ .name = "finish",
+			  .help = "at the end: collect, drop the list, and collect again",
+			  .choices = OFF_ON },
 			{ 0 },
 		},
 	.count = PRESET_COUNT,

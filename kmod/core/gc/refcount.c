@@ -109,8 +109,6 @@ static void collect(struct gc *gc)
 			gc_visit(gc, ref, drop_if_live, NULL);
 	}
 	gc_sweep(gc, U64_MAX);
-	counting(gc)->leaked = (struct gc_tally){ 0 };
-	counting(gc)->may_have_leaked = false;
 	gc_finish(gc, gc->mutator.held.granted);
 }
 
@@ -149,7 +147,8 @@ static void stats(struct gc *gc, struct alloclab_stats *stats)
 	struct refcount *refcount = counting(gc);
 	u64 most_held = larger(stats->at_peak.granted_bytes, stats->now.granted_bytes);
 
-	if (refcount->may_have_leaked)
+	/* With cycles=on a dead ring is no leak: it is garbage that waits for the next collection. */
+	if (refcount->may_have_leaked && !gc->heap->spec.value[CYCLES])
 		refcount->leaked = find_leaks(gc);
 	refcount->may_have_leaked = false;
 	stats->leaked_objects = refcount->leaked.objects;
