@@ -14,8 +14,13 @@
 #define ROOTS 10
 #define NIL   ALLOCLAB_NONE
 
-static const char *const specs[] = { "refcount", "marksweep", "copying", "compact", "incremental",
-	"generational", "generational:nursery=256" };
+static const char *const specs[] = { "refcount",
+				     "marksweep",
+				     "copying",
+				     "compact",
+				     "incremental",
+				     "generational",
+				     "generational:nursery=256" };
 
 /* A shared arena never runs inline. */
 static struct alloclab *open_arena(const char *spec, bool shared)
@@ -109,7 +114,8 @@ static void assert_same_heap(struct alloclab *labs[2])
 static void inline_calls_do_what_requests_do(void **state)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
-		struct alloclab *labs[2] = { open_arena(specs[i], false), open_arena(specs[i], true) };
+		struct alloclab *labs[2] = { open_arena(specs[i], false),
+					     open_arena(specs[i], true) };
 
 		for (u64 call = 1; call <= 20000; call++) {
 			assert_int_equal(random_call(alloclab_mutator(labs[0]), call),

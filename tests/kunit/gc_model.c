@@ -13,7 +13,7 @@
 #define REQUESTS   2000
 #define SEEDS	   3
 
-struct node {
+struct vertex {
 	u32 refs;
 	u32 words;
 	u32 slot[MOST_REFS]; /* node numbers; 0 is nil */
@@ -28,9 +28,10 @@ struct model {
 	struct kunit *test;
 	u64 random;
 	bool counts_only;
+	bool background; /* the heap holds still only after a whole collection */
 	u32 root[ROOTS];
 	u32 nodes;
-	struct node node[MOST_NODES];
+	struct vertex node[MOST_NODES];
 };
 
 static u64 pick(struct model *m, u64 limit)
@@ -92,7 +93,7 @@ static u64 data_word(struct model *m, u64 offset, u32 refs, u32 word)
 static void identify(struct model *m, const struct alloclab_extent *object)
 {
 	u64 number = data_word(m, object->offset, object->refs, 0);
-	struct node *node = &m->node[number % MOST_NODES];
+	struct vertex *node = &m->node[number % MOST_NODES];
 
 	KUNIT_ASSERT_TRUE_MSG(m->test, number && number <= m->nodes && !node->found,
 			      "object %llu is unknown, or there twice", number);
@@ -142,7 +143,7 @@ static void compare_edges(struct model *m)
 
 		if (record.edge.from != NIL) {
 			u32 refs = heap_extent(m->f->arena.heap, record.edge.from).refs;
-			struct node *node = &m->node[data_word(m, record.edge.from, refs, 0)];
+			struct vertex *node = &m->node[data_word(m, record.edge.from, refs, 0)];
 
 			if (!node->reachable)
 				continue;
@@ -164,7 +165,7 @@ static void audit(struct model *m, bool exact)
 	find_kept(m);
 	find_objects(m);
 	for (u32 n = 1; n <= m->nodes; n++) {
-		const struct node *node = &m->node[n];
+		const struct vertex *node = &m->node[n];
 		bool wanted = m->counts_only ? node->kept : node->reachable;
 
 		if (wanted || exact || m->counts_only)
@@ -183,7 +184,7 @@ static void audit(struct model *m, bool exact)
 
 static void do_new(struct model *m, u32 root)
 {
-	struct node node = { .refs = pick(m, MOST_REFS + 1), .kept = true };
+	struct vertex node = { .refs = pick(m, MOST_REFS + 1), .kept = true };
 	struct alloclab_result result;
 
 	node.words = 1 + pick(m, pick(m, 16) ? 3 : 60);
@@ -205,7 +206,7 @@ static void do_new(struct model *m, u32 root)
 static void do_random_request(struct model *m)
 {
 	u32 root = pick(m, ROOTS), other = pick(m, ROOTS), choice = pick(m, 200);
-	struct node *holder = &m->node[m->root[root]];
+	struct vertex *holder = &m->node[m->root[root]];
 	u32 slot = holder->refs ? pick(m, holder->refs) : 0;
 	bool nil = !pick(m, 8);
 
@@ -222,7 +223,7 @@ static void do_random_request(struct model *m)
 		m->root[root] = nil ? 0 : m->root[other];
 	} else if (choice >= 185 && choice < 196) {
 		must(m->f, STEP, .size = pick(m, 12));
-	} else if (choice >= 196 && choice < 199) {
+	} else if (choice >= 196 && choice < 199 && !m->background) {
 		audit(m, false);
 	} else if (choice == 199) {
 		must(m->f, COLLECT);
@@ -241,6 +242,7 @@ static void random_programs_agree_with_the_model(struct kunit *test)
 		m->f = fixture_open(test, spec_of(test), sizes[seed]);
 		m->f->unchecked = true;
 		m->random = random_stir(seed, spec_of(test), strlen(spec_of(test)));
+		m->background = strstr(spec_of(test), "background") != NULL;
 		m->counts_only = !strcmp(spec_of(test), "refcount");
 		for (u32 i = 0; i < REQUESTS && m->nodes + 1 < MOST_NODES; i++) {
 			do_random_request(m);
@@ -260,6 +262,7 @@ static const char *const specs[] = {
 	"marksweep:heap=freelist",
 	"incremental:budget=1",
 	"incremental:budget=7,heap=freelist",
+	"incremental:budget=3,background=on",
 	"generational:nursery=256",
 };
 KUNIT_ARRAY_PARAM(model, specs, describe_spec);
