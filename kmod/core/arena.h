@@ -57,20 +57,12 @@ static inline u64 offset_in(const u8 *memory, const void *block)
 	return block ? smaller(offset, ALLOCLAB_NONE - 1) : ALLOCLAB_NONE;
 }
 
-static inline struct alloclab_request pointer_request(u8 op, const u8 *memory, const void *block,
-						      u64 size)
-{
-	return (struct alloclab_request){ .op = op,
-					  .block = offset_in(memory, block),
-					  .size = size };
-}
-
 /* What realloc returns. A guard may report a fault in a block that it moved all the same. */
-static inline void *reallocated(u8 *memory, void *block, struct alloclab_result result)
+static inline void *reallocated(u8 *memory, void *block, u32 status, u64 offset)
 {
-	bool moved = result.offset != ALLOCLAB_NONE && result.offset != offset_in(memory, block);
+	bool moved = offset != ALLOCLAB_NONE && offset != offset_in(memory, block);
 
-	return result.status && !moved ? NULL : memory + result.offset;
+	return status && !moved ? NULL : memory + offset;
 }
 
 /* ---- Requests (request.c, batch.c; fast.h has the way round the lock) ---- */

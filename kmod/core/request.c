@@ -57,31 +57,37 @@ static void serve_collected(struct arena *arena, const struct client *client,
 noinline void arena_request(struct arena *arena, const struct client *client,
 			    const struct alloclab_request *request, struct alloclab_result *result)
 {
-	if (arena_is_collected(arena))
+	struct job job;
+
+	if (arena_is_collected(arena)) {
 		serve_collected(arena, client, request, result);
-	else
-		*result = serve((struct job){ arena, arena->heap->ops, *request,
-					      .client = arena->plain ? NULL : client });
+		return;
+	}
+	job.arena = arena;
+	job.ops = arena->heap->ops;
+	job.request = *request;
+	job.client = arena->plain ? NULL : client;
+	job.direct = false;
+	result->status = serve(&job);
+	result->offset = job.result.offset;
+	result->size = job.result.size;
+	result->searched = job.result.searched;
 }
 
 /* ---- The calls that deal in pointers ---- */
 
-static struct alloclab_result serve_in_full(struct arena *arena, struct alloclab_request request)
+static enum alloclab_status serve_in_full(struct arena *arena, u8 op, u64 *offset, u64 size)
 {
+	struct alloclab_request request = { .op = op, .block = *offset, .size = size };
 	struct alloclab_result result;
 
 	arena_request(arena, &(struct client){ .pid = env_pid() }, &request, &result);
-	return result;
-}
-
-static __always_inline struct alloclab_result serve_plainly(struct arena *arena,
-							    struct alloclab_request request)
-{
-	return serve((struct job){ arena, arena->heap->ops, request });
+	*offset = result.offset;
+	return result.status;
 }
 
 DEFINE_POINTER_CALLS(full_calls, serve_in_full);
-DEFINE_POINTER_CALLS(plain_calls, serve_plainly);
+DEFINE_POINTER_CALLS(plain_calls, serve_plainly, arena->heap->ops, false);
 
 struct pointer_calls arena_choose_calls(const struct arena *arena)
 {

@@ -12,7 +12,10 @@
 #include "core/layer/percpu.h"
 #include "core/ledger.h"
 
-/* A request on its way through. */
+/*
+ * A request on its way through. The compiler keeps its fields in registers only while no part of
+ * it is copied whole, which is why this file sets and reads them one by one.
+ */
 struct job {
 	struct arena *arena;
 	const struct allocator *ops; /* the top heap's */
@@ -275,69 +278,101 @@ static __always_inline void unlock_for(struct job *job)
 		unlock_briefly(&job->arena->books.lock);
 }
 
-static __always_inline struct alloclab_result serve(struct job job)
+static __always_inline void refuse(struct job *job, enum alloclab_status status)
 {
-	struct arena *arena = job.arena;
+	const struct alloclab_request *asked = &job->request;
+
+	note_refusal(job->arena,
+		     (struct alloclab_request){ asked->op, asked->flags, asked->fill,
+						.site = asked->site, .block = asked->block,
+						.size = asked->size, .at = asked->at },
+		     status);
+}
+
+static __always_inline enum alloclab_status serve(struct job *job)
+{
+	struct arena *arena = job->arena;
 	enum alloclab_status status;
-	bool drained = job.direct;
+	bool drained = job->direct;
 	u64 searched;
 
-	job.result.offset = job.request.block;
+	job->result.offset = job->request.block;
+	job->result.size = 0;
 again:
-	lock_for(&job);
+	lock_for(job);
 	searched = arena->books.stats.searched;
-	status = dispatch(&job);
+	status = dispatch(job);
 	if (unlikely(status)) {
 		/* Other CPUs' caches may hold the memory, and only they can give it back. */
 		if (status == ALLOCLAB_NO_MEMORY && !drained && arena->spec.value[SPEC_PERCPU]) {
-			unlock_for(&job);
+			unlock_for(job);
 			percpu_drain_all(arena->heap);
 			drained = true;
 			goto again;
 		}
-		note_refusal(arena, job.request, status);
+		refuse(job, status);
 	}
-	job.result.status = status;
-	job.result.searched = smaller(arena->books.stats.searched - searched, U32_MAX);
-	unlock_for(&job);
-	return job.result;
+	job->result.searched = smaller(arena->books.stats.searched - searched, U32_MAX);
+	unlock_for(job);
+	return status;
 }
 
 /* ---- The calls that deal in pointers ---- */
 
-/*
- * Defines `name`, a struct pointer_calls. `call(arena, request)` serves each request. An allocator
- * that wants its own operations inlined there has its `direct` return DEFINE_DIRECT_CALLS's.
- */
-#define DEFINE_POINTER_CALLS(name, call)                                                         \
-	static __attribute__((flatten)) void *name##_alloc(struct arena *arena, u64 size)        \
-	{                                                                                        \
-		struct alloclab_result result =                                                  \
-			call(arena, pointer_request(ALLOCLAB_ALLOC, arena->memory, NULL, size)); \
-                                                                                                 \
-		return result.status ? NULL : arena->memory + result.offset;                     \
-	}                                                                                        \
-	static __attribute__((flatten)) void *name##_realloc(struct arena *arena, void *block,   \
-							     u64 size)                           \
-	{                                                                                        \
-		return reallocated(arena->memory, block,                                         \
-				   call(arena, pointer_request(ALLOCLAB_REALLOC, arena->memory,  \
-							       block, size)));                   \
-	}                                                                                        \
-	static __attribute__((flatten)) int name##_free(struct arena *arena, void *block)        \
-	{                                                                                        \
-		return call(arena, pointer_request(ALLOCLAB_FREE, arena->memory, block, 0))      \
-			.status;                                                                 \
-	}                                                                                        \
+/* A request with no ledger. *offset is its block, and then its result. */
+static __always_inline enum alloclab_status serve_plainly(struct arena *arena,
+							  const struct allocator *ops, bool direct,
+							  u8 op, u64 *offset, u64 size)
+{
+	enum alloclab_status status;
+	struct job job;
+
+	job.arena = arena;
+	job.ops = ops;
+	job.client = NULL;
+	job.direct = direct;
+	job.request.op = op;
+	job.request.flags = 0;
+	job.request.fill = 0;
+	job.request.site = 0;
+	job.request.block = *offset;
+	job.request.size = size;
+	job.request.align = 0;
+	status = serve(&job);
+	*offset = job.result.offset;
+	return status;
+}
+
+/* Defines `name`, a struct pointer_calls. Each calls `call(arena, ..., op, &offset, size)`. */
+#define DEFINE_POINTER_CALLS(name, call, ...)                                                  \
+	static __attribute__((flatten)) void *name##_alloc(struct arena *arena, u64 size)      \
+	{                                                                                      \
+		u64 offset = ALLOCLAB_NONE;                                                    \
+                                                                                               \
+		if (call(arena, ##__VA_ARGS__, ALLOCLAB_ALLOC, &offset, size))                 \
+			return NULL;                                                           \
+		return arena->memory + offset;                                                 \
+	}                                                                                      \
+	static __attribute__((flatten)) void *name##_realloc(struct arena *arena, void *block, \
+							     u64 size)                         \
+	{                                                                                      \
+		u64 offset = offset_in(arena->memory, block);                                  \
+		u32 status = call(arena, ##__VA_ARGS__, ALLOCLAB_REALLOC, &offset, size);      \
+                                                                                               \
+		return reallocated(arena->memory, block, status, offset);                      \
+	}                                                                                      \
+	static __attribute__((flatten)) int name##_free(struct arena *arena, void *block)      \
+	{                                                                                      \
+		u64 offset = offset_in(arena->memory, block);                                  \
+                                                                                               \
+		return call(arena, ##__VA_ARGS__, ALLOCLAB_FREE, &offset, 0);                  \
+	}                                                                                      \
 	static const struct pointer_calls name = { name##_alloc, name##_realloc, name##_free }
 
-/* `table` is a constant struct allocator, of which alloc, free, resize and extent are used. */
-#define DEFINE_DIRECT_CALLS(name, table)                                                \
-	static __always_inline struct alloclab_result name##_serve(                     \
-		struct arena *arena, struct alloclab_request request)                   \
-	{                                                                               \
-		return serve((struct job){ arena, &(table), request, .direct = true }); \
-	}                                                                               \
-	DEFINE_POINTER_CALLS(name, name##_serve)
+/*
+ * What an allocator's `direct` returns: the same calls with its own operations inlined, if they are
+ * marked __always_inline. `table` is a constant struct allocator.
+ */
+#define DEFINE_DIRECT_CALLS(name, table) DEFINE_POINTER_CALLS(name, serve_plainly, &(table), true)
 
 #endif

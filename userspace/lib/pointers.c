@@ -40,10 +40,12 @@ void *alloclab_realloc(struct alloclab *lab, void *block, size_t size)
 static struct alloclab_result ask(struct alloclab *lab, u8 op, void *block, u64 size)
 {
 	struct alloclab_result result = { ALLOCLAB_NONE, .status = ALLOCLAB_INVALID_ARGUMENT };
-	struct alloclab_request request = pointer_request(op, alloclab_memory(lab), block, size);
+	struct alloclab_request request = { .op = op, .size = size };
 
-	if (lab->memory)
+	if (alloclab_memory(lab)) {
+		request.block = offset_in(lab->memory, block);
 		alloclab_run(lab, &request, &result, 1);
+	}
 	return result;
 }
 
@@ -52,7 +54,7 @@ static void *batch_realloc(struct arena *arena, void *block, u64 size)
 	struct alloclab *lab = container_of(arena, struct alloclab, arena);
 	struct alloclab_result result = ask(lab, ALLOCLAB_REALLOC, block, size);
 
-	return reallocated(lab->memory, block, result);
+	return reallocated(lab->memory, block, result.status, result.offset);
 }
 
 static void *batch_alloc(struct arena *arena, u64 size)

@@ -22,7 +22,7 @@
 #include "core/serve.h"
 
 /* The order of blocks of at least `size` bytes, or the end of the orders. */
-static inline struct order *order_for(struct buddy *buddy, u64 size)
+static __always_inline struct order *order_for(struct buddy *buddy, u64 size)
 {
 	u32 index = highest_bit((size - 1) >> buddy->order[0].shift << 1 | 1);
 
@@ -31,7 +31,7 @@ static inline struct order *order_for(struct buddy *buddy, u64 size)
 
 /* ---- The free sets ---- */
 
-static inline void add_free(struct buddy *buddy, struct order *order, u64 offset)
+static __always_inline void add_free(struct buddy *buddy, struct order *order, u64 offset)
 {
 	if (unlikely(order->lowest != ALLOCLAB_NONE)) {
 		bitset_add(&buddy->others, node_at(order, larger(offset, order->lowest)));
@@ -41,7 +41,7 @@ static inline void add_free(struct buddy *buddy, struct order *order, u64 offset
 	order->lowest = offset;
 }
 
-static inline void remove_free(struct buddy *buddy, struct order *order, u64 offset)
+static __always_inline void remove_free(struct buddy *buddy, struct order *order, u64 offset)
 {
 	u64 node;
 
@@ -61,7 +61,8 @@ static inline void remove_free(struct buddy *buddy, struct order *order, u64 off
 /* ---- Splitting and merging ---- */
 
 /* Halves a block until it is of order `to`, keeping the low half and freeing the high. */
-static inline void split(struct heap *heap, u64 offset, struct order *from, struct order *to)
+static __always_inline void split(struct heap *heap, u64 offset, struct order *from,
+				  struct order *to)
 {
 	while (from > to) {
 		from--;
@@ -71,7 +72,7 @@ static inline void split(struct heap *heap, u64 offset, struct order *from, stru
 }
 
 /* Takes the free buddy of a block, and returns the offset of the two together. */
-static inline u64 merge(struct heap *heap, u64 offset, struct order *order)
+static __always_inline u64 merge(struct heap *heap, u64 offset, struct order *order)
 {
 	remove_free(buddy_of(heap), order, offset ^ order->size);
 	offset &= ~order->size;
@@ -79,7 +80,7 @@ static inline u64 merge(struct heap *heap, u64 offset, struct order *order)
 	return offset;
 }
 
-static inline void release(struct heap *heap, u64 offset, struct order *order)
+static __always_inline void release(struct heap *heap, u64 offset, struct order *order)
 {
 	while (is_free(buddy_of(heap), order, offset ^ order->size))
 		offset = merge(heap, offset, order++);
@@ -87,7 +88,7 @@ static inline void release(struct heap *heap, u64 offset, struct order *order)
 }
 
 /* Takes the best free block of at least order `least`, and returns its order; or NULL. */
-static inline struct order *take_best(struct heap *heap, struct order *least, u64 *offset)
+static __always_inline struct order *take_best(struct heap *heap, struct order *least, u64 *offset)
 {
 	struct order *order = least;
 
@@ -103,7 +104,8 @@ static inline struct order *take_best(struct heap *heap, struct order *least, u6
 
 /* ---- Requests ---- */
 
-static enum alloclab_status buddy_alloc(struct heap *heap, u64 size, u64 align, struct block *block)
+static __always_inline enum alloclab_status buddy_alloc(struct heap *heap, u64 size, u64 align,
+							struct block *block)
 {
 	struct buddy *buddy = buddy_of(heap);
 	struct order *order = order_for(buddy, larger(size, align));
@@ -117,7 +119,7 @@ static enum alloclab_status buddy_alloc(struct heap *heap, u64 size, u64 align, 
 	return ALLOCLAB_OK;
 }
 
-static enum alloclab_status buddy_free(struct heap *heap, u64 offset, u64 *size)
+static __always_inline enum alloclab_status buddy_free(struct heap *heap, u64 offset, u64 *size)
 {
 	struct buddy *buddy = buddy_of(heap);
 

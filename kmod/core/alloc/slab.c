@@ -192,7 +192,8 @@ static __always_inline void return_slots(struct heap *heap, struct slab_class *c
 
 /* ---- Requests ---- */
 
-static enum alloclab_status slab_alloc(struct heap *heap, u64 size, u64 align, struct block *block)
+static __always_inline enum alloclab_status slab_alloc(struct heap *heap, u64 size, u64 align,
+						       struct block *block)
 {
 	struct slab_class *class = class_for(heap, size, align);
 	enum alloclab_status status;
@@ -207,7 +208,7 @@ static enum alloclab_status slab_alloc(struct heap *heap, u64 size, u64 align, s
 	return ALLOCLAB_OK;
 }
 
-static enum alloclab_status slab_free(struct heap *heap, u64 offset, u64 *size)
+static __always_inline enum alloclab_status slab_free(struct heap *heap, u64 offset, u64 *size)
 {
 	struct slabs *slabs = slabs_of(heap);
 	u32 page = offset >> slabs->shift, within = offset - page_offset(slabs, page), slot;
