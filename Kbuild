@@ -11,3 +11,5 @@ endif
 obj-m := alloclab.o
 alloclab-y := $(patsubst $(src)/%.c,%.o,$(sort $(sources)))
 ccflags-y := -I$(src)/kmod -std=gnu11 -Wno-declaration-after-statement
+# Reports and debuggers name a file as the checkout does, wherever it was built.
+ccflags-y += -ffile-prefix-map=$(src)/=

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The linters. `make lint FILES='a.c b.sh'` checks only those; `make format` mends the layout.
 
-FILES ?= $(shell find kmod userspace tests .ci -type f)
+FILES ?= $(shell find kmod userspace tests .ci -name node_modules -prune -o -type f -print)
 C_FILES = $(filter %.c %.h,$(FILES))
 SHELL_FILES = $(filter %.sh %.bash %.bats,$(FILES)) $(shell grep -slx '\#!/bin/\(ba\)\?sh' $(FILES))
 JS_FILES = $(filter %.js %.mjs,$(FILES))
@@ -13,8 +13,9 @@ LINTERS := clang-format clang-tidy shellcheck eslint sparse
 .PHONY: lint format $(LINTERS:%=lint-%)
 lint: $(LINTERS:%=lint-%)
 
-format:
-	clang-format -i $(C_FILES)
+format: $$(if $$(JS_FILES),$(NODE_MODULES))
+	$(Q)$(if $(C_FILES),clang-format -i $(C_FILES))
+	$(Q)$(if $(JS_FILES),npm run --silent --prefix tests/browser format)
 
 lint-clang-format:
 	$(Q)$(if $(C_FILES),clang-format --dry-run -Werror $(C_FILES))
@@ -26,8 +27,8 @@ lint-clang-tidy: $$(GENERATED)
 lint-shellcheck:
 	$(Q)$(if $(strip $(SHELL_FILES)),shellcheck -x $(sort $(SHELL_FILES)))
 
-lint-eslint: $(NODE_MODULES)
-	$(Q)$(if $(JS_FILES),node_modules/.bin/eslint --max-warnings 0 $(JS_FILES))
+lint-eslint: $$(if $$(JS_FILES),$(NODE_MODULES))
+	$(Q)$(if $(JS_FILES),npm run --silent --prefix tests/browser lint)
 
 lint-sparse:
 	$(Q)$(if $(filter kmod/%,$(FILES)),userspace/setup/module --sparse stock >/dev/null)

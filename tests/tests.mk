@@ -29,7 +29,7 @@ $(TEST_MODULES): $(BUILD)/tests/%.ko: tests/vm/modules/%.c $(wildcard kmod/*/*.h
 RUNNER := $(BUILD)/tests/run
 RUNNER_SOURCES := $(wildcard tests/runner/*.c)
 TIDY_SOURCES += $(RUNNER_SOURCES)
-NODE_MODULES := $(if $(wildcard package-lock.json),node_modules/.package-lock.json)
+NODE_MODULES := tests/browser/node_modules/.package-lock.json
 
 $(RUNNER): $(RUNNER_SOURCES:%.c=$(BUILD)/obj/%.o)
 	$(call step,LINK)
@@ -37,8 +37,8 @@ $(RUNNER): $(RUNNER_SOURCES:%.c=$(BUILD)/obj/%.o)
 
 $(BUILD)/tests/tap: $(BUILD)/san/tests/runner/tap.o
 
-node_modules/.package-lock.json: package-lock.json
-	npm ci --no-audit --no-fund --silent
+$(NODE_MODULES): tests/browser/package-lock.json
+	npm ci --prefix tests/browser --no-audit --no-fund --silent
 
 # Guests take longest, so they start first. ONLY='vm lint' picks the tests whose names hold a word.
 ALL_TESTS = tests/runner/kunit $(filter tests/vm/%,$(TESTS)) $(LINTERS:%=lint-%) \

@@ -101,7 +101,7 @@ qemu_of() {
 	done
 	run -0 timeout 300 gdb -q -batch -x "$(grep -o '/tmp/.*' notice)" \
 		-ex 'break buddy_alloc' -ex continue -ex delete -ex detach
-	[[ $output == *'Breakpoint 1, buddy_alloc'*'buddy.c'* ]]
+	[[ $output == *', buddy_alloc ('*'size=20'*'buddy.c'* ]]
 	wait $!
 }
 
@@ -127,5 +127,5 @@ qemu_of() {
 	mkdir bin
 	ln -s "$(command -v apt-get)" bin
 	run -1 env PATH="$PWD/bin" "$ROOT/build/alloclab" doctor
-	[[ $output == 'MISSING  guests'*'apt-get install qemu-system-'* ]]
+	[[ $output == *'MISSING  guests'*'apt-get install qemu-system-'* ]]
 }

@@ -10,7 +10,7 @@ _alloclab() {
 		choices="--help $("$program" help "$command" 2>/dev/null | grep -Eo -- '--[a-z][a-z-]*')"
 	else
 		case $command:$before in
-		*:-a | *:--allocator) choices=$("$program" list | sed -n 's/^\([a-z][a-z]*\)  *.*/\1/p') ;;
+		*:-a | *:--allocator) choices=$("$program" list | sed -n '/^Workload/q; s/^  \([a-z][a-z]*\) .*/\1/p') ;;
 		*:--in) choices='host kernel' ;;
 		vm:--kernel) choices='stock stock-6.1 debug lean' ;;
 		vm:--arch) choices='amd64 arm64' ;;

@@ -9,6 +9,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "util/paths.h"
 #include "vm/guest.h"
 
 int gdb_prepare(struct guest *guest)
@@ -22,8 +23,10 @@ int gdb_prepare(struct guest *guest)
 static void write_script(FILE *script, const struct guest *guest, const char *sections)
 {
 	char *const *parts = guest->parts.items;
+	char *sources = project_path(".");
 
-	fputs("set confirm off\n", script);
+	fprintf(script, "set confirm off\ndirectory \"%s\"\n", sources);
+	free(sources);
 	if (!access(parts[PART_SYMBOLS], R_OK))
 		fprintf(script, "file \"%s\"\n", parts[PART_SYMBOLS]);
 	fprintf(script, "target remote %s/socket\n", guest->gdb_folder);
