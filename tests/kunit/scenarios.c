@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each allocator's own promises, as small cases that can be followed on paper. */
-#include "core/alloc/direct.h"
 #include "core/random.h"
 #include "fixture.h"
 
@@ -208,7 +207,8 @@ static void segfit_searches_little_among_many_holes(struct kunit *test)
 	fixture_check(f);
 }
 
-static void *call_directly(const struct direct *direct, struct arena *arena, void *block, u64 size)
+static void *call_directly(const struct pointer_calls *direct, struct arena *arena, void *block,
+			   u64 size)
 {
 	if (!block)
 		return direct->alloc(arena, size);
@@ -220,10 +220,10 @@ static void *call_directly(const struct direct *direct, struct arena *arena, voi
 
 static void compare_direct_calls(struct kunit *test, const char *spec)
 {
-	static const struct direct ordinary = { arena_alloc, arena_realloc, arena_free };
-	struct arena_plan plan = { .spec = spec, .size = 16 * KIB };
-	struct fixture *a = fixture_plan(test, &plan), *b = fixture_plan(test, &plan);
-	const struct direct *direct = segfit_direct(a->arena.heap);
+	/* An arena that keeps events takes the ordinary way. */
+	struct fixture *a = fixture_plan(test, &(struct arena_plan){ spec, 16 * KIB });
+	struct fixture *b = fixture_plan(test, &(struct arena_plan){ spec, 16 * KIB, .events = 1 });
+	const struct pointer_calls *direct = a->arena.spec.allocator->direct(&a->arena.spec);
 	struct alloclab_stats *stats = fixture_memory(test, 2 * sizeof(*stats));
 	void **blocks = fixture_memory(test, 64 * sizeof(*blocks));
 	u64 seed = 1;
@@ -234,7 +234,7 @@ static void compare_direct_calls(struct kunit *test, const char *spec)
 		u64 size = random_below(&seed, 8ULL << random_below(&seed, 11));
 
 		pair[0] = call_directly(direct, &a->arena, pair[0], size);
-		pair[1] = call_directly(&ordinary, &b->arena, pair[1], size);
+		pair[1] = call_directly(&b->arena.calls, &b->arena, pair[1], size);
 		KUNIT_ASSERT_EQ(test, offset_in(a->arena.memory, pair[0]),
 				offset_in(b->arena.memory, pair[1]));
 	}

@@ -21,7 +21,7 @@
  */
 #include "core/alloc/segfit.h"
 
-#include "core/alloc/direct.h"
+#include "core/serve.h"
 
 #define NOWHERE	   U64_MAX
 #define MOST_TRIES 32 /* holes that a careful search looks at */
@@ -78,7 +78,9 @@ static __always_inline struct hole_links *links_at(struct work w, u64 at)
 static __always_inline void bin_add(struct work w, u64 at, u64 size)
 {
 	u64 bin = bin_of(size), filled = w.fit->filled[bin / 64], head = w.fit->head[bin];
-	u64 next = filled >> bin % 64 & 1 ? head : at;
+	/* The head, or itself if there is none; by arithmetic, since a branch here is a coin toss.
+	 */
+	u64 next = at ^ ((at ^ head) & -(filled >> bin % 64 & 1));
 
 	w.fit->filled[bin / 64] = filled | 1ULL << bin % 64;
 	w.fit->head[bin] = at;
@@ -130,8 +132,8 @@ static __always_inline void bin_remove(struct work w, u64 at, u64 size)
 static __always_inline void mark_live(struct work w, u64 at, u64 size)
 {
 	w.fit->used += size;
-	bitset_add(&w.fit->begins, at);
-	bitset_add(&w.fit->ends, at + size);
+	dense_add(&w.fit->begins, at);
+	dense_add(&w.fit->ends, at + size);
 }
 
 /* Keeps `size` granules of a hole that is in no bin, and files the rest. */
@@ -158,7 +160,7 @@ static __always_inline bool cut_wilderness(struct work w, u64 size)
 }
 
 /* Good fit. Only the size's own bin can hold too small a hole, so this looks at two at most. */
-static __always_inline u64 take(struct work w, u64 size)
+static __always_inline u64 take_good_fit(struct work w, u64 size)
 {
 	u64 bin = bin_of(size), at, whole, searched = 1;
 
@@ -262,7 +264,7 @@ static __always_inline u64 live_end(struct work w, u64 offset)
 	if (unlikely(at << w.shift != offset || at >= w.fit->top ||
 		     !bitset_has(&w.fit->begins, at)))
 		return 0;
-	return bitset_next(&w.fit->ends, at + 1);
+	return dense_next(&w.fit->ends, at + 1);
 }
 
 /* The hole below leaves its bin first, while the bits still confirm the hole above as its `next`.
@@ -277,8 +279,8 @@ static __always_inline void give_back(struct work w, u64 at, u64 end)
 		bin_remove(w, low, at - low);
 		note_merge(w, low, end - low, at - low);
 	}
-	bitset_remove(&w.fit->begins, at);
-	bitset_remove(&w.fit->ends, end);
+	dense_remove(&w.fit->begins, at);
+	dense_remove(&w.fit->ends, end);
 	release(w, low, end);
 }
 
@@ -311,8 +313,8 @@ static __always_inline bool move_end(struct work w, u64 at, u64 end, u64 new_end
 	if (new_end > end && !grow(w, at, end, new_end - end))
 		return false;
 	w.fit->used += new_end - end;
-	bitset_add(&w.fit->ends, new_end);
-	bitset_remove(&w.fit->ends, end);
+	dense_add(&w.fit->ends, new_end);
+	dense_remove(&w.fit->ends, end);
 	if (new_end < end) {
 		note_split(w, at, end - at, new_end - at);
 		release(w, new_end, end);
@@ -322,37 +324,35 @@ static __always_inline bool move_end(struct work w, u64 at, u64 end, u64 new_end
 
 /* ---- Requests ---- */
 
-static enum alloclab_status segfit_alloc(struct heap *heap, u64 bytes, u64 align,
-					 struct block *block)
+/* `align` is in granules. */
+static __always_inline enum alloclab_status alloc_with(struct work w, u64 bytes, u64 align,
+						       struct block *block)
 {
-	struct work w = work_on(heap);
 	u64 size = granules_for(bytes, w.shift), at = NOWHERE;
 
 	if (unlikely(w.fit->damaged))
 		return ALLOCLAB_CORRUPT;
-	if (likely(align >> w.shift <= 1))
-		at = take(w, size);
+	if (likely(align == 1))
+		at = take_good_fit(w, size);
 	if (unlikely(at == NOWHERE))
-		at = take_carefully(heap, size, granules_for(align, w.shift));
+		at = take_carefully(w.heap, size, align);
 	*block = block_of(w, at, size);
-	return at == NOWHERE ? ALLOCLAB_NO_MEMORY : ALLOCLAB_OK;
+	return unlikely(at == NOWHERE) ? ALLOCLAB_NO_MEMORY : ALLOCLAB_OK;
 }
 
-static enum alloclab_status segfit_free(struct heap *heap, u64 offset, u64 *bytes)
+static __always_inline enum alloclab_status free_with(struct work w, u64 offset, u64 *bytes)
 {
-	struct work w = work_on(heap);
 	u64 end = live_end(w, offset);
 
-	if (!end)
+	if (unlikely(!end))
 		return ALLOCLAB_INVALID_FREE;
 	*bytes = (end << w.shift) - offset;
 	give_back(w, offset >> w.shift, end);
 	return ALLOCLAB_OK;
 }
 
-static bool segfit_resize(struct heap *heap, struct block *block, u64 bytes)
+static __always_inline bool resize_with(struct work w, struct block *block, u64 bytes)
 {
-	struct work w = work_on(heap);
 	u64 at = block->offset >> w.shift, size = granules_for(bytes, w.shift);
 
 	if (!move_end(w, at, at + (block->size >> w.shift), at + size))
@@ -361,81 +361,74 @@ static bool segfit_resize(struct heap *heap, struct block *block, u64 bytes)
 	return true;
 }
 
-/* ---- The same requests as direct calls, for the two usual granules ---- */
-
-static __always_inline struct work direct_work(struct arena *arena, u32 shift)
+static enum alloclab_status segfit_alloc(struct heap *heap, u64 size, u64 align,
+					 struct block *block)
 {
-	struct heap *heap = arena->heap;
-
-	return (struct work){ heap, segfit_of(heap), &arena->books.stats, arena->memory, shift };
+	return alloc_with(work_on(heap), size, granules_for(align, segfit_of(heap)->shift), block);
 }
 
-static __always_inline void *alloc_directly(struct arena *arena, u32 shift, u64 bytes)
+static enum alloclab_status segfit_free(struct heap *heap, u64 offset, u64 *size)
 {
-	struct work w = direct_work(arena, shift);
-	u64 size = granules_for(bytes, shift), at;
-
-	if (unlikely(bytes - 1 >= arena->size || w.fit->damaged || (at = take(w, size)) == NOWHERE))
-		return arena_alloc(arena, bytes);
-	return direct_allocated(arena, block_of(w, at, size));
+	return free_with(work_on(heap), offset, size);
 }
 
-static __always_inline enum alloclab_status free_directly(struct arena *arena, u32 shift,
-							  void *block)
+static bool segfit_resize(struct heap *heap, struct block *block, u64 size)
 {
-	struct work w = direct_work(arena, shift);
-	u64 offset = (unsigned long)block - (unsigned long)w.memory, end = live_end(w, offset);
-
-	if (unlikely(!end))
-		return arena_free(arena, block);
-	direct_freed(arena, (end << shift) - offset);
-	give_back(w, offset >> shift, end);
-	return ALLOCLAB_OK;
+	return resize_with(work_on(heap), block, size);
 }
 
-static __always_inline void *realloc_directly(struct arena *arena, u32 shift, void *block,
-					      u64 bytes)
-{
-	struct work w = direct_work(arena, shift);
-	u64 offset = (unsigned long)block - (unsigned long)w.memory, end = live_end(w, offset);
-	u64 at = offset >> shift, size = granules_for(bytes, shift), old = (end - at) << shift, to;
+/* ---- The same again for the pointer calls, with no events and with the granule a constant ---- */
 
-	if (unlikely(!end || bytes - 1 >= arena->size || w.fit->damaged))
-		return arena_realloc(arena, block, bytes);
-	if (move_end(w, at, end, at + size))
-		return direct_reallocated(arena, block_of(w, at, size), old);
-	to = take(w, size);
-	if (unlikely(to == NOWHERE))
-		return arena_realloc(arena, block, bytes);
-	memcpy(w.memory + (to << shift), block, old);
-	w.stats->words_copied += old / 8;
-	give_back(w, at, end);
-	return direct_reallocated(arena, block_of(w, to, size), old);
+static __always_inline struct work quiet_work_on(struct heap *heap, u32 shift)
+{
+	return (struct work){ heap, segfit_of(heap), &heap->books->stats, heap->memory, shift };
 }
 
-#define DEFINE_DIRECT(shift)                                                       \
-	static void *alloc_##shift(struct arena *arena, u64 size)                  \
-	{                                                                          \
-		return alloc_directly(arena, shift, size);                         \
-	}                                                                          \
-	static void *realloc_##shift(struct arena *arena, void *block, u64 size)   \
-	{                                                                          \
-		return realloc_directly(arena, shift, block, size);                \
-	}                                                                          \
-	static enum alloclab_status free_##shift(struct arena *arena, void *block) \
-	{                                                                          \
-		return free_directly(arena, shift, block);                         \
-	}                                                                          \
-	static const struct direct direct_##shift = { alloc_##shift, realloc_##shift, free_##shift }
-
-DEFINE_DIRECT(3);
-DEFINE_DIRECT(4);
-
-const struct direct *segfit_direct(const struct heap *heap)
+/* A realloc asks only whether a live block starts at `offset`, and its size. */
+static __always_inline void live_extent(struct work w, u64 offset, struct alloclab_extent *extent)
 {
-	if (heap->ops != &segfit_allocator || heap->spec.value[SPEC_ALIGN] > 16)
+	u64 end = live_end(w, offset);
+
+	if (likely(end))
+		describe_span(extent, (struct span){ offset, (end << w.shift) - offset }, 0,
+			      ALLOCLAB_EXTENT_LIVE);
+}
+
+#define DEFINE_FOR_SHIFT(shift)                                                                   \
+	static __always_inline enum alloclab_status alloc_##shift(struct heap *heap, u64 size,    \
+								  u64 align, struct block *block) \
+	{                                                                                         \
+		return alloc_with(quiet_work_on(heap, shift), size, 1, block);                    \
+	}                                                                                         \
+	static __always_inline enum alloclab_status free_##shift(struct heap *heap, u64 offset,   \
+								 u64 *size)                       \
+	{                                                                                         \
+		return free_with(quiet_work_on(heap, shift), offset, size);                       \
+	}                                                                                         \
+	static __always_inline bool resize_##shift(struct heap *heap, struct block *block,        \
+						   u64 size)                                      \
+	{                                                                                         \
+		return resize_with(quiet_work_on(heap, shift), block, size);                      \
+	}                                                                                         \
+	static __always_inline void extent_##shift(struct heap *heap, u64 offset,                 \
+						   struct alloclab_extent *extent)                \
+	{                                                                                         \
+		live_extent(quiet_work_on(heap, shift), offset, extent);                          \
+	}                                                                                         \
+	static const struct allocator table_##shift = { .alloc = alloc_##shift,                   \
+							.free = free_##shift,                     \
+							.resize = resize_##shift,                 \
+							.extent = extent_##shift };               \
+	DEFINE_DIRECT_CALLS(segfit_calls_##shift, table_##shift)
+
+DEFINE_FOR_SHIFT(3);
+DEFINE_FOR_SHIFT(4);
+
+static const struct pointer_calls *segfit_direct(const struct spec *spec)
+{
+	if (spec->value[SPEC_ALIGN] > 16)
 		return NULL;
-	return heap->spec.value[SPEC_ALIGN] == 16 ? &direct_4 : &direct_3;
+	return spec->value[SPEC_ALIGN] == 16 ? &segfit_calls_4 : &segfit_calls_3;
 }
 
 /* ---- Setting up ---- */
@@ -487,6 +480,7 @@ const struct allocator segfit_allocator = {
 	.alloc = segfit_alloc,
 	.free = segfit_free,
 	.resize = segfit_resize,
+	.direct = segfit_direct,
 	.extent = segfit_extent,
 	.gaps = segfit_gaps,
 	.walk[ALLOCLAB_WALK_FREELIST] = segfit_next_free,

@@ -30,6 +30,34 @@ struct segfit {
 	u32 head[]; /* of each filled bin; always a true hole of that bin */
 };
 
+/* Most words of these sets have several members, so the summaries are seldom needed. */
+static __always_inline void dense_add(struct bitset *set, u64 n)
+{
+	u64 *word = &set->level[0][n / 64], bits = *word;
+
+	if (likely(bits))
+		*word = bits | 1ULL << n % 64;
+	else
+		bitset_add(set, n);
+}
+
+static __always_inline void dense_remove(struct bitset *set, u64 n)
+{
+	u64 *word = &set->level[0][n / 64], bits = *word & ~(1ULL << n % 64);
+
+	if (likely(bits))
+		*word = bits;
+	else
+		bitset_remove(set, n);
+}
+
+static __always_inline u64 dense_next(const struct bitset *set, u64 n)
+{
+	u64 bits = set->level[0][n / 64] >> n % 64;
+
+	return likely(bits) ? n + lowest_bit(bits) : bitset_next(set, n);
+}
+
 static inline struct segfit *segfit_of(struct heap *heap)
 {
 	return (struct segfit *)heap->state;
@@ -54,7 +82,7 @@ static __always_inline bool is_hole(const struct segfit *fit, u64 at)
 
 static __always_inline u64 hole_size(const struct segfit *fit, u64 at)
 {
-	return bitset_next(&fit->begins, at) - at;
+	return dense_next(&fit->begins, at) - at;
 }
 
 /* The first bin from `bin` up that has a hole, or MAX_BINS. */
