@@ -3,7 +3,7 @@
 #include "cli/target.h"
 #include "trace/leaks.h"
 #include "trace/transcript.h"
-#include "view/view.h"
+#include "view/names.h"
 #include "workload/workload.h"
 
 /* Past these, more of the same would only bury the start. */
@@ -21,25 +21,8 @@ struct run {
 	FILE *spool;
 	u64 reports;
 	u64 pictures;
-	char name[STEP_TEXT_MAX];
+	struct namer namer;
 };
-
-static const char *root_name(void *arg, __u64 root)
-{
-	struct run *run = arg;
-	struct text text = text_in(run->name, sizeof(run->name));
-
-	source_name(run->source, root, &text);
-	return run->name;
-}
-
-static const char *block_name(void *arg, const struct alloclab_extent *live)
-{
-	struct run *run = arg;
-	u32 name = replay_name_at(run->replay, live->offset);
-
-	return name == NO_NAME ? NULL : root_name(run, name);
-}
 
 static void narrate(struct run *run, const struct outcome *outcome)
 {
@@ -135,13 +118,14 @@ static int replay_input(struct run *run, struct figures *figures, char *why)
 		.ahead = true,
 		.progress = narrated ? NULL : source_info(run->source)->name,
 	};
-	struct view_names names = { block_name, root_name, run };
+	struct view_names names = names_from(&run->namer);
 	struct alloclab_stats before = { 0 };
 	int error;
 
 	if (run->steps && run->json && !(run->spool = tmpfile()))
 		return explain(why, -EIO, "cannot make a temporary file: %s", strerror(errno));
 	run->replay = replay_new(run->lab, run->source, &options);
+	run->namer = (struct namer){ run->source, run->replay };
 	if (!run->json)
 		run->view = view_open(run->lab, stdout, &names);
 	alloclab_stats(run->lab, &before);
