@@ -15,7 +15,9 @@ export default [
 			// The page shows names from the user's files, and must never parse text as markup.
 			"no-restricted-properties": [
 				"error",
-				...["innerHTML", "outerHTML", "insertAdjacentHTML", "write"].map((property) => ({ property })),
+				...["innerHTML", "outerHTML", "insertAdjacentHTML", "write"].map(
+					(property) => ({ property }),
+				),
 			],
 		},
 	},

@@ -43,7 +43,7 @@ static void explain_run(const struct alloclab_event *run, size_t count, struct t
 		explain_chain("merged into", run, count, text);
 		break;
 	case ALLOCLAB_EVENT_SLAB_GROW:
-		text_add(clause(text), "new %s slab at %llu for class %s", size.text, run->offset,
+		text_add(clause(text), "new slab of %s at %llu for class %s", size.text, run->offset,
 			 other.text);
 		break;
 	case ALLOCLAB_EVENT_SLAB_SHRINK:

@@ -4,7 +4,15 @@
 /** No block, and nil. */
 export const NONE = -1;
 
-export const Kind = { FREE: 0, LIVE: 1, METADATA: 2, CACHED: 3, QUARANTINE: 4, DEAD: 5, UNUSABLE: 6 };
+export const Kind = {
+	FREE: 0,
+	LIVE: 1,
+	METADATA: 2,
+	CACHED: 3,
+	QUARANTINE: 4,
+	DEAD: 5,
+	UNUSABLE: 6,
+};
 export const Group = { LIST: 0, ORDER: 1, CLASS: 2, BIN: 3, CHUNK: 4, CACHE: 5, SPACE: 6 };
 export const Colour = { WHITE: 0, GREY: 1, BLACK: 2 };
 export const Status = { OK: 0, NO_MEMORY: 1 };

@@ -26,9 +26,19 @@ function drawBits(scene, { offset, unit, first, end }) {
 		for (let bit = byte; bit < Math.min(byte + 8, end); bit++) {
 			const span = { offset: offset + bit * unit, size: unit };
 			const set = scene.heap.at(span.offset).kind !== Kind.FREE;
-			const focused = scene.isFocused(span) && (scene.focus?.size ?? 0) < unit * (end - first);
+			const focused =
+				scene.isFocused(span) &&
+				(scene.focus?.size ?? 0) < unit * (end - first);
 
-			group.append(set || focused ? html("b", `${set ? "ink-used" : ""} ${focused ? "focus" : ""}`, set ? "1" : "0") : "0");
+			group.append(
+				set || focused
+					? html(
+							"b",
+							`${set ? "ink-used" : ""} ${focused ? "focus" : ""}`,
+							set ? "1" : "0",
+						)
+					: "0",
+			);
 		}
 	}
 	return bits;
@@ -58,17 +68,22 @@ function drawBitmap(scene, { offset, unit, count }, most) {
  * @param {number} slabSize
  */
 function slabsToDraw({ heap, focus }, tally, slabSize) {
-	const inClass = (/** @type {number} */ index) => heap.get(index).groupKind === Group.CLASS && heap.get(index).group === tally.group;
+	const inClass = (/** @type {number} */ index) =>
+		heap.get(index).groupKind === Group.CLASS && heap.get(index).group === tally.group;
 	const count = tally.bytes / slabSize;
 	const slabs = [];
 
-	for (let i = tally.first; count <= SLABS_A_CLASS && slabs.length < count && i < heap.count; ) {
+	for (
+		let i = tally.first;
+		count <= SLABS_A_CLASS && slabs.length < count && i < heap.count;
+	) {
 		const { offset } = heap.get(i);
 
 		if (inClass(i)) slabs.push(offset);
 		i = heap.find(offset - (offset % slabSize) + slabSize - 1) + 1;
 	}
-	if (!slabs.length && focus && inClass(heap.find(focus.offset))) slabs.push(focus.offset - (focus.offset % slabSize));
+	if (!slabs.length && focus && inClass(heap.find(focus.offset)))
+		slabs.push(focus.offset - (focus.offset % slabSize));
 	return slabs;
 }
 
@@ -78,7 +93,10 @@ function slabsToDraw({ heap, focus }, tally, slabSize) {
  * @param {GroupInfo} info
  */
 function drawClass(scene, tally, { blockSize, slabSize }) {
-	const [count, slabs] = [Math.floor(slabSize / blockSize), Math.ceil(tally.bytes / slabSize)];
+	const [count, slabs] = [
+		Math.floor(slabSize / blockSize),
+		Math.ceil(tally.bytes / slabSize),
+	];
 	const meter = html("span", "meter", html("span", "ink-used"));
 	const summary = `${grouped(tally.live)} of ${grouped(count * slabs)} in ${counted(slabs, "slab")}`;
 
@@ -86,7 +104,13 @@ function drawClass(scene, tally, { blockSize, slabSize }) {
 	return html(
 		"div",
 		"class",
-		html("div", "row", html("b", "key", exact(blockSize)), meter, html("span", "", summary)),
+		html(
+			"div",
+			"row",
+			html("b", "key", exact(blockSize)),
+			meter,
+			html("span", "", summary),
+		),
 		...slabsToDraw(scene, tally, slabSize).map((offset) => {
 			const most = slabs > SLABS_A_CLASS ? BITS_IN_FOCUS / 2 : BITS_A_SLAB;
 
@@ -101,12 +125,17 @@ function drawClass(scene, tally, { blockSize, slabSize }) {
  */
 export function drawSlabs(scene, census) {
 	const classes = census.filed(Group.CLASS).flatMap((tally) => {
-		const info = scene.lane.groups.find(({ kind, group }) => kind === Group.CLASS && group === tally.group);
+		const info = scene.lane.groups.find(
+			({ kind, group }) => kind === Group.CLASS && group === tally.group,
+		);
 
 		return info ? [drawClass(scene, tally, info)] : [];
 	});
 
-	return [html("h3", "", "Size classes, and their slabs’ bitmaps"), ...(classes.length ? classes : [html("p", "quiet", "No slabs.")])];
+	return [
+		html("h3", "", "Size classes, and their slabs’ bitmaps"),
+		...(classes.length ? classes : [html("p", "quiet", "No slabs.")]),
+	];
 }
 
 /**
@@ -114,7 +143,14 @@ export function drawSlabs(scene, census) {
  * @param {GroupInfo} info
  */
 export function drawChunks(scene, { blockSize }) {
-	const bitmap = { offset: 0, unit: blockSize, count: Math.floor(scene.lane.size / blockSize) };
+	const bitmap = {
+		offset: 0,
+		unit: blockSize,
+		count: Math.floor(scene.lane.size / blockSize),
+	};
 
-	return [html("h3", "", `Bitmap: a bit for each ${exact(blockSize)} bytes`), drawBitmap(scene, bitmap, BITS_IN_FOCUS)];
+	return [
+		html("h3", "", `Bitmap: a bit for each ${exact(blockSize)} bytes`),
+		drawBitmap(scene, bitmap, BITS_IN_FOCUS),
+	];
 }

@@ -38,7 +38,15 @@ export function takeCensus({ history, ids, count }) {
 
 		if (key !== lastKey) tally = tallies.get((lastKey = key));
 		if (!tally) {
-			tally = { kind: key % 8, group: history.group[id], live: 0, free: 0, bytes: 0, first: i, someFree: [] };
+			tally = {
+				kind: key % 8,
+				group: history.group[id],
+				live: 0,
+				free: 0,
+				bytes: 0,
+				first: i,
+				someFree: [],
+			};
 			tallies.set(key, tally);
 		}
 		tally.bytes += size;

@@ -27,12 +27,22 @@ export class Controls {
 		/** While playing, the frame that has been asked for. */
 		this.frame = 0;
 
-		this.speed.append(...SPEEDS.map((speed) => new Option(`${grouped(speed)} a second`, String(speed))));
-		this.speed.value = String(SPEEDS.find((speed) => run.steps / speed <= SECONDS_A_RUN) ?? SPEEDS.at(-1));
+		this.speed.append(
+			...SPEEDS.map(
+				(speed) => new Option(`${grouped(speed)} a second`, String(speed)),
+			),
+		);
+		this.speed.value = String(
+			SPEEDS.find((speed) => run.steps / speed <= SECONDS_A_RUN) ?? SPEEDS.at(-1),
+		);
 		this.slider.max = String(run.steps);
 		this.slider.oninput = () => timeline.go(this.slider.valueAsNumber);
-		byId("failure", HTMLButtonElement).disabled = !timeline.lanes.some((lane) => lane.failures.length);
-		byId("collection", HTMLButtonElement).disabled = !timeline.lanes.some((lane) => lane.collections.length);
+		byId("failure", HTMLButtonElement).disabled = !timeline.lanes.some(
+			(lane) => lane.failures.length,
+		);
+		byId("collection", HTMLButtonElement).disabled = !timeline.lanes.some(
+			(lane) => lane.collections.length,
+		);
 		byId("collection", HTMLButtonElement).hidden = !timeline.lanes[0].collected;
 		this.#bind(this.#actions(zoom, themeChanged));
 	}
@@ -51,7 +61,11 @@ export class Controls {
 		return [
 			["play", [" "], () => (this.frame ? this.#pause() : this.#play())],
 			// A presenter's clicker sends Page Up and Page Down.
-			["forward", ["arrowright", "pagedown"], (finely) => timeline.forward(finely)],
+			[
+				"forward",
+				["arrowright", "pagedown"],
+				(finely) => timeline.forward(finely),
+			],
 			["back", ["arrowleft", "pageup"], (finely) => timeline.back(finely)],
 			["", ["arrowdown"], () => timeline.go(timeline.step + leap)],
 			["", ["arrowup"], () => timeline.go(timeline.step - leap)],
@@ -74,22 +88,47 @@ export class Controls {
 	#bind(actions) {
 		/** @type {(action: (typeof actions)[number], shifted: boolean) => void} */
 		const perform = ([id, , act], shifted) => {
-			if (["forward", "back", "start", "end", "peak", "failure", "collection"].includes(id)) this.#pause();
+			if (
+				[
+					"forward",
+					"back",
+					"start",
+					"end",
+					"peak",
+					"failure",
+					"collection",
+				].includes(id)
+			)
+				this.#pause();
 			act(this.finely.checked !== shifted);
 		};
 
 		for (const action of actions) {
-			if (action[0]) byId(action[0], HTMLButtonElement).onclick = (event) => perform(action, event.shiftKey);
+			if (action[0])
+				byId(action[0], HTMLButtonElement).onclick = (event) =>
+					perform(action, event.shiftKey);
 		}
 		addEventListener("keydown", (event) => {
-			const action = actions.find(([, keys]) => keys.includes(event.key.toLowerCase()));
+			const action = actions.find(([, keys]) =>
+				keys.includes(event.key.toLowerCase()),
+			);
 
-			if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target === this.speed) return;
+			if (
+				!action ||
+				event.ctrlKey ||
+				event.metaKey ||
+				event.altKey ||
+				event.target === this.speed
+			)
+				return;
 			event.preventDefault();
 			perform(action, event.shiftKey);
 		});
 		// Once a speed is picked with the mouse, the arrow keys should step again.
-		this.speed.addEventListener("change", () => this.speed.matches(":hover") && this.speed.blur());
+		this.speed.addEventListener(
+			"change",
+			() => this.speed.matches(":hover") && this.speed.blur(),
+		);
 	}
 
 	#play() {
@@ -137,8 +176,12 @@ export class Controls {
 		const part = inner ? `, part ${inner} of ${this.timeline.parts(step)}` : "";
 
 		this.slider.valueAsNumber = step;
-		byId("position", HTMLOutputElement).textContent = `Step ${grouped(step)} of ${grouped(steps)}${part}`;
+		byId("position", HTMLOutputElement).textContent =
+			`Step ${grouped(step)} of ${grouped(steps)}${part}`;
 		byId("request", HTMLElement).textContent = this.run.request(step);
-		byId("plots", HTMLElement).style.setProperty("--along", `${(100 * step) / Math.max(steps, 1)}%`);
+		byId("plots", HTMLElement).style.setProperty(
+			"--along",
+			`${(100 * step) / Math.max(steps, 1)}%`,
+		);
 	}
 }

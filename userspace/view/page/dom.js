@@ -11,7 +11,8 @@
  * @param {Children} children
  */
 function fill(element, attributes, children) {
-	for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+	for (const [name, value] of Object.entries(attributes))
+		element.setAttribute(name, String(value));
 	element.append(...children);
 	return element;
 }
@@ -32,7 +33,11 @@ export function html(tag, classes, ...children) {
  * @param {Children} children
  */
 export function svg(tag, attributes, ...children) {
-	return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+	return fill(
+		document.createElementNS("http://www.w3.org/2000/svg", tag),
+		attributes,
+		children,
+	);
 }
 
 /**
@@ -66,9 +71,14 @@ export function rem() {
  */
 export function prepare(canvas, width, height) {
 	const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-	const [across, down] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
+	const [across, down] = [
+		Math.round(width * devicePixelRatio),
+		Math.round(height * devicePixelRatio),
+	];
 
-	if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
+	if (canvas.width !== across || canvas.height !== down)
+		[canvas.width, canvas.height] = [across, down];
+	Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
 	pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
 	pen.clearRect(0, 0, width, height);
 	return pen;
@@ -89,11 +99,19 @@ export function reveal(box, element) {
 }
 
 /**
- * A drawing whose unit is the rem.
+ * A drawing whose unit is the rem, or `scale` of them.
  * @param {number} width
  * @param {number} height
  * @param {Children} children
  */
-export function drawing(width, height, ...children) {
-	return svg("svg", { width: `${width}rem`, height: `${height}rem`, viewBox: `0 0 ${width} ${height}` }, ...children);
+export function drawing(width, height, children, scale = 1) {
+	return svg(
+		"svg",
+		{
+			width: `${width * scale}rem`,
+			height: `${height * scale}rem`,
+			viewBox: `0 0 ${width} ${height}`,
+		},
+		...children,
+	);
 }

@@ -26,7 +26,7 @@ export class Heap {
 	find(offset) {
 		let low = 0;
 
-		for (let high = this.count; high - low > 1; ) {
+		for (let high = this.count; high - low > 1;) {
 			const middle = (low + high) >>> 1;
 
 			if (this.history.offset[this.ids[middle]] <= offset) low = middle;
@@ -53,7 +53,9 @@ export class Heap {
 	within(offset, size) {
 		const first = this.find(offset);
 
-		return Array.from({ length: this.find(offset + size - 1) + 1 - first }, (_, i) => this.get(first + i));
+		return Array.from({ length: this.find(offset + size - 1) + 1 - first }, (_, i) =>
+			this.get(first + i),
+		);
 	}
 
 	/**
@@ -73,7 +75,8 @@ export class Heap {
 
 		// Out of scratch numbers, the picture stands still until the request is whole.
 		if (this.scratch + pieces.length >= this.ids.length) return;
-		if (pieces.length !== last + 1 - first) this.ids.copyWithin(first + pieces.length, last + 1, this.count);
+		if (pieces.length !== last + 1 - first)
+			this.ids.copyWithin(first + pieces.length, last + 1, this.count);
 		this.count += pieces.length - (last + 1 - first);
 		pieces.forEach((piece, i) => {
 			this.ids[first + i] = ++this.scratch;

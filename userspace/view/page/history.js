@@ -66,7 +66,11 @@ export class History {
 			for (let gone = tape.number(); gone; gone = tape.number()) {
 				const first = newest + 1 - tape.number();
 				const behind = after[first];
-				let [left, right, offset] = [previous[first], first, this.offset[first]];
+				let [left, right, offset] = [
+					previous[first],
+					first,
+					this.offset[first],
+				];
 
 				this.anchor[step] = offset;
 				for (; gone; gone--, right = next[right]) {

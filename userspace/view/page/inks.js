@@ -17,7 +17,17 @@ export const INKS = [
 	{ name: "free", meaning: "free" },
 ];
 
-export const Ink = { BLACK: 0, GREY: 1, USED: 2, WASTED: 3, METADATA: 4, HELD: 5, LOST: 6, SLOT: 7, FREE: 8 };
+export const Ink = {
+	BLACK: 0,
+	GREY: 1,
+	USED: 2,
+	WASTED: 3,
+	METADATA: 4,
+	HELD: 5,
+	LOST: 6,
+	SLOT: 7,
+	FREE: 8,
+};
 
 /** @param {{kind: number, groupKind: number, colour: number}} extent */
 export function inkOf({ kind, groupKind, colour }) {
@@ -25,7 +35,11 @@ export function inkOf({ kind, groupKind, colour }) {
 		case Kind.FREE:
 			return groupKind === Group.CLASS ? Ink.SLOT : Ink.FREE;
 		case Kind.LIVE:
-			return colour === Colour.BLACK ? Ink.BLACK : colour === Colour.GREY ? Ink.GREY : Ink.USED;
+			return colour === Colour.BLACK
+				? Ink.BLACK
+				: colour === Colour.GREY
+					? Ink.GREY
+					: Ink.USED;
 		case Kind.METADATA:
 			return Ink.METADATA;
 		case Kind.CACHED:

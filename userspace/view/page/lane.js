@@ -54,7 +54,11 @@ export class Lane {
 		this.internal = new Float32Array(steps + 1);
 		this.external = new Float32Array(steps + 1);
 
-		for (let step = 0, [footprint, free, largest, list] = [0, 0, 0, 0]; step <= steps; step++) {
+		for (
+			let step = 0, [footprint, free, largest, list] = [0, 0, 0, 0];
+			step <= steps;
+			step++
+		) {
 			this.storyAt[step] = stories.at;
 			const outcome = stories.bytes[stories.skip()];
 
@@ -68,7 +72,10 @@ export class Lane {
 			this.footprint[step] = footprint += figures.signed();
 			free += figures.signed();
 			largest += figures.signed();
-			this.internal[step] = shortfall(this.history.live[step], this.history.granted[step]);
+			this.internal[step] = shortfall(
+				this.history.live[step],
+				this.history.granted[step],
+			);
 			this.external[step] = shortfall(largest, free);
 		}
 	}
@@ -106,7 +113,9 @@ export class Lane {
 
 	/** @param {number} step */
 	#list(step) {
-		return this.listAt[step] ? new Tape(this.lists, this.listAt[step]).part() : new Tape(new Uint8Array());
+		return this.listAt[step]
+			? new Tape(this.lists, this.listAt[step]).part()
+			: new Tape(new Uint8Array());
 	}
 
 	/**
@@ -129,6 +138,10 @@ export class Lane {
 		const tape = this.#list(step);
 
 		if (!this.collected || tape.done || !tape.number()) return null;
-		return tape.rest(() => ({ from: tape.number() + NONE, slot: tape.number(), to: tape.number() }));
+		return tape.rest(() => ({
+			from: tape.number() + NONE,
+			slot: tape.number(),
+			to: tape.number(),
+		}));
 	}
 }

@@ -17,7 +17,10 @@ export class Listing {
 		this.run = run;
 		this.timeline = timeline;
 		this.element = byId("listing", HTMLElement);
-		this.element.style.setProperty("--digits", String(String(run.numbers.at(-1) ?? 0).length));
+		this.element.style.setProperty(
+			"--digits",
+			String(String(run.numbers.at(-1) ?? 0).length),
+		);
 		/** The lines that are in the element. */
 		this.first = this.end = 0;
 	}
@@ -26,11 +29,22 @@ export class Listing {
 	#drawLine(line) {
 		const text = this.run.text(line);
 		const comment = text.includes("#") ? text.indexOf("#") : text.length;
-		const code = html("span", "", text.slice(0, comment).replace(/\s+$/, " "), html("span", "quiet", text.slice(comment)));
-		const row = html("div", "", html("span", "number", String(this.run.numbers[line])), code);
+		const code = html(
+			"span",
+			"",
+			text.slice(0, comment).replace(/\s+$/, " "),
+			html("span", "quiet", text.slice(comment)),
+		);
+		const row = html(
+			"div",
+			"",
+			html("span", "number", String(this.run.numbers[line])),
+			code,
+		);
 
 		// A comment leads to the step that it introduces.
-		row.onclick = () => this.timeline.go(this.run.lineOf.findLastIndex((each) => each < line) + 1);
+		row.onclick = () =>
+			this.timeline.go(this.run.lineOf.findLastIndex((each) => each < line) + 1);
 		return row;
 	}
 
@@ -40,9 +54,17 @@ export class Listing {
 		const reach = count <= ALL_UP_TO ? count + 1 : AROUND;
 		const [first, end] = [Math.max(line - reach, 0), Math.min(line + reach, count)];
 
-		if (Math.abs(first - this.first) > AROUND / 4 || Math.abs(end - this.end) > AROUND / 4 || !this.end) {
+		if (
+			Math.abs(first - this.first) > AROUND / 4 ||
+			Math.abs(end - this.end) > AROUND / 4 ||
+			!this.end
+		) {
 			[this.first, this.end] = [first, end];
-			this.element.replaceChildren(...Array.from({ length: end - first }, (_, i) => this.#drawLine(first + i)));
+			this.element.replaceChildren(
+				...Array.from({ length: end - first }, (_, i) =>
+					this.#drawLine(first + i),
+				),
+			);
 		}
 		this.element.querySelector(".now")?.classList.remove("now");
 		this.element.children[line - this.first]?.classList.add("now");

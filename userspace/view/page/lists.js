@@ -18,11 +18,21 @@ const BLOCKS_A_BIN = 3;
  */
 function drawBlocks(scene, blocks, total, classes) {
 	const drawBlock = (/** @type {Span} */ block) =>
-		html("span", `node ink-free ${scene.isFocused(block) ? "focus" : ""}`, html("b", "", exact(block.size)), ` at ${block.offset}`);
+		html(
+			"span",
+			`node ink-free ${scene.isFocused(block) ? "focus" : ""}`,
+			html("b", "", exact(block.size)),
+			` at ${block.offset}`,
+		);
 	const items = blocks.map((block) => html("span", "", drawBlock(block)));
 
-	if (total > blocks.length) items.push(html("span", "quiet", `${grouped(total - blocks.length)} more`));
-	return html("div", `blocks ${classes}`, ...(items.length ? items : [html("span", "quiet", "Empty.")]));
+	if (total > blocks.length)
+		items.push(html("span", "quiet", `${grouped(total - blocks.length)} more`));
+	return html(
+		"div",
+		`blocks ${classes}`,
+		...(items.length ? items : [html("span", "quiet", "Empty.")]),
+	);
 }
 
 /**
@@ -32,10 +42,16 @@ function drawBlocks(scene, blocks, total, classes) {
  */
 export function drawFreeList(scene, census) {
 	const blocks = scene.lane.freeList(scene.settled);
-	const total = scene.inner ? 0 : census.filed(Group.LIST).reduce((sum, { free }) => sum + free, 0);
+	const total = scene.inner
+		? 0
+		: census.filed(Group.LIST).reduce((sum, { free }) => sum + free, 0);
 
 	return [
-		html("h3", "", scene.inner ? "Free list, before this request" : "Free list, from its head"),
+		html(
+			"h3",
+			"",
+			scene.inner ? "Free list, before this request" : "Free list, from its head",
+		),
 		drawBlocks(scene, blocks, total, "linked"),
 	];
 }
@@ -50,21 +66,33 @@ export function drawBins(scene, census) {
 	return [
 		html("h3", "", "Free blocks, by bin and address"),
 		...bins.map(({ group, free, someFree }) => {
-			const blocks = someFree.slice(0, BLOCKS_A_BIN).map((index) => scene.heap.get(index));
+			const blocks = someFree
+				.slice(0, BLOCKS_A_BIN)
+				.map((index) => scene.heap.get(index));
 
-			return html("div", "row", html("b", "key", exact(group)), drawBlocks(scene, blocks, free, ""));
+			return html(
+				"div",
+				"row",
+				html("b", "key", exact(group)),
+				drawBlocks(scene, blocks, free, ""),
+			);
 		}),
 	];
 }
 
 /**
- * The buddy that slabs are cut from, in a line.
+ * A buddy's free blocks, in a line.
  * @param {Scene} scene
- * @param {Census} census
+ * @param {import("page/census.js").Tally[]} orders
+ * @param {string} title
  */
-export function drawOrders(scene, census) {
-	const orders = census.filed(Group.ORDER).filter(({ free }) => free);
-	const counts = orders.map(({ group, free }) => `${grouped(free)}×${exact(scene.lane.orders[group].blockSize)}`);
+export function drawOrders(scene, orders, title) {
+	const counts = orders
+		.filter(({ free }) => free)
+		.map(
+			({ group, free }) =>
+				`${grouped(free)}×${exact(scene.lane.orders[group].blockSize)}`,
+		);
 
-	return [html("h3", "", "Free beneath the slabs"), html("p", "quiet", counts.join(", ") || "Nothing.")];
+	return [html("h3", "", title), html("p", "quiet", counts.join(", ") || "Nothing.")];
 }

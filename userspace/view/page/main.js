@@ -14,14 +14,19 @@ import { Zoom } from "page/zoom.js";
 
 const [about, lines, ...tapes] = await loadTapes();
 const run = new Run(about, lines);
-const lanes = Array.from({ length: tapes.length / TAPES_A_LANE }, (_, i) => new Lane(tapes.slice(i * TAPES_A_LANE), run.steps));
+const lanes = Array.from(
+	{ length: tapes.length / TAPES_A_LANE },
+	(_, i) => new Lane(tapes.slice(i * TAPES_A_LANE), run.steps),
+);
 
 export const timeline = new Timeline(lanes, run.steps, draw);
 export const panels = lanes.map((lane, i) => new Panel(new Scene(run, lane), timeline, i));
 const zoom = new Zoom(panels.map((panel) => panel.map));
 const plots = makePlots(timeline);
 const listing = new Listing(run, timeline);
-const controls = new Controls(run, timeline, zoom, () => setTheme(document.documentElement.dataset.theme !== "dark"));
+const controls = new Controls(run, timeline, zoom, () =>
+	setTheme(document.documentElement.dataset.theme !== "dark"),
+);
 const stage = byId("lanes", HTMLElement);
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 let measured = "";
@@ -40,7 +45,12 @@ function draw() {
 
 /** Returns whether the size or the theme has changed. */
 function measure() {
-	const now = [stage.clientWidth, stage.clientHeight, devicePixelRatio, document.documentElement.dataset.theme].join();
+	const now = [
+		stage.clientWidth,
+		stage.clientHeight,
+		devicePixelRatio,
+		document.documentElement.dataset.theme,
+	].join();
 
 	if (now === measured) return false;
 	measured = now;
@@ -62,8 +72,8 @@ stage.dataset.count = String(lanes.length);
 stage.replaceChildren(...panels.map((panel) => panel.element));
 setTheme(prefersDark.matches);
 measure();
-timeline.followAddress();
+timeline.follow(location.href);
 
 prefersDark.addEventListener("change", () => setTheme(prefersDark.matches));
-addEventListener("hashchange", () => timeline.followAddress());
+addEventListener("hashchange", (event) => timeline.follow(event.newURL));
 new ResizeObserver(() => measure() && draw()).observe(stage);

@@ -11,13 +11,15 @@ import { about, exact } from "page/words.js";
 /** @import { Scene } from "page/scene.js" */
 
 /** In rem. */
-const GUTTER = 3.2;
+const GUTTER = 3.9;
 const LABELLED_ROW = 1.7;
-const TALLEST_ROW = 3.6;
+const TALLEST_ROW = 5;
 const LABELLED_BLOCK = 2.6;
 /** In pixels. */
 const THINNEST_ROW = 6;
 const MARGIN = 3;
+/** Above and below, for the ring around a small block. */
+const HEADROOM = 8;
 
 export class HeapMap {
 	/** @param {Scene} scene */
@@ -39,15 +41,18 @@ export class HeapMap {
 		this.rem = rem();
 		this.left = Math.round(GUTTER * this.rem);
 		this.width = Math.max(this.element.clientWidth - this.left - 3 * MARGIN, 1);
-		this.height = Math.max(this.element.clientHeight - 2 * MARGIN, THINNEST_ROW);
+		this.height = Math.max(this.element.clientHeight - 2 * HEADROOM, THINNEST_ROW);
 		this.pixels = new Pixels(this.width, this.height);
 
 		const { size } = this.scene.lane;
-		const legible = pow2Up((this.rows.smallestBlock * this.width) / (LABELLED_BLOCK * this.rem) / 2);
+		const legible = pow2Up(
+			(this.rows.smallestBlock * this.width) / (LABELLED_BLOCK * this.rem) / 2,
+		);
 		const fitting = (/** @type {number} */ rowHeight) => {
-			let bytes = Math.min(legible, pow2Up(size));
+			let bytes = Math.min(legible, Math.max(pow2Up(size) / 4, 64));
 
-			while (bytes < size && this.rows.wrap(bytes) * rowHeight > this.height) bytes *= 2;
+			while (bytes < size && this.rows.wrap(bytes) * rowHeight > this.height)
+				bytes *= 2;
 			return bytes;
 		};
 
@@ -59,12 +64,12 @@ export class HeapMap {
 
 	/**
 	 * Rows grow taller as the reader zooms in, until they can hold labels.
-	 * @param {number} bytes in a row
 	 * @param {number} zoom
+	 * @param {number} rows in the longest map, so that maps side by side line up
 	 */
-	setScale(bytes, zoom) {
+	setRowHeight(zoom, rows) {
 		const least = Math.min(THINNEST_ROW * zoom, LABELLED_ROW * this.rem);
-		const fitting = Math.min(this.height / this.rows.wrap(bytes), TALLEST_ROW * this.rem);
+		const fitting = Math.min(this.height / rows, TALLEST_ROW * this.rem);
 
 		this.rowHeight = Math.floor(Math.min(Math.max(fitting, least), this.height));
 		this.scrollTo(this.top);
@@ -76,13 +81,17 @@ export class HeapMap {
 
 	/** @param {number} row */
 	scrollTo(row) {
-		this.top = Math.max(0, Math.min(Math.round(row), this.rows.count - this.rowsInSight));
+		this.top = Math.max(
+			0,
+			Math.min(Math.round(row), this.rows.count - this.rowsInSight),
+		);
 	}
 
 	followFocus() {
 		const row = this.scene.focus ? this.rows.rowOf(this.scene.focus.offset) : this.top;
 
-		if (row < this.top || row >= this.top + this.rowsInSight) this.scrollTo(row - this.rowsInSight / 2);
+		if (row < this.top || row >= this.top + this.rowsInSight)
+			this.scrollTo(row - this.rowsInSight / 2);
 	}
 
 	/**
@@ -91,25 +100,50 @@ export class HeapMap {
 	 * @param {number} y
 	 */
 	offsetAt(x, y) {
-		const [row, across] = [Math.floor((y - MARGIN) / this.rowHeight), (x - this.left) / this.width];
-		const offset = this.rows.offsetOf(this.top + row) + Math.floor(across * this.rows.bytes);
+		const [row, across] = [
+			Math.floor((y - HEADROOM) / this.rowHeight),
+			(x - this.left) / this.width,
+		];
+		const offset =
+			this.rows.offsetOf(this.top + row) + Math.floor(across * this.rows.bytes);
 
-		return row < 0 || row >= this.rowsInSight || across < 0 || across >= 1 || offset >= this.scene.lane.size ? null : offset;
+		return row < 0 ||
+			row >= this.rowsInSight ||
+			across < 0 ||
+			across >= 1 ||
+			offset >= this.scene.lane.size
+			? null
+			: offset;
 	}
 
 	draw() {
-		const pen = prepare(this.canvas, this.left + this.width + 3 * MARGIN, this.height + 2 * MARGIN);
-		const starts = Array.from({ length: this.rowsInSight }, (_, row) => this.rows.offsetOf(this.top + row));
+		const pen = prepare(
+			this.canvas,
+			this.left + this.width + 3 * MARGIN,
+			this.height + 2 * HEADROOM,
+		);
+		const starts = Array.from({ length: this.rowsInSight }, (_, row) =>
+			this.rows.offsetOf(this.top + row),
+		);
 		const height = this.rowHeight - Math.ceil(this.rowHeight / 9);
 
-		starts.forEach((start, row) => this.pixels.fillRow(this.scene.heap, start, this.rows.bytes, row * this.rowHeight, height));
-		pen.translate(this.left, MARGIN);
+		starts.forEach((start, row) =>
+			this.pixels.fillRow(
+				this.scene.heap,
+				start,
+				this.rows.bytes,
+				row * this.rowHeight,
+				height,
+			),
+		);
+		pen.translate(this.left, HEADROOM);
 		pen.imageSmoothingEnabled = false;
 		pen.drawImage(this.pixels.finish(), 0, 0);
 		pen.textBaseline = "middle";
 		this.#drawGutter(pen, starts, height);
 		starts.forEach((start, row) => {
-			if (height >= this.rem) this.#drawLabels(pen, start, row * this.rowHeight + height / 2);
+			if (height >= this.rem)
+				this.#drawLabels(pen, start, row * this.rowHeight + height / 2);
 			this.#drawFocus(pen, start, row * this.rowHeight, height);
 		});
 	}
@@ -124,20 +158,37 @@ export class HeapMap {
 		const every = pow2Up((1.1 * this.rem) / this.rowHeight);
 		const share = this.height / this.rows.count;
 
-		pen.font = `${0.8 * this.rem}px ${themed("sans")}`;
+		pen.font = `${0.78 * this.rem}px ${themed("sans")}`;
 		pen.textAlign = "right";
 		pen.fillStyle = themed("quiet");
 		starts.forEach((start, row) => {
 			const y = row * this.rowHeight;
-			const label = exact(start).length <= 5 ? exact(start) : about(start);
+			const label =
+				this.rows.bytes * every > start / 64 ? about(start) : exact(start);
 
-			if (row % every === 0) pen.fillText(label, -0.4 * this.rem, y + Math.max(height / 2, 0.3 * this.rem));
+			if (row % every === 0)
+				pen.fillText(
+					label,
+					-0.4 * this.rem,
+					y + Math.max(height / 2, 0.3 * this.rem),
+				);
 			if (every === 1 && row && start - starts[row - 1] > this.rows.bytes) {
-				for (let x = -this.left + MARGIN; x < -MARGIN; x += 7) pen.fillRect(x, y - (this.rowHeight - height) / 2 - 1, 4, 1.5);
+				for (let x = -this.left + MARGIN; x < -MARGIN; x += 7)
+					pen.fillRect(
+						x,
+						y - (this.rowHeight - height) / 2 - 1,
+						4,
+						1.5,
+					);
 			}
 		});
 		if (starts.length < this.rows.count) {
-			pen.fillRect(this.width + MARGIN, this.top * share, 2 * MARGIN, Math.max(starts.length * share, 2 * MARGIN));
+			pen.fillRect(
+				this.width + MARGIN,
+				this.top * share,
+				2 * MARGIN,
+				Math.max(starts.length * share, 2 * MARGIN),
+			);
 		}
 	}
 
@@ -148,10 +199,16 @@ export class HeapMap {
 	#labelsOf(extent) {
 		const [name, size] = [this.scene.nameOf(extent), exact(extent.size)];
 
+		if (extent.kind === Kind.DEAD && this.scene.forwards.has(extent.offset))
+			return [`→ @${this.scene.forwards.get(extent.offset)}`, "→"];
 		if (extent.kind !== Kind.LIVE) return extent.kind === Kind.FREE ? [size] : [];
 		if (this.scene.lane.collected) return [`${name} @${extent.offset}`, name || size];
 		if (extent.requested === extent.size) return [`${name} ${size}`, name || size];
-		return [`${name} ${exact(extent.requested)}/${size}`, `${name} ${exact(extent.requested)}`, name];
+		return [
+			`${name} ${exact(extent.requested)}/${size}`,
+			`${name} ${exact(extent.requested)}`,
+			name,
+		];
 	}
 
 	/**
@@ -162,21 +219,35 @@ export class HeapMap {
 	#drawLabels(pen, start, y) {
 		const { heap } = this.scene;
 		const scale = this.width / this.rows.bytes;
-		const pad = 0.25 * this.rem;
+		const pad = 0.35 * this.rem;
 
 		pen.font = `600 ${0.9 * this.rem}px ${themed("sans")}`;
 		pen.textAlign = "left";
-		for (let i = heap.find(start), last = heap.find(start + this.rows.bytes - 1); i <= last; i++) {
+		for (
+			let i = heap.find(start), last = heap.find(start + this.rows.bytes - 1);
+			i <= last;
+			i++
+		) {
 			if (heap.history.size[heap.ids[i]] * scale < this.rem) continue;
 			const extent = heap.get(i);
 			const x = (extent.offset - start) * scale;
-			const bytes = extent.kind === Kind.LIVE ? heap.history.used(heap.ids[i]) : extent.size;
-			const room = Math.min(bytes * scale, this.width - x) - 1.5 * pad;
-			const label = x >= 0 && this.#labelsOf(extent).find((text) => pen.measureText(text.trim()).width <= room);
+			const bytes =
+				extent.kind === Kind.LIVE
+					? heap.history.used(heap.ids[i])
+					: extent.size;
+			const room =
+				Math.min(x + bytes * scale, this.width) -
+				Math.max(x, 0) -
+				1.5 * pad;
+			const labels =
+				x >= 0 ? this.#labelsOf(extent) : [this.scene.nameOf(extent)];
+			const label = labels.find(
+				(text) => pen.measureText(text.trim()).width <= room,
+			);
 
 			if (!label) continue;
 			pen.fillStyle = themed(`on-${INKS[inkOf(extent)].name}`);
-			pen.fillText(label.trim(), x + pad, y + 1);
+			pen.fillText(label.trim(), Math.max(x, 0) + pad, y + 1);
 		}
 	}
 
@@ -190,15 +261,21 @@ export class HeapMap {
 		const { focus } = this.scene;
 		const scale = this.width / this.rows.bytes;
 
-		if (!focus || !this.scene.isFocused({ offset: start, size: this.rows.bytes })) return;
+		if (!focus || !this.scene.isFocused({ offset: start, size: this.rows.bytes }))
+			return;
 		const from = Math.max(focus.offset - start, 0) * scale;
-		const width = Math.min(focus.offset + focus.size - start, this.rows.bytes) * scale - from;
+		const width =
+			Math.min(focus.offset + focus.size - start, this.rows.bytes) * scale - from;
 
 		pen.beginPath();
 		// A block too small to outline gets a ring around it.
-		if (width < this.rem / 3) pen.arc(from + width / 2, y + height / 2, 0.6 * this.rem, 0, 2 * Math.PI);
+		if (width < this.rem / 3)
+			pen.arc(from + width / 2, y + height / 2, 0.6 * this.rem, 0, 2 * Math.PI);
 		else pen.rect(from, y, width, height);
-		for (const [colour, thickness] of /** @type {const} */ ([["paper", 0.32], ["text", 0.17]])) {
+		for (const [colour, thickness] of /** @type {const} */ ([
+			["paper", 0.32],
+			["text", 0.17],
+		])) {
 			pen.strokeStyle = themed(colour);
 			pen.lineWidth = thickness * this.rem;
 			pen.stroke();

@@ -11,7 +11,16 @@ import { HeapMap } from "page/map.js";
 import { sampleOf } from "page/plots.js";
 import { partsOf } from "page/scene.js";
 import { drawTree } from "page/tree.js";
-import { PHASES, about, counted, describeEvent, describeFailure, exact, percent } from "page/words.js";
+import {
+	PHASES,
+	about,
+	counted,
+	describeEvent,
+	describeFailure,
+	exact,
+	grouped,
+	percent,
+} from "page/words.js";
 
 /** @import { Census } from "page/census.js" */
 /** @import { Scene } from "page/scene.js" */
@@ -27,14 +36,23 @@ const EVENTS_SHOWN = 24;
  */
 function drawStructure(scene, census, room) {
 	const { lane } = scene;
-	const groupOf = (/** @type {number} */ kind) => lane.groups.find((group) => group.kind === kind);
+	const groupOf = (/** @type {number} */ kind) =>
+		lane.groups.find((group) => group.kind === kind);
 	const chunks = groupOf(Group.CHUNK);
 
 	if (lane.collected) return drawGraph(scene, census, room);
-	if (groupOf(Group.CLASS)) return [...drawSlabs(scene, census), ...(lane.orders.length ? drawOrders : drawFreeList)(scene, census)];
+	if (groupOf(Group.CLASS)) {
+		const beneath = lane.orders.length
+			? drawOrders(scene, census.filed(Group.ORDER), "Free beneath the slabs")
+			: drawFreeList(scene, census);
+
+		return [...drawSlabs(scene, census), ...beneath];
+	}
 	if (lane.orders.length) return drawTree(scene, census, room);
 	if (chunks) return drawChunks(scene, chunks);
-	return groupOf(Group.BIN) || census.filed(Group.BIN).length ? drawBins(scene, census) : drawFreeList(scene, census);
+	return groupOf(Group.BIN) || census.filed(Group.BIN).length
+		? drawBins(scene, census)
+		: drawFreeList(scene, census);
 }
 
 export class Panel {
@@ -52,13 +70,30 @@ export class Panel {
 		this.legend = html("div", "legend");
 		this.structure = html("div", "structure");
 		this.room = { width: 0, height: 0 };
-		const title = html("h2", "", sampleOf(index), scene.lane.spec, html("span", "quiet", ` in ${exact(scene.lane.size)}`));
+		const title = html(
+			"h2",
+			"",
+			sampleOf(index),
+			scene.lane.spec,
+			html("span", "quiet", ` in ${exact(scene.lane.size)}`),
+		);
 
-		this.element = html("section", "lane", html("header", "", title, this.figures), this.story, this.map.element, this.legend, this.structure);
+		this.element = html(
+			"section",
+			"lane",
+			html("header", "", title, this.figures),
+			this.story,
+			this.map.element,
+			this.legend,
+			this.structure,
+		);
 	}
 
 	measure() {
-		this.room = { width: this.structure.clientWidth / rem() - 0.1, height: this.structure.clientHeight / rem() };
+		this.room = {
+			width: this.structure.clientWidth / rem() - 0.1,
+			height: this.structure.clientHeight / rem(),
+		};
 	}
 
 	draw() {
@@ -69,7 +104,21 @@ export class Panel {
 		this.#drawStory(census);
 		this.legend.replaceChildren(
 			...INKS.flatMap(({ name, meaning }, ink) =>
-				census.bytes[ink] ? [html("span", "", html("i", `ink-${name}`), `${meaning} `, html("b", "", about(census.bytes[ink])))] : [],
+				census.bytes[ink]
+					? [
+							html(
+								"span",
+								"",
+								html("i", `ink-${name}`),
+								`${name === "lost" && this.scene.lane.collected ? "in reserve" : meaning} `,
+								html(
+									"b",
+									"",
+									about(census.bytes[ink]),
+								),
+							),
+						]
+					: [],
 			),
 		);
 		this.structure.replaceChildren(...drawStructure(this.scene, census, this.room));
@@ -86,13 +135,19 @@ export class Panel {
 		const { lane, settled, phase } = this.scene;
 		/** @type {(name: string, value: string) => HTMLElement} */
 		const figure = (name, value) => html("span", "", `${name} `, html("b", "", value));
-		const collections = lane.collections.filter((step) => step <= this.scene.step).length;
+		const collections = lane.collections.filter(
+			(step) => step <= this.scene.step,
+		).length;
 
 		this.figures.replaceChildren(
-			figure(lane.collected ? "objects" : "blocks", String(census.blocks)),
 			figure("footprint", about(lane.footprint[settled])),
-			lane.collected ? figure("collections", String(collections)) : figure("internal", percent(lane.internal[settled])),
-			phase === IDLE ? figure("external", percent(lane.external[settled])) : figure("now", PHASES[phase]),
+			lane.collected
+				? figure("collections", String(collections))
+				: figure("internal", percent(lane.internal[settled])),
+			phase === IDLE
+				? figure("external", percent(lane.external[settled]))
+				: figure("now", PHASES[phase]),
+			figure(lane.collected ? "objects" : "blocks", grouped(census.blocks)),
 		);
 	}
 
@@ -102,26 +157,47 @@ export class Panel {
 	 */
 	#drawStory(census) {
 		const { story, inner, step } = this.scene;
-		const first = Math.max(0, Math.min(inner - EVENTS_SHOWN / 2, story.events.length - EVENTS_SHOWN));
+		const first = Math.max(
+			0,
+			Math.min(inner - EVENTS_SHOWN / 2, story.events.length - EVENTS_SHOWN),
+		);
 		const shown = story.events.slice(first, first + EVENTS_SHOWN);
 		const later = story.events.length - first - shown.length + story.omitted;
 		/** @type {HTMLElement[]} */
 		const parts = shown.map((event, i) => {
 			const number = first + i + 1;
-			const when = number === inner ? "now" : inner && number > inner ? "later" : "";
+			const when =
+				number === inner ? "now" : inner && number > inner ? "later" : "";
 			const failed = event.type === Type.FAIL && !inner;
-			const text = failed ? describeFailure(Math.max(event.requested, 1), census) : describeEvent(event, this.scene);
-			const button = html("button", failed || event.type === Type.REJECT ? "failure" : when, text);
+			const text = failed
+				? describeFailure(Math.max(event.requested, 1), census)
+				: describeEvent(event, this.scene);
+			const button = html(
+				"button",
+				failed || event.type === Type.REJECT ? "failure" : when,
+				text,
+			);
 
-			button.onclick = () => this.timeline.go(step, number < partsOf(story) ? number : 0);
+			button.onclick = () =>
+				this.timeline.go(step, number < partsOf(story) ? number : 0);
 			return button;
 		});
 
-		if (first) parts.unshift(html("span", "quiet", `${counted(first, "earlier step")}`));
-		else if (story.searched > 1 && this.scene.lane.freeList(0).length) parts.unshift(html("span", "", `searched ${story.searched}`));
+		if (first)
+			parts.unshift(html("span", "quiet", `${counted(first, "earlier step")}`));
+		else if (story.searched > 1 && this.scene.lane.freeList(0).length)
+			parts.unshift(html("span", "", `searched ${story.searched}`));
 		if (later) parts.push(html("span", "quiet", counted(later, "more step")));
-		if (!parts.length && step && story.status === Status.OK) parts.push(html("span", "quiet", "The heap is unchanged."));
-		if (!step) parts.push(html("span", "quiet", "The arena is empty. Press → to take a step, or Space to play."));
+		if (!parts.length && step && story.status === Status.OK)
+			parts.push(html("span", "quiet", "The heap is unchanged."));
+		if (!step)
+			parts.push(
+				html(
+					"span",
+					"quiet",
+					"The arena is empty. Press → to take a step, or Space to play.",
+				),
+			);
 		this.story.replaceChildren(...parts);
 	}
 }

@@ -33,8 +33,10 @@ export class Pixels {
 		this.pixels = new Uint32Array(this.image.data.buffer);
 		this.canvas = new OffscreenCanvas(width, height);
 		this.colours = INKS.map(({ name }) => pixelOf(name));
-		this.stripes = INKS.map(({ name, hatched }) => pixelOf(hatched ? `${name}-stripe` : name));
-		this.wall = pixelOf("wall");
+		this.stripes = INKS.map(({ name, hatched }) =>
+			pixelOf(hatched ? `${name}-stripe` : name),
+		);
+		[this.wall, this.thinWall] = [pixelOf("wall"), pixelOf("thin-wall")];
 		/** For one row: how much of each column each ink covers, and where blocks start. */
 		this.cover = new Float32Array((width + 1) * INKS.length);
 		this.walls = new Uint8Array(width + 1);
@@ -48,7 +50,8 @@ export class Pixels {
 	#spread(ink, from, to) {
 		to = Math.min(to, this.width);
 		for (let x = Math.max(from, 0); x < to; x = Math.floor(x) + 1) {
-			this.cover[Math.floor(x) * INKS.length + ink] += Math.min(Math.floor(x) + 1, to) - x;
+			this.cover[Math.floor(x) * INKS.length + ink] +=
+				Math.min(Math.floor(x) + 1, to) - x;
 		}
 	}
 
@@ -67,12 +70,16 @@ export class Pixels {
 			const id = ids[i];
 			const from = (history.offset[id] - start) * scale;
 			const to = from + history.size[id] * scale;
-			const used = (history.tag[id] & 7) === Kind.LIVE ? from + history.used(id) * scale : to;
+			const used =
+				(history.tag[id] & 7) === Kind.LIVE
+					? from + history.used(id) * scale
+					: to;
 
 			if (from >= this.width) break;
 			this.#spread(INK_OF_TAG[history.tag[id]], from, used);
 			if (used < to) this.#spread(Ink.WASTED, used, to);
-			if (from > 0 && (wasWide || to - from >= WALLED_WIDTH)) this.walls[Math.floor(from)] = 1;
+			if (from > 0 && (wasWide || to - from >= WALLED_WIDTH))
+				this.walls[Math.floor(from)] = 1;
 			wasWide = to - from >= WALLED_WIDTH;
 		}
 	}
@@ -88,6 +95,7 @@ export class Pixels {
 	fillRow(heap, start, bytes, top, height) {
 		const { width, pixels, cover, colours } = this;
 		const stripes = height >= HATCHED_HEIGHT ? this.stripes : colours;
+		const wall = height >= HATCHED_HEIGHT ? this.wall : this.thinWall;
 
 		this.#measure(heap, start, bytes);
 		for (let x = 0; x < width; x++) {
@@ -95,8 +103,16 @@ export class Pixels {
 
 			for (let ink = 0, share = 0; ink < INKS.length; ink++) {
 				share += cover[x * INKS.length + ink];
-				for (const end = top + height - Math.round(share * height); y >= end && y >= top; y--) {
-					pixels[y * width + x] = this.walls[x] ? this.wall : (x + y) & 6 ? colours[ink] : stripes[ink];
+				for (
+					const end = top + height - Math.round(share * height);
+					y >= end && y >= top;
+					y--
+				) {
+					pixels[y * width + x] = this.walls[x]
+						? wall
+						: (x + y) & 6
+							? colours[ink]
+							: stripes[ink];
 				}
 			}
 		}

@@ -13,9 +13,13 @@ const LINE = 0.14;
 
 /** A piece of a lane's line, for its title. @param {number} index */
 export function sampleOf(index) {
-	const line = { d: "M0 .4H1.8", "stroke-dasharray": DASHES[index].join(" "), "stroke-width": 1.5 * LINE };
+	const line = {
+		d: "M0 .4H1.8",
+		"stroke-dasharray": DASHES[index].join(" "),
+		"stroke-width": 1.5 * LINE,
+	};
 
-	return drawing(2.2, 0.8, svg("path", { ...line, stroke: `var(--lane-${index})` }));
+	return drawing(2.2, 0.8, [svg("path", { ...line, stroke: `var(--lane-${index})` })]);
 }
 
 /**
@@ -57,18 +61,30 @@ class Plot {
 		const { left, width } = this.field.getBoundingClientRect();
 
 		if (event.type === "pointerdown") this.field.setPointerCapture(event.pointerId);
-		if (this.field.hasPointerCapture(event.pointerId)) this.timeline.go(Math.round(((event.clientX - left) / width) * this.timeline.steps));
+		if (this.field.hasPointerCapture(event.pointerId))
+			this.timeline.go(
+				Math.round(((event.clientX - left) / width) * this.timeline.steps),
+			);
 	}
 
 	draw() {
 		const { lanes, steps } = this.timeline;
-		const [width, height, unit] = [this.field.clientWidth, this.field.clientHeight, rem()];
+		const [width, height, unit] = [
+			this.field.clientWidth,
+			this.field.clientHeight,
+			rem(),
+		];
 		const pen = prepare(this.canvas, width, height);
 		const lines = lanes.map((lane) => thin(this.line(lane), width));
 		const most = this.area ? Math.max(1, ...lines.map((line) => Math.max(...line))) : 1;
 		const trace = (/** @type {Float64Array} */ values) => {
 			pen.beginPath();
-			values.forEach((value, i) => pen.lineTo((i * width) / Math.max(values.length - 1, 1), height - 1 - ((height - 3) * value) / most));
+			values.forEach((value, i) =>
+				pen.lineTo(
+					(i * width) / Math.max(values.length - 1, 1),
+					height - 1 - ((height - 3) * value) / most,
+				),
+			);
 		};
 
 		this.top.textContent = this.area ? about(most) : percent(most);
@@ -88,7 +104,11 @@ class Plot {
 			trace(lines[index]);
 			pen.stroke();
 			pen.fillStyle = themed("alarm");
-			for (const x of new Set(lane.failures.map((step) => Math.round((step * (width - 3)) / steps)))) {
+			for (const x of new Set(
+				lane.failures.map((step) =>
+					Math.round((step * (width - 3)) / steps),
+				),
+			)) {
 				pen.fillRect(x, height - 0.5 * unit, 3, 0.5 * unit);
 			}
 		});
@@ -100,8 +120,15 @@ export function makePlots(timeline) {
 	const { collected } = timeline.lanes[0];
 	const bytes = `Footprint, over ${collected ? "bytes in objects" : "live bytes"} (shaded)`;
 	const plots = [
-		new Plot(timeline, bytes, (lane) => lane.footprint, (lane) => lane.history.live),
-		...(collected ? [] : [new Plot(timeline, "Internal fragmentation", (lane) => lane.internal)]),
+		new Plot(
+			timeline,
+			bytes,
+			(lane) => lane.footprint,
+			(lane) => lane.history.live,
+		),
+		...(collected
+			? []
+			: [new Plot(timeline, "Internal fragmentation", (lane) => lane.internal)]),
 		new Plot(timeline, "External fragmentation", (lane) => lane.external),
 	];
 

@@ -29,14 +29,20 @@ export class Rows {
 			if (kind === Kind.FREE || kind === Kind.UNUSABLE) continue;
 			const end = (history.offset[id] + history.size[id]) / grain;
 
-			for (let at = Math.floor(history.offset[id] / grain); at < end; at++) busy[at] = 1;
-			if (kind === Kind.LIVE) this.smallestBlock = Math.min(this.smallestBlock, history.size[id]);
+			for (let at = Math.floor(history.offset[id] / grain); at < end; at++)
+				busy[at] = 1;
+			if (kind === Kind.LIVE)
+				this.smallestBlock = Math.min(this.smallestBlock, history.size[id]);
 		}
 		if (size <= WHOLE_ARENA || !busy.includes(1)) busy.fill(1, 0, -1);
 
 		/** @type {[number, number][]} The stretches that are ever in use. */
 		this.stretches = [];
-		for (let start = busy.indexOf(1), end = 0; start >= 0; start = busy.indexOf(1, end)) {
+		for (
+			let start = busy.indexOf(1), end = 0;
+			start >= 0;
+			start = busy.indexOf(1, end)
+		) {
 			end = busy.indexOf(0, start);
 			this.stretches.push([start * grain, Math.min(end * grain, size)]);
 		}
@@ -79,6 +85,9 @@ export class Rows {
 		if (index < 0) return 0;
 		const { row, first } = this.runs[index];
 
-		return Math.min(row + wanted - first, (this.runs[index + 1]?.row ?? this.count) - 1);
+		return Math.min(
+			row + wanted - first,
+			(this.runs[index + 1]?.row ?? this.count) - 1,
+		);
 	}
 }

@@ -60,9 +60,14 @@ export class Scene {
 
 	#findFocus() {
 		const { block, events, status } = this.story;
-		const event = this.inner ? events[this.inner - 1] : events.find(({ type }) => type === Type.FREE);
+		const event = this.inner ? events[this.inner - 1] : null;
 
-		if (event) return event.offset === NONE ? null : event.size ? event : this.heap.at(event.offset);
+		if (event)
+			return event.offset === NONE
+				? null
+				: event.size
+					? event
+					: this.heap.at(event.offset);
 		return block === NONE || status === Status.NO_MEMORY ? null : this.heap.at(block);
 	}
 
@@ -86,9 +91,12 @@ export class Scene {
 	 * @param {HeapEvent} event
 	 */
 	#pieces(kind, { offset, size, other }, filed = this.heap.at(offset)) {
-		const each = other > 0 && other <= size && size / other <= MOST_PIECES ? other : size;
+		const each =
+			other > 0 && other <= size && size / other <= MOST_PIECES ? other : size;
 
-		return Array.from({ length: Math.floor(size / each) }, (_, i) => this.#extent(kind, offset + i * each, each, filed));
+		return Array.from({ length: Math.floor(size / each) }, (_, i) =>
+			this.#extent(kind, offset + i * each, each, filed),
+		);
 	}
 
 	/** @param {HeapEvent} event */
@@ -97,7 +105,8 @@ export class Scene {
 		const { type, offset, size, other } = event;
 
 		if (type === Type.PHASE) this.phase = event.detail;
-		if (type === Type.EDGE) this.#setEdge({ from: offset, slot: event.requested, to: other });
+		if (type === Type.EDGE)
+			this.#setEdge({ from: offset, slot: event.requested, to: other });
 		if (offset === NONE) return;
 		const there = heap.at(offset);
 
@@ -112,18 +121,39 @@ export class Scene {
 				this.edges &&= this.edges.filter(({ from }) => from !== offset);
 				return heap.paint([this.#extent(Kind.FREE, offset, size)]);
 			case Type.SPLIT:
-				if (there.kind !== Kind.LIVE) heap.paint([this.#extent(there.kind, offset, other)]);
-				return heap.paint([this.#extent(Kind.FREE, offset + other, size - other)]);
+				if (there.kind !== Kind.LIVE)
+					heap.paint([this.#extent(there.kind, offset, other)]);
+				return heap.paint([
+					this.#extent(Kind.FREE, offset + other, size - other),
+				]);
 			case Type.MERGE:
 				// A block that grows in place swallows its neighbour, and is not freed by it.
-				if (heap.within(offset, size).some(({ kind }) => kind === Kind.LIVE)) return;
+				if (
+					heap
+						.within(offset, size)
+						.some(({ kind }) => kind === Kind.LIVE)
+				)
+					return;
 				return heap.paint([this.#extent(Kind.FREE, offset, size)]);
 			case Type.SLAB_GROW:
-				return heap.paint(this.#pieces(Kind.FREE, event, { ...there, groupKind: Group.CLASS, group: other }));
+				return heap.paint(
+					this.#pieces(Kind.FREE, event, {
+						...there,
+						groupKind: Group.CLASS,
+						group: other,
+					}),
+				);
 			case Type.SLAB_SHRINK: {
-				const groupKind = this.lane.orders.length ? Group.ORDER : Group.LIST;
+				const groupKind = this.lane.orders.length
+					? Group.ORDER
+					: Group.LIST;
 
-				return heap.paint([this.#extent(Kind.FREE, offset, size, { ...there, groupKind })]);
+				return heap.paint([
+					this.#extent(Kind.FREE, offset, size, {
+						...there,
+						groupKind,
+					}),
+				]);
 			}
 			case Type.REFILL:
 				return heap.paint(this.#pieces(Kind.CACHED, event));
@@ -143,12 +173,21 @@ export class Scene {
 	 * @param {number} refs
 	 */
 	#allocate({ offset, size, requested }, refs) {
-		this.heap.paint([{ ...this.#extent(Kind.LIVE, offset, size), requested, refs, made: this.step }]);
+		this.heap.paint([
+			{
+				...this.#extent(Kind.LIVE, offset, size),
+				requested,
+				refs,
+				made: this.step,
+			},
+		]);
 	}
 
 	/** @param {Edge} edge */
 	#setEdge(edge) {
-		this.edges &&= this.edges.filter(({ from, slot }) => from !== edge.from || slot !== edge.slot);
+		this.edges &&= this.edges.filter(
+			({ from, slot }) => from !== edge.from || slot !== edge.slot,
+		);
 		if (edge.to !== NONE) this.edges?.push(edge);
 	}
 
@@ -163,7 +202,11 @@ export class Scene {
 		this.heap.paint([{ ...object, kind: Kind.DEAD }]);
 		this.heap.paint([{ ...object, offset: to, group: this.heap.at(to).group }]);
 		this.forwards.set(from, to);
-		this.edges &&= this.edges.map((edge) => ({ ...edge, from: follow(edge.from), to: follow(edge.to) }));
+		this.edges &&= this.edges.map((edge) => ({
+			...edge,
+			from: follow(edge.from),
+			to: follow(edge.to),
+		}));
 	}
 
 	/** @param {Extent} extent */
@@ -173,7 +216,11 @@ export class Scene {
 
 	/** @param {Span} span */
 	isFocused({ offset, size }) {
-		return !!this.focus && offset < this.focus.offset + this.focus.size && this.focus.offset < offset + size;
+		return (
+			!!this.focus &&
+			offset < this.focus.offset + this.focus.size &&
+			this.focus.offset < offset + size
+		);
 	}
 }
 

@@ -44,12 +44,16 @@ export class Timeline {
 		this.step = clamp(step, this.steps);
 		this.inner = inner < this.parts(this.step) ? clamp(inner, inner) : 0;
 		clearTimeout(this.timer);
-		this.timer = window.setTimeout(() => history.replaceState(null, "", this.address), ADDRESS_DELAY_MS);
+		this.timer = window.setTimeout(
+			() => history.replaceState(null, "", this.address),
+			ADDRESS_DELAY_MS,
+		);
 		this.moved();
 	}
 
-	followAddress() {
-		const fields = new URLSearchParams(location.hash.slice(1));
+	/** @param {string} url */
+	follow(url) {
+		const fields = new URLSearchParams(new URL(url).hash.slice(1));
 
 		this.go(Number(fields.get("step")), Number(fields.get("inner")));
 	}
@@ -90,7 +94,14 @@ export class Timeline {
 	 * @param {number} from
 	 */
 	#next(stepsOf, from) {
-		const after = (/** @type {number} */ start) => Math.min(...this.lanes.map((lane) => stepsOf(lane).find((step) => step > start) ?? Infinity));
+		const after = (/** @type {number} */ start) =>
+			Math.min(
+				...this.lanes.map(
+					(lane) =>
+						stepsOf(lane).find((step) => step > start) ??
+						Infinity,
+				),
+			);
 
 		return [after(from), after(-1), this.step].find(Number.isFinite) ?? 0;
 	}
@@ -104,6 +115,9 @@ export class Timeline {
 
 	/** @param {boolean} finely to its start, not its end */
 	toCollection(finely) {
-		this.go(this.#next((lane) => lane.collections, this.step), finely ? 1 : 0);
+		this.go(
+			this.#next((lane) => lane.collections, this.step),
+			finely ? 1 : 0,
+		);
 	}
 }

@@ -8,6 +8,7 @@
 import { Group, Kind } from "page/abi.js";
 import { drawing, html, svg } from "page/dom.js";
 import { inkClass } from "page/inks.js";
+import { drawOrders } from "page/lists.js";
 import { pow2Up } from "page/rows.js";
 import { exact, grouped } from "page/words.js";
 
@@ -17,6 +18,7 @@ import { exact, grouped } from "page/words.js";
 /** @typedef {Span & {face: Extent}} Leaf */
 
 const LEVEL = 1.9;
+const MOST_LEVELS = 9;
 const MARGIN = 2.8;
 const LIST = 7;
 const NARROWEST_LEAF = 1.2;
@@ -32,13 +34,20 @@ function leavesOf({ heap, lane }, span, most) {
 	/** @type {Leaf[]} */
 	const leaves = [];
 
-	for (let offset = span.offset; offset < Math.min(span.offset + span.size, lane.size); ) {
+	for (let offset = span.offset; offset < Math.min(span.offset + span.size, lane.size);) {
 		const first = heap.at(offset);
 		const size = first.groupKind === Group.ORDER && lane.orders[first.group]?.blockSize;
 
 		if (!size) break;
 		if (leaves.length === most) return null;
-		leaves.push({ offset, size, face: heap.within(offset, size).find(({ kind }) => kind !== Kind.METADATA) ?? first });
+		leaves.push({
+			offset,
+			size,
+			face:
+				heap
+					.within(offset, size)
+					.find(({ kind }) => kind !== Kind.METADATA) ?? first,
+		});
 		offset += size;
 	}
 	return leaves;
@@ -55,7 +64,8 @@ function chooseSubtree(scene, most) {
 		const root = { offset: focus - (focus % size), size };
 		const leaves = leavesOf(scene, root, most);
 
-		if (leaves) return { root, leaves };
+		if (leaves?.every((leaf) => size / leaf.size < 2 ** MOST_LEVELS))
+			return { root, leaves };
 	}
 }
 
@@ -96,13 +106,23 @@ function listText(scene, tally) {
 export function drawTree(scene, census, room) {
 	const across = Math.max(room.width - MARGIN - LIST, 2 * NARROWEST_LEAF);
 	const { root, leaves } = chooseSubtree(scene, Math.floor(across / NARROWEST_LEAF));
-	const tallyOf = (/** @type {number} */ order) => census.filed(Group.ORDER).find(({ group }) => group === order);
+	const tallyOf = (/** @type {number} */ order) =>
+		census.filed(Group.ORDER).find(({ group }) => group === order);
 	const smallest = Math.min(...leaves.map(({ size }) => size));
 	const levels = scene.lane.orders
-		.filter(({ group, blockSize }) => (blockSize >= smallest && blockSize <= root.size) || tallyOf(group)?.free)
+		.filter(({ blockSize }) => blockSize >= smallest && blockSize <= root.size)
 		.reverse();
-	const pitch = Math.max(Math.min(LEVEL * 1.3, (room.height - 2) / Math.max(levels.length, 1)), LEVEL * 0.8);
-	const yOf = (/** @type {number} */ size) => pitch * (levels.findIndex(({ blockSize }) => blockSize === size) + 0.5);
+	const others = census
+		.filed(Group.ORDER)
+		.filter(
+			({ group, free }) => free && !levels.some((level) => level.group === group),
+		);
+	const pitch = Math.max(
+		Math.min(LEVEL * 1.9, (room.height - 2) / Math.max(levels.length, 1)),
+		LEVEL * 0.8,
+	);
+	const yOf = (/** @type {number} */ size) =>
+		pitch * (levels.findIndex(({ blockSize }) => blockSize === size) + 0.5);
 	const column = across / leaves.length;
 	const [lines, nodes] = [svg("g", {}), svg("g", {})];
 
@@ -113,31 +133,62 @@ export function drawTree(scene, census, room) {
 		if (end - first === 1 && leaves[first].size >= node.size) {
 			const x = MARGIN + (first + 0.5) * column;
 
-			nodes.append(drawLeaf(scene, leaves[first], { x, y, width: Math.min(column - 0.15, 4) }));
+			nodes.append(
+				drawLeaf(scene, leaves[first], {
+					x,
+					y,
+					width: Math.min(column - 0.15, 4),
+				}),
+			);
 			return x;
 		}
-		const middle = leaves.findLastIndex(({ offset }) => offset < node.offset + half) + 1;
+		const middle =
+			leaves.findLastIndex(({ offset }) => offset < node.offset + half) + 1;
 		const children = [drawNode({ offset: node.offset, size: half }, first, middle)];
 
-		if (middle < end) children.push(drawNode({ offset: node.offset + half, size: half }, middle, end));
+		if (middle < end)
+			children.push(
+				drawNode({ offset: node.offset + half, size: half }, middle, end),
+			);
 		const x = children.reduce((sum, each) => sum + each) / children.length;
 
 		// An arena of an odd size has several roots, with nothing above them.
 		if (node.offset + node.size > scene.lane.size) return x;
-		lines.append(...children.map((to) => svg("path", { class: "link", d: `M${x} ${y}L${to} ${yOf(half)}` })));
+		lines.append(
+			...children.map((to) =>
+				svg("path", { class: "link", d: `M${x} ${y}L${to} ${yOf(half)}` }),
+			),
+		);
 		nodes.append(svg("circle", { class: "split", cx: x, cy: y, r: 0.25 }));
 		return x;
 	};
 
 	if (leaves.length) drawNode(root, 0, leaves.length);
 	const labels = levels.flatMap(({ group, blockSize }) => [
-		svg("text", { x: MARGIN - 0.4, y: yOf(blockSize), class: "end quiet" }, exact(blockSize)),
-		svg("text", { x: MARGIN + across + 0.6, y: yOf(blockSize) }, listText(scene, tallyOf(group))),
+		svg(
+			"text",
+			{ x: MARGIN - 0.4, y: yOf(blockSize), class: "end quiet" },
+			exact(blockSize),
+		),
+		svg(
+			"text",
+			{ x: MARGIN + across + 0.6, y: yOf(blockSize) },
+			listText(scene, tallyOf(group)),
+		),
 	]);
-	const title = root.size < scene.lane.size ? `Tree of the ${exact(root.size)} at ${root.offset}` : "Buddy tree";
+	const title =
+		root.size < scene.lane.size
+			? `Tree of the ${exact(root.size)} at ${root.offset}`
+			: "Buddy tree";
 
 	return [
-		html("h3", "spread", html("span", "", title), html("span", "lists-title", "Free lists")),
-		drawing(MARGIN + across + LIST, levels.length * pitch, lines, nodes, ...labels),
+		html(
+			"h3",
+			"spread",
+			html("span", "", title),
+			html("span", "lists-title", "Free lists"),
+		),
+		drawing(MARGIN + across + LIST, levels.length * pitch, [lines, nodes, ...labels]),
+		...(others.length ? drawOrders(scene, others, "Free in other orders") : []),
 	];
 }

@@ -9,8 +9,25 @@ import { Ink } from "page/inks.js";
 
 const UNITS = ["", "K", "M", "G", "T", "P", "E"];
 const COLOURS = ["white", "grey", "black"];
-const STATUSES = ["ok", "no-memory", "invalid-argument", "double-free", "invalid-free", "overflow", "use-after-free", "corrupt"];
-const KINDS = ["Free", "In use", "Metadata", "In a per-CPU cache", "In quarantine", "Dead", "Unusable"];
+const STATUSES = [
+	"ok",
+	"no-memory",
+	"invalid-argument",
+	"double-free",
+	"invalid-free",
+	"overflow",
+	"use-after-free",
+	"corrupt",
+];
+const KINDS = [
+	"Free",
+	"In use",
+	"Metadata",
+	"In a per-CPU cache",
+	"In quarantine",
+	"Dead",
+	"Unusable",
+];
 export const PHASES = ["done", "marking", "sweeping", "copying", "compacting", "minor collection"];
 
 /**
@@ -52,12 +69,13 @@ export const address = (offset) => (offset === NONE ? "nil" : `@${offset}`);
 export function describeEvent({ type, detail, offset, size, requested, other }, { run, lane }) {
 	const block = `${exact(size)} at ${offset}`;
 	const waste = size > requested && !lane.collected ? `, wasting ${size - requested}` : "";
-	const holder = offset === NONE ? run.rootName(requested) : `${address(offset)}.${requested}`;
+	const holder =
+		offset === NONE ? run.rootName(requested) : `${address(offset)}.${requested}`;
 
 	return {
 		[Type.ALLOC]: `${lane.collected ? "new object of" : "take"} ${block}${waste}`,
 		[Type.FREE]: `free ${block}`,
-		[Type.REALLOC]: `${other === offset ? "resize in place" : `move from ${other}`} to ${block}${waste}`,
+		[Type.REALLOC]: `${other === offset ? "resize in place" : `move from ${other}`}: now ${block}${waste}`,
 		[Type.FAIL]: "no memory",
 		[Type.REJECT]: `rejected: ${STATUSES[detail]}`,
 		[Type.RECLAIM]: `reclaim ${block}`,
@@ -82,10 +100,13 @@ export function describeEvent({ type, detail, offset, size, requested, other }, 
  */
 export function describeFailure(wanted, { bytes, largestFree }) {
 	const free = bytes[Ink.FREE] + bytes[Ink.SLOT];
-	const rounding = largestFree >= wanted ? ", too little after rounding, headers and alignment" : "";
+	const rounding =
+		largestFree >= wanted ? ", too little after rounding, headers and alignment" : "";
 
-	if (free < wanted) return `Memory is short: ${grouped(wanted)} bytes wanted, only ${grouped(free)} free.`;
-	if (largestFree === free) return `Memory is short: the one free block is ${grouped(free)}${rounding}.`;
+	if (free < wanted)
+		return `Memory is short: ${grouped(wanted)} bytes wanted, only ${grouped(free)} free.`;
+	if (largestFree === free)
+		return `Memory is short: the one free block is ${grouped(free)}${rounding}.`;
 	return `Memory is fragmented: ${grouped(free)} bytes free, but the largest block is ${grouped(largestFree)}${rounding}.`;
 }
 
@@ -98,10 +119,15 @@ export function describeExtent(extent, scene) {
 	const { run, lane } = scene;
 	const { offset, size, kind, groupKind, group, requested, made } = extent;
 	const name = scene.nameOf(extent);
-	const lines = [`${name ? `${name}: ` : ""}${KINDS[kind]}`, `${counted(size, "byte")} at ${offset}`];
+	const lines = [
+		`${name ? `${name}: ` : ""}${KINDS[kind]}`,
+		`${counted(size, "byte")} at ${offset}`,
+	];
 
 	if (kind === Kind.LIVE && lane.collected) {
-		lines.push(`${counted(extent.refs, "slot")} and ${counted(requested, "data byte")}`);
+		lines.push(
+			`${counted(extent.refs, "slot")} and ${counted(requested, "data byte")}`,
+		);
 		if (extent.count) lines.push(`reference count ${extent.count}`);
 		if (extent.colour) lines.push(`marked ${COLOURS[extent.colour]}`);
 	} else if (kind === Kind.LIVE) {
@@ -109,6 +135,7 @@ export function describeExtent(extent, scene) {
 	}
 	if (groupKind === Group.ORDER) lines.push(`order ${group}`);
 	if (groupKind === Group.CLASS) lines.push(`in a slab of class ${exact(group)}`);
-	if (kind === Kind.LIVE && made) lines.push(`from step ${grouped(made)}: ${run.request(made)}`);
+	if (kind === Kind.LIVE && made)
+		lines.push(`from step ${grouped(made)}: ${run.request(made)}`);
 	return lines;
 }

@@ -29,8 +29,13 @@ export class Zoom {
 	/** @param {number} factor */
 	#rescale(factor) {
 		this.factor = Math.max(1, Math.min(factor, this.whole / FEWEST_BYTES));
-		for (const map of this.maps) map.setScale(this.whole / this.factor, this.factor);
-		byId("scale", HTMLSpanElement).textContent = `${exact(this.whole / this.factor)} a row`;
+		const rows = Math.max(
+			...this.maps.map((map) => map.rows.wrap(this.whole / this.factor)),
+		);
+
+		for (const map of this.maps) map.setRowHeight(this.factor, rows);
+		byId("scale", HTMLSpanElement).textContent =
+			`${exact(this.whole / this.factor)} a row`;
 	}
 
 	/**
@@ -41,14 +46,25 @@ export class Zoom {
 	by(times, pointer) {
 		const anchors = this.maps.map((map) => {
 			const y = pointer?.target === map.canvas ? pointer.offsetY : map.height / 2;
-			const under = pointer?.target === map.canvas ? map.offsetAt(pointer.offsetX, y) : map.scene.focus?.offset;
+			const under =
+				pointer?.target === map.canvas
+					? map.offsetAt(pointer.offsetX, y)
+					: map.scene.focus?.offset;
 
-			return { y, offset: under ?? map.rows.offsetOf(map.top + (map.rowsInSight >> 1)) };
+			return {
+				y,
+				offset:
+					under ??
+					map.rows.offsetOf(map.top + (map.rowsInSight >> 1)),
+			};
 		});
 
 		this.#rescale(this.factor * times);
 		this.maps.forEach((map, i) => {
-			map.scrollTo(map.rows.rowOf(anchors[i].offset) - Math.floor(anchors[i].y / map.rowHeight));
+			map.scrollTo(
+				map.rows.rowOf(anchors[i].offset) -
+					Math.floor(anchors[i].y / map.rowHeight),
+			);
 			map.draw();
 		});
 		this.tip.hidden = true;
@@ -78,7 +94,10 @@ export class Zoom {
 	/** @param {WheelEvent} event */
 	#turn(event) {
 		event.preventDefault();
-		this.turned += event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? event.deltaY : event.deltaY * NOTCH;
+		this.turned +=
+			event.deltaMode === WheelEvent.DOM_DELTA_PIXEL
+				? event.deltaY
+				: event.deltaY * NOTCH;
 		if (Math.abs(this.turned) < NOTCH) return;
 		this.by(this.turned < 0 ? 2 : 1 / 2, event);
 		this.turned = 0;
@@ -93,7 +112,11 @@ export class Zoom {
 
 		this.tip.hidden = offset === null;
 		if (offset === null) return;
-		this.tip.replaceChildren(...describeExtent(map.scene.heap.at(offset), map.scene).map((line) => html("div", "", line)));
+		this.tip.replaceChildren(
+			...describeExtent(map.scene.heap.at(offset), map.scene).map((line) =>
+				html("div", "", line),
+			),
+		);
 		this.tip.style.left = `${Math.min(event.clientX + 14, innerWidth - this.tip.offsetWidth - 8)}px`;
 		this.tip.style.top = `${Math.min(event.clientY + 18, innerHeight - this.tip.offsetHeight - 8)}px`;
 	}

@@ -104,6 +104,24 @@ static int do_stats(struct shell *shell, const char *rest, char *why)
 	return 0;
 }
 
+static int do_dump(struct shell *shell, const char *name, char *why)
+{
+	static const char *const walks[] = {
+		[ALLOCLAB_WALK_EXTENTS] = "extents", [ALLOCLAB_WALK_BLOCKS] = "blocks",
+		[ALLOCLAB_WALK_FREELIST] = "freelist", [ALLOCLAB_WALK_BITMAP] = "bitmap",
+		[ALLOCLAB_WALK_EDGES] = "edges",
+	};
+
+	for (u32 kind = 0; kind < ARRAY_SIZE(walks); kind++) {
+		if (walks[kind] && word_is(name, strlen(name), walks[kind])) {
+			int error = alloclab_dump(shell->session.lab, kind, stdout);
+
+			return error ? explain(why, error, "cannot dump: %s", strerror(-error)) : 0;
+		}
+	}
+	return explain(why, -EINVAL, "dump takes extents, blocks, freelist, bitmap or edges");
+}
+
 static int do_check(struct shell *shell, const char *rest, char *why)
 {
 	int broken = alloclab_check(shell->session.lab, why);
@@ -133,6 +151,7 @@ static const struct builtin {
 	{ "save", do_save, "FILE", "write it to a file; save! replaces one" },
 	{ "save!", do_replace, "FILE" },
 	{ "stats", do_stats, NULL, "the arena's counts" },
+	{ "dump", do_dump, "WHAT", "all of the extents, blocks, freelist, bitmap or edges" },
 	{ "check", do_check, NULL, "test the allocator's invariants" },
 	{ "help", do_help, "", "this list" },
 	{ "quit", do_quit, NULL, "or Ctrl-D" },
