@@ -122,6 +122,44 @@ static void any_cursor_is_safe(struct kunit *test)
 	fixture_check(f);
 }
 
+/* A watcher who sees only the events must always know which offsets hold objects. */
+static void events_tell_where_every_object_is(struct kunit *test)
+{
+	struct arena_plan plan = { .spec = spec_of(test), .size = KIB, .events = 1 << 14 };
+	struct fixture *f = fixture_plan(test, &plan);
+	u64 starts[KIB / GC_GRANULE / 64] = { 0 }, cursor = 0, paused = 0;
+	union alloclab_record record;
+
+	must_new(f, P, 4, 0);
+	for (u32 i = 0; i < 200; i++) {
+		must_new(f, Q, 0, i % 30);
+		must_set(f, P, i * i % 4, Q);
+	}
+	must(f, COLLECT);
+	while (arena_walk(&f->arena, ALLOCLAB_WALK_EVENTS, &cursor, &record, 1)) {
+		const struct alloclab_event *event = &record.event;
+		bool copy = event->type == ALLOCLAB_EVENT_COPY;
+		u64 here = event->offset / GC_GRANULE,
+		    left = copy ? event->other / GC_GRANULE : here;
+
+		if (copy || event->type == ALLOCLAB_EVENT_RECLAIM) {
+			KUNIT_ASSERT_TRUE(test, bits_test(starts, left));
+			bits_clear(starts, left);
+		}
+		if (copy || event->type == ALLOCLAB_EVENT_ALLOC) {
+			KUNIT_ASSERT_FALSE(test, bits_test(starts, here));
+			bits_set(starts, here);
+		}
+		paused += event->type == ALLOCLAB_EVENT_PAUSE ? event->size : 0;
+	}
+	for (cursor = 0; arena_walk(&f->arena, ALLOCLAB_WALK_BLOCKS, &cursor, &record, 1);) {
+		KUNIT_EXPECT_TRUE(test, bits_test(starts, record.extent.offset / GC_GRANULE));
+		bits_clear(starts, record.extent.offset / GC_GRANULE);
+	}
+	KUNIT_EXPECT_EQ(test, starts[0] | starts[1], 0);
+	KUNIT_EXPECT_EQ(test, paused, fixture_stats(f).total_pause_work);
+}
+
 static void the_check_finds_a_wild_reference(struct kunit *test)
 {
 	struct fixture *f = fixture_open(test, spec_of(test), KIB);
@@ -167,6 +205,22 @@ static void marksweep_coalesces(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, fixture_stats(f).max_pause_work, 4 + 2 * 2 + 4);
 	KUNIT_EXPECT_EQ(test, fixture_stats(f).resident_bytes, 48);
 	KUNIT_EXPECT_EQ(test, fixture_stats(f).bytes_reclaimed, 48);
+}
+
+static void the_bitmap_has_a_bit_for_each_granule_in_use(struct kunit *test)
+{
+	struct fixture *f = fixture_open(test, "marksweep", 80);
+	union alloclab_record record;
+
+	must_new(f, P, 0, 0);
+	must_new(f, Q, 0, 8);
+	must_new(f, R, 0, 0);
+	must_let(f, Q, NIL);
+	must(f, COLLECT);
+	KUNIT_ASSERT_EQ(test, arena_walk(&f->arena, ALLOCLAB_WALK_BITMAP, &(u64){ 0 }, &record, 1),
+			1);
+	KUNIT_EXPECT_EQ(test, record.bits.count, 10);
+	KUNIT_EXPECT_EQ(test, record.bits.bits, 0x63);
 }
 
 static void copying_copies_a_shared_object_once(struct kunit *test)
@@ -275,9 +329,11 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(data_cannot_forge_a_reference, each_gen_params),
 	KUNIT_CASE_PARAM(a_heap_full_of_live_objects_stays_whole, each_gen_params),
 	KUNIT_CASE_PARAM(any_cursor_is_safe, each_gen_params),
+	KUNIT_CASE_PARAM(events_tell_where_every_object_is, each_gen_params),
 	KUNIT_CASE_PARAM(the_check_finds_a_wild_reference, each_gen_params),
 	KUNIT_CASE(refcount_survives_self_assignment),
 	KUNIT_CASE(marksweep_coalesces),
+	KUNIT_CASE(the_bitmap_has_a_bit_for_each_granule_in_use),
 	KUNIT_CASE(copying_copies_a_shared_object_once),
 	KUNIT_CASE(compact_keeps_the_order_and_leaves_one_free_block),
 	KUNIT_CASE(incremental_finds_an_object_hidden_behind_a_black_one),
