@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Many threads in every kind of arena at once, amid dumps, mappings, eBPF, hotplug and kills. */
+#include "stress.h"
+
+static struct target targets[MAX_SPECS];
+static u32 target_count;
+static struct share shares[WORKERS][MAX_SPECS];
+static u64 requests_made;
+
+static bool is_collected(const struct target *target)
+{
+	return target->file.arena.flags & ALLOCLAB_COLLECTED;
+}
+
+static void churn(struct share *share, bool last)
+{
+	u32 count = (is_collected(share->target) ? churn_objects : churn_blocks)(share, last);
+
+	__atomic_fetch_add(&requests_made, count, __ATOMIC_RELAXED);
+}
+
+/* All go round the arenas by the shared count, so that they meet in the same one. */
+static void *work(void *argument)
+{
+	u64 goal = sized(60000, 10000000), stay = sized(2000, 10000), made;
+	struct share *own = argument;
+
+	while ((made = READ_ONCE(requests_made)) < goal)
+		churn(&own[made / stay % target_count], false);
+	for (u32 i = 0; i < target_count; i++)
+		churn(&own[i], true);
+	return NULL;
+}
+
+/* The arenas are small enough that collectors run, and that some requests fail. */
+static void add_target(const char *spec)
+{
+	struct target *target = &targets[target_count];
+	u64 size = strcmp(spec, "bump") ? 256 * KiB : sized(MiB, 64 * MiB);
+
+	target->file = create(spec, size,
+			      target_count % 2 && !strstr(spec, "percpu") ? ALLOCLAB_LEDGER : 0);
+	target->memory =
+		map_arena(&target->file, is_collected(target) ? PROT_READ : PROT_READ | PROT_WRITE);
+	target->taken = xcalloc(size / 8, 1);
+	for (u32 i = 0; i < WORKERS; i++)
+		shares[i][target_count] =
+			(struct share){ target, i,
+					random_stir(first_seed() + i, spec, strlen(spec)) };
+	target_count++;
+}
+
+static void settle(struct target *target)
+{
+	struct alloclab_stats stats;
+
+	if (is_collected(target))
+		run_one(target->file.fd, (struct alloclab_request){ ALLOCLAB_COLLECT });
+	stats = stats_of(target->file.fd);
+	if (stats.allocs != target->allocs || stats.live_blocks || stats.live_objects ||
+	    stats.rejected || !is_sound(target->file.fd))
+		fail_msg("%s: %llu allocs of %llu, %llu left live, %llu rejected",
+			 target->file.arena.spec, stats.allocs, target->allocs,
+			 stats.live_blocks + stats.live_objects, stats.rejected);
+	munmap(target->memory, target->file.arena.size);
+	free(target->taken);
+}
+
+TEST(no_block_overlaps_or_is_lost_whatever_else_goes_on)
+{
+	pthread_t workers[WORKERS];
+
+	reload("arena=buddy:1M:buddy arena=slab:1M:slab:percpu=on");
+	while (stress_spec(target_count))
+		add_target(stress_spec(target_count));
+	start_disturbing(targets, target_count);
+	for (u32 i = 0; i < WORKERS; i++)
+		require(!pthread_create(&workers[i], NULL, work, shares[i]));
+	for (u32 i = 0; i < WORKERS; i++)
+		pthread_join(workers[i], NULL);
+	stop_disturbing();
+	printf("# %llu requests in %u arenas\n", requests_made, target_count);
+
+	for (u32 i = 0; i < target_count; i++)
+		settle(&targets[i]);
+	assert_int_equal(read_number(DEBUGFS "buddy/stats", "live_blocks"), 0);
+	assert_int_equal(read_number(DEBUGFS "slab/stats", "live_blocks"), 0);
+	assert_string_equal(read_file(DEBUGFS "slab/check"), "ok\n");
+}
