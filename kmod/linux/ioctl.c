@@ -78,6 +78,7 @@ static void describe(const struct kernel_arena *arena, struct alloclab_ioc_arena
 	arg->id = arena->id;
 	memcpy(arg->name, arena->name, sizeof(arg->name));
 	memcpy(arg->spec, arena->spec, sizeof(arg->spec));
+	memset(arg->message, 0, sizeof(arg->message));
 }
 
 /* Replies first, so that a call that fails leaves the session as it was. */

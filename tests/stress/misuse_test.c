@@ -58,6 +58,7 @@ TEST(no_reply_holds_old_kernel_bytes)
 
 		snprintf(wanted.spec, sizeof(wanted.spec), "%s", stress_spec(i));
 		file = try_arena(ALLOCLAB_IOC_CREATE, wanted);
+		assert_true(file.fd >= 0);
 		require_zero_after(file.arena.name, sizeof(file.arena.name));
 		require_zero_after(file.arena.spec, sizeof(file.arena.spec));
 		require_zero_after(file.arena.message, sizeof(file.arena.message));

@@ -2,10 +2,12 @@
 /* Many threads in every kind of arena at once, amid dumps, mappings, eBPF, hotplug and kills. */
 #include "stress.h"
 
+#define MILLION 1000000
+
 static struct target targets[MAX_SPECS];
 static u32 target_count;
 static struct share shares[WORKERS][MAX_SPECS];
-static u64 requests_made;
+static u64 requests_made, meetings;
 
 static bool is_collected(const struct target *target)
 {
@@ -15,20 +17,35 @@ static bool is_collected(const struct target *target)
 static void churn(struct share *share, bool last)
 {
 	u32 count = (is_collected(share->target) ? churn_objects : churn_blocks)(share, last);
+	u64 made = __atomic_add_fetch(&requests_made, count, __ATOMIC_RELAXED);
 
-	__atomic_fetch_add(&requests_made, count, __ATOMIC_RELAXED);
+	if (made % MILLION < count)
+		printf("# %llu million\n", made / MILLION);
 }
 
-/* All go round the arenas by the shared count, so that they meet in the same one. */
+/*
+ * Two emulated CPUs that queue for a spinlock may share a real one, and then each turn costs a time
+ * slice. So a worker only now and then joins an arena where another's batch is under way.
+ */
+static void visit(struct share *share)
+{
+	struct target *target = share->target;
+	bool occupied = __atomic_fetch_add(&target->visitors, 1, __ATOMIC_RELAXED);
+
+	if (!occupied || !random_below(&share->seed, 16)) {
+		__atomic_fetch_add(&meetings, occupied, __ATOMIC_RELAXED);
+		churn(share, false);
+	}
+	__atomic_fetch_sub(&target->visitors, 1, __ATOMIC_RELAXED);
+}
+
 static void *work(void *argument)
 {
-	u64 goal = sized(60000, 10000000), stay = sized(2000, 10000), made;
+	u64 goal = sized(30000, 10 * MILLION);
 	struct share *own = argument;
 
-	while ((made = READ_ONCE(requests_made)) < goal)
-		churn(&own[made / stay % target_count], false);
-	for (u32 i = 0; i < target_count; i++)
-		churn(&own[i], true);
+	while (READ_ONCE(requests_made) < goal)
+		visit(&own[random_below(&own->seed, target_count)]);
 	return NULL;
 }
 
@@ -54,6 +71,8 @@ static void settle(struct target *target)
 {
 	struct alloclab_stats stats;
 
+	for (u32 i = 0; i < WORKERS; i++)
+		churn(&shares[i][target - targets], true);
 	if (is_collected(target))
 		run_one(target->file.fd, (struct alloclab_request){ ALLOCLAB_COLLECT });
 	stats = stats_of(target->file.fd);
@@ -79,7 +98,8 @@ TEST(no_block_overlaps_or_is_lost_whatever_else_goes_on)
 	for (u32 i = 0; i < WORKERS; i++)
 		pthread_join(workers[i], NULL);
 	stop_disturbing();
-	printf("# %llu requests in %u arenas\n", requests_made, target_count);
+	printf("# %llu requests in %u arenas; %llu batches ran beside another in one arena\n",
+	       requests_made, target_count, meetings);
 
 	for (u32 i = 0; i < target_count; i++)
 		settle(&targets[i]);

@@ -145,8 +145,17 @@ TEST(taking_all_memory_never_wakes_the_oom_killer)
 	assert_int_equal(read_number("/proc/vmstat", "oom_kill"), 0);
 }
 
-/* This is the last test, so the scan also covers all the others. */
-TEST(loads_and_unloads_leave_nothing_for_kmemleak)
+/* kmemleak reports an object once it is five seconds old, and unchanged between two scans. */
+static const char *scan_for_leaks(void)
+{
+	require(!write_file(KMEMLEAK, "scan"));
+	sleep(6);
+	require(!write_file(KMEMLEAK, "scan"));
+	return read_file(KMEMLEAK);
+}
+
+/* This is the last test, so the scan, which only a full run has time for, covers all the others. */
+TEST(loads_and_unloads_leave_nothing_behind)
 {
 	u64 loads = sized(2, 200);
 
@@ -162,11 +171,7 @@ TEST(loads_and_unloads_leave_nothing_for_kmemleak)
 	}
 	assert_int_equal(remove_module("alloclab"), 0);
 	printf("# %llu loads\n", loads);
-
-	/* kmemleak reports an object once it is five seconds old and unchanged between two scans.
-	 */
-	assert_int_equal(write_file(KMEMLEAK, "scan"), 0);
-	sleep(sized(0, 6));
-	assert_int_equal(write_file(KMEMLEAK, "scan"), 0);
-	assert_string_equal(read_file(KMEMLEAK), "");
+	assert_int_equal(access(DEBUGFS, F_OK), -1);
+	if (sized(false, true))
+		assert_string_equal(scan_for_leaks(), "");
 }

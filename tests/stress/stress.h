@@ -45,7 +45,8 @@ void run_wild_batch(const struct client_file *file, u64 *seed);
 struct target {
 	struct client_file file;
 	u8 *memory;
-	u8 *taken;  /* a byte for each 8 of the arena: set while some worker holds them */
+	u8 *taken; /* a byte for each 8 of the arena: set while some worker holds them */
+	u32 visitors;
 	u64 allocs; /* that the workers saw succeed */
 };
 
