@@ -13,6 +13,8 @@ const struct fuzz_target fuzz_targets[] = {
 	{ "generator", fuzz_generator },
 	{ "cache", fuzz_cache },
 	{ "debugfs", fuzz_debugfs },
+	{ "lab", fuzz_lab },
+	{ "submission", fuzz_submission },
 	{ "blocks", fuzz_blocks },
 	{ "objects", fuzz_objects },
 	{ NULL },

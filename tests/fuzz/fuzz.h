@@ -39,6 +39,8 @@ void fuzz_rep(struct input input);
 void fuzz_generator(struct input input);
 void fuzz_cache(struct input input);
 void fuzz_debugfs(struct input input);
+void fuzz_lab(struct input input);
+void fuzz_submission(struct input input);
 void fuzz_blocks(struct input input);
 void fuzz_objects(struct input input);
 

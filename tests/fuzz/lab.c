@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A lab's data files, and what students hand in. Both are read from a scratch folder. */
+#include "fuzz.h"
+#include "grade/copies.h"
+#include "lab/student.h"
+
+static struct jail scratch;
+
+static void remove_scratch(void)
+{
+	jail_close(&scratch);
+}
+
+static void put(const char *name, const char *bytes, size_t size)
+{
+	char why[ALLOCLAB_MESSAGE_MAX];
+
+	if (!scratch.folder) {
+		expect(!jail_open(&scratch, false, why));
+		atexit(remove_scratch);
+	}
+	expect(!jail_put(&scratch, name, &(struct content){ (char *)bytes, size }, why));
+}
+
+/* The input is these files, with a line of `%%` between them. */
+void fuzz_lab(struct input input)
+{
+	static const char *const files[] = { "lab.json", "hidden/tests.json", "solution/a.c" };
+	const char *at = input.bytes, *end = at + input.size;
+	char why[ALLOCLAB_MESSAGE_MAX] = "", *skeleton;
+	struct lab lab;
+
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		const char *stop = memmem(at, end - at, "\n%%\n", 4) ?: end;
+
+		put(files[i], at, stop - at);
+		at = stop == end ? end : stop + 4;
+	}
+	if (lab_load(&lab, scratch.folder, why)) {
+		expect(*why);
+		return;
+	}
+	skeleton = lab_skeleton(&lab, "a.c", why);
+	expect(skeleton || *why);
+	free(skeleton);
+	lab_free(&lab);
+}
+
+/* The input is a file's name on one line, and then the file. */
+void fuzz_submission(struct input input)
+{
+	struct lab lab = { .files = (const char *[]){ "a.c", "a_test.c", NULL },
+			   .given = (const char *[]){ NULL } };
+	struct item item = { take_line(&input), S_IFREG };
+	struct submission submission = { .items = { &item, 1 } };
+	char why[ALLOCLAB_MESSAGE_MAX];
+	struct handin handin;
+
+	put("handed-in", input.bytes, input.size);
+	item.disk = xasprintf("%s/handed-in", scratch.folder);
+	expect(name_owner(&lab, item.path) <= strlen(item.path));
+	if (*item.path) {
+		handin_gather(&handin, &lab, &submission);
+		expect(handin.files[0].path || json_object_get(handin.flags, "missing"));
+		handin_free(&handin);
+	}
+	student_check_includes(&(struct content){ (char *)input.bytes, input.size }, "a.c",
+			       input.size % 2 ? "a.h" : NULL, why);
+	expect(copied_share(input.bytes, input.bytes, input.bytes) == 0);
+	free(item.path);
+	free(item.disk);
+}

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+/* alloclab grade: marks a class's submissions, or exports an autograder that will. */
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "grade/grade.h"
+#include "grade/pool.h"
+
+#define MOST_JOBS 1024
+
+struct arguments {
+	struct grade_options grading;
+	const char *key_file;
+	const char *zip;
+};
+
+static void read_arguments(struct arguments *arguments, int argc, char **argv)
+{
+	static const struct option options[] = { { "output", required_argument, NULL, 'o' },
+						 { "key", required_argument, NULL, 'k' },
+						 { "jobs", required_argument, NULL, 'j' },
+						 { "one", no_argument, NULL, '1' },
+						 { "gradescope", required_argument, NULL, 'g' },
+						 { NULL } };
+
+	for (int option;
+	     (option = cli_option(&grade_command, argc, argv, "o:j:", options)) != -1;) {
+		if (option == 'o')
+			arguments->grading.output = optarg;
+		else if (option == 'k')
+			arguments->key_file = optarg;
+		else if (option == 'j')
+			arguments->grading.jobs = cli_size("--jobs", optarg, 1, MOST_JOBS);
+		else if (option == 'g')
+			arguments->zip = optarg;
+		else
+			arguments->grading.one = true;
+	}
+	if (argc - optind != (arguments->zip ? 1 : 2) || !*arguments->grading.output)
+		exit(cli_error("usage: alloclab %s", grade_command.usage));
+	arguments->grading.submissions = argv[optind + 1];
+}
+
+static int run(int argc, char **argv)
+{
+	struct arguments arguments = { { .output = "grades",
+					 .jobs = larger(sysconf(_SC_NPROCESSORS_ONLN), 1) } };
+	char why[ALLOCLAB_MESSAGE_MAX];
+	struct lab lab;
+	int error;
+
+	read_arguments(&arguments, argc, argv);
+	if (lab_key(arguments.key_file, &arguments.grading.key, why) ||
+	    lab_load(&lab, argv[optind], why))
+		return cli_error("%s", why);
+	if (arguments.zip)
+		error = grade_export(&lab, arguments.key_file, arguments.zip, why);
+	else
+		error = grade_class(&lab, &arguments.grading, why);
+	lab_free(&lab);
+	if (error)
+		cli_error("%s", why);
+	return pool_interrupted() ? 128 + pool_interrupted() : error ? EXIT_USAGE : EXIT_DONE;
+}
+
+const struct command grade_command = {
+	.name = "grade",
+	.summary = "mark a class's submissions, or export a Gradescope autograder",
+	.usage =
+		"grade LAB SUBMISSIONS [-o DIR] [--key FILE] [--jobs N] [--one]\n"
+		"       alloclab grade LAB --gradescope FILE.zip [--key FILE]\n\n"
+		"LAB is a lab's name or folder. SUBMISSIONS is a folder or a zip that holds a folder\n"
+		"or a zip for each student, named by their id. A second run grades only what changed.\n\n"
+		"  -o DIR            where grades.csv and each results.json go (grades)\n"
+		"  --key FILE        the course secret, which is mixed into every seed\n"
+		"  --jobs N          how many to grade at once (one for each core)\n"
+		"  --one             SUBMISSIONS is one student's; write DIR/results.json\n"
+		"  --gradescope ZIP  write an autograder to upload\n",
+	.run = run,
+};

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Grading one submission into its results.json. That file is Gradescope's, and also the only
+ * record that we keep: its `extra_data` has the flags, and a digest of all that the marks rest on.
+ */
+#ifndef ALLOCLAB_GRADE_MARK_H
+#define ALLOCLAB_GRADE_MARK_H
+
+#include "grade/roster.h"
+
+struct marking {
+	const struct lab *lab;
+	u64 key;
+	u64 digest; /* of the lab's files, the key and this program */
+};
+
+int marking_init(struct marking *marking, const struct lab *lab, u64 key, char *why);
+
+/*
+ * Writes the results, unless those at `path` are still right; then it returns 1. It starts
+ * processes and sets an alarm, so it is meant for a process of its own.
+ */
+int mark_submission(const struct marking *marking, const struct submission *submission,
+		    const char *path, char *why);
+
+/* Each flag's word, with a sentence on it. */
+json_t *results_flags(const json_t *results);
+/* Whether a wall-clock limit passed, so that another try might give other marks. */
+bool results_timed_out(const json_t *results);
+
+#endif

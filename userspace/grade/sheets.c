@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Makes the rows of grades.csv and leaderboard.csv. The CSV writer keeps their text as text. */
+#include "grade/sheets.h"
+#include "compare/table.h"
+#include "grade/mark.h"
+#include "trace/figures.h"
+#include "util/outfile.h"
+
+char *flags_text(const struct graded *student, bool sentences)
+{
+	const char *flag, *separator = "";
+	json_t *note;
+	size_t size;
+	char *text;
+	FILE *out = must(open_memstream(&text, &size));
+
+	if (!student->results)
+		fputs(sentences ? "the grader failed; see its messages, and run it again" :
+				  "ungraded",
+		      out);
+	json_object_foreach(results_flags(student->results), flag, note) {
+		fprintf(out, "%s%s", separator, sentences ? json_string_value(note) : flag);
+		separator = sentences ? "; " : " ";
+	}
+	fclose(out);
+	return text;
+}
+
+static void set_flags(json_t *row, const char *column, const struct graded *student, bool sentences)
+{
+	char *text = flags_text(student, sentences);
+
+	json_object_set_new(row, column, json_string(text));
+	free(text);
+}
+
+/* An ungraded student's cells are empty, never zero. */
+static json_t *grade_row(const struct lab *lab, const struct graded *student)
+{
+	json_t *row = json_pack("{so ss sf}", "id", json_from_bytes(student->id), "score", "",
+				"max_score", lab->points);
+	json_t *test;
+	size_t i;
+
+	json_object_set(row, "score", json_object_get(student->results, "score"));
+	set_flags(row, "flags", student, false);
+	set_flags(row, "notes", student, true);
+	json_array_foreach(json_object_get(student->results, "tests"), i, test) {
+		char *column =
+			xasprintf("test:%s", json_string_value(json_object_get(test, "name")));
+
+		json_object_set(row, column, json_object_get(test, "score"));
+		free(column);
+	}
+	return row;
+}
+
+static json_t *figures_of(const struct graded *student)
+{
+	return json_object_get(student->results, "leaderboard");
+}
+
+/* The first figure ranks. Higher is better here, whichever way it runs. */
+static double merit(const struct graded *student)
+{
+	json_t *figure = json_array_get(figures_of(student), 0);
+	double value = json_number_value(json_object_get(figure, "value"));
+
+	return json_object_get(figure, "order") ? -value : value;
+}
+
+static int by_merit(const void *one, const void *other)
+{
+	const struct graded *a = one, *b = other;
+
+	return merit(a) != merit(b) ? (merit(a) < merit(b)) - (merit(a) > merit(b)) :
+				      strcmp(a->id, b->id);
+}
+
+/* Equals share a rank. */
+static json_t *leaderboard_rows(const struct graded *class, size_t count)
+{
+	struct graded *ranked = xcalloc(count, sizeof(*ranked));
+	json_t *rows = json_array(), *figure;
+	size_t entrants = 0, n;
+
+	for (size_t i = 0; i < count; i++)
+		if (json_array_size(figures_of(&class[i])))
+			ranked[entrants++] = class[i];
+	qsort(ranked, entrants, sizeof(*ranked), by_merit);
+	for (size_t i = 0, rank = 1; i < entrants; i++) {
+		json_t *row;
+
+		if (i && merit(&ranked[i]) != merit(&ranked[i - 1]))
+			rank = i + 1;
+		row = json_pack("{sI so}", "rank", (json_int_t)rank, "id",
+				json_from_bytes(ranked[i].id));
+		json_array_foreach(figures_of(&ranked[i]), n, figure)
+			json_object_set(row, json_string_value(json_object_get(figure, "name")),
+					json_object_get(figure, "value"));
+		json_array_append_new(rows, row);
+	}
+	free(ranked);
+	return rows;
+}
+
+/* Releases the rows. */
+static int write_sheet(const char *folder, const char *name, json_t *rows, char *why)
+{
+	char *path = xasprintf("%s/%s", folder, name);
+	struct outfile file;
+	int error = outfile_open(&file, path, why);
+
+	if (!error) {
+		table_print_csv(rows, file.stream);
+		error = outfile_commit(&file, why);
+	}
+	json_decref(rows);
+	free(path);
+	return error;
+}
+
+int sheets_write(const struct lab *lab, const struct graded *class, size_t count,
+		 const char *folder, char *why)
+{
+	json_t *rows = json_array();
+	int error;
+
+	for (size_t i = 0; i < count; i++)
+		json_array_append_new(rows, grade_row(lab, &class[i]));
+	error = write_sheet(folder, "grades.csv", rows, why);
+	if (!error && lab->leaderboard)
+		error = write_sheet(folder, "leaderboard.csv", leaderboard_rows(class, count), why);
+	return error;
+}

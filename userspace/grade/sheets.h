@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A class's results as spreadsheets. */
+#ifndef ALLOCLAB_GRADE_SHEETS_H
+#define ALLOCLAB_GRADE_SHEETS_H
+
+#include "lab/lab.h"
+
+struct graded {
+	const char *id;
+	json_t *results; /* NULL if it could not be graded */
+};
+
+/* Writes grades.csv in the folder, and leaderboard.csv if the lab has one. */
+int sheets_write(const struct lab *lab, const struct graded *class, size_t count,
+		 const char *folder, char *why);
+
+/* The words of a student's flags, with a space between them; or their sentences. */
+char *flags_text(const struct graded *student, bool sentences);
+
+#endif
