@@ -20,7 +20,7 @@ plant() {
 # check ARGUMENTS...: leaves the report in ./report, which a failing test shows.
 check() {
 	alloclab lab check work --json "$@" >report || [[ $? == 1 ]]
-	jq -r '.tests[] | "\(.name) \(.score)/\(.points) \(.symptom)\n\(.output)"' report
+	jq -r '.tests[] | select(.symptom != "") | "\(.name) \(.score)/\(.points) \(.symptom)\n\(.output)"' report | head -n 60
 }
 
 holds() { jq -e "$@" report >/dev/null; }

@@ -54,14 +54,20 @@ static const struct {
 	{ "timeout", false, NULL },
 };
 
-const char *likely_cause(const char *symptom, const struct test *test, const struct test *first)
+void tell_cause(const char *symptom, const struct test *test, const struct test *first, FILE *out)
 {
-	const char *staged = first && first->cause ? first->cause : test->cause;
+	const char *staged = first && first->cause ? first->cause : test->cause, *likely = staged;
+	const char *other = NULL;
 
-	if (!*symptom)
-		return NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(causes); i++)
-		if (!strcmp(symptom, causes[i].symptom))
-			return causes[i].vague && staged ? staged : causes[i].cause;
-	return staged;
+	for (size_t i = 0; i < ARRAY_SIZE(causes); i++) {
+		if (strcmp(symptom, causes[i].symptom) || (causes[i].vague && staged))
+			continue;
+		likely = causes[i].cause;
+		other = staged;
+	}
+	if (!*symptom || !likely)
+		return;
+	fprintf(out, "Likely cause: %s\n", likely);
+	if (other)
+		fprintf(out, "Or else: %s\n", other);
 }

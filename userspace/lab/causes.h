@@ -5,7 +5,7 @@
 
 #include "lab/test.h"
 
-/* `first` is the earliest test of the same file that failed before this one. May give NULL. */
-const char *likely_cause(const char *symptom, const struct test *test, const struct test *first);
+/* `first` is the earliest test of the same file that failed before this one, or NULL. */
+void tell_cause(const char *symptom, const struct test *test, const struct test *first, FILE *out);
 
 #endif

@@ -6,7 +6,8 @@
 #include "lab/lab.h"
 #include "util/paths.h"
 
-#define LABS "userspace/lab/labs"
+#define LABS  "userspace/lab/labs"
+#define DRAFT ".unfinished"
 
 /* Not the tests, which hold near copies of the solutions; the Makefile needs only these of them. */
 static const char *const parts[] = {
@@ -41,9 +42,9 @@ static int copy_folder(const char *from, const char *to, bool is_lab, char *why)
 		const char *name = entry->d_name;
 		char *source = xasprintf("%s/%s", from, name), *copy = xasprintf("%s/%s", to, name);
 		bool secret = is_lab && (!strcmp(name, "solution") || !strcmp(name, "hidden") ||
-					 !strncmp(name, "lab.json", strlen("lab.json")));
+					 name[strlen(name) - 1] == '~');
 
-		if (name[0] != '.' && !secret)
+		if (name[0] != '.' && !secret && !strstr(name, DRAFT))
 			error = copy_tree(source, copy, why);
 		free(source);
 		free(copy);
@@ -64,18 +65,14 @@ static int put_text(const char *folder, const char *name, char *text, char *why)
 
 static int copy_lab(const char *from, const char *to, char *why)
 {
-	char *source = xasprintf("%s/lab.json", from), *copy = xasprintf("%s/lab.json", to);
 	char *skeletons = xasprintf("%s/skeleton", to);
 	struct lab lab;
 	int error = lab_load(&lab, from, why) ?: copy_folder(from, to, true, why);
 
-	error = error ?: copy_file(source, copy, 0, why);
 	for (const char **file = lab.files; !error && *file; file++)
 		error = put_text(skeletons, *file, lab_skeleton(&lab, *file, why), why);
 	lab_free(&lab);
 	free(skeletons);
-	free(source);
-	free(copy);
 	return error;
 }
 
@@ -117,7 +114,7 @@ static int add_lab(const char *folder, const char *name, json_t *course, char *w
 /* It is made under another name, so that a folder of the right name is a whole edition. */
 int lab_export(const char *folder, char *const *extra, int count, char *why)
 {
-	char *draft = xasprintf("%s.part", folder);
+	char *draft = xasprintf("%s" DRAFT, folder);
 	json_t *course = lab_names(why);
 	int error = course ? 0 : -EIO;
 
@@ -127,7 +124,8 @@ int lab_export(const char *folder, char *const *extra, int count, char *why)
 		char *from = project_path("%s", parts[i]),
 		     *to = xasprintf("%s/%s", draft, parts[i]);
 
-		error = copy_tree(from, to, why);
+		if (exists(from))
+			error = copy_tree(from, to, why);
 		free(from);
 		free(to);
 	}

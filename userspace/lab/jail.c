@@ -1,34 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Running what a student wrote, and the compilers that read it, where they can do no harm.
- *
- * A jail is TMPDIR/alloclab-XXXXXX/work. Anyone may write in `work`, since root's inmates run as
- * nobody, but only its owner can pass through the folder above; inmates start inside.
+ * A jail's folder, TMPDIR/alloclab-XXXXXX/work. Anyone may write in `work`, since root's inmates
+ * run as nobody, but only its owner can pass through the folder above; inmates start inside.
  */
 #include "lab/jail.h"
 
 #include <fcntl.h>
 #include <ftw.h>
-#include <grp.h>
-#include <signal.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "lab/confine.h"
 #include "util/memory.h"
-#include "util/paths.h"
-#include "vm/vm.h"
 
-#define NOBODY	      65534
-#define CPU_SECONDS   20
-#define TOOL_MEMORY   (512ULL << 20)
-#define TOOL_FILES    (32ULL << 20)
-#define TOOL_OUTPUT   (1U << 20)
-#define TOOL_LOG      "tool.log"
-#define PROGRAM_LOG   (64ULL << 10)
-#define PROGRAM_STACK (256ULL << 10)
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+	remove(path);
+	return 0;
+}
+
+void close_from(int first)
+{
+	for (int fd = first; fd < 1024; fd++)
+		close(fd);
+}
+
+static void remove_tree(const char *folder)
+{
+	nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+/* The janitor leaves our process group, so that the Ctrl-C which ends us spares it. */
+static int hire_janitor(struct jail *jail, const char *outer)
+{
+	int ends[2];
+	char none;
+
+	if (pipe(ends))
+		return -1;
+	jail->janitor = fork();
+	if (jail->janitor == 0) {
+		setpgid(0, 0);
+		dup2(ends[0], 0);
+		close_from(1);
+		while (read(0, &none, 1) < 0 && errno == EINTR)
+			continue;
+		remove_tree(outer);
+		_exit(0);
+	}
+	close(ends[0]);
+	jail->lifeline = ends[1];
+	return jail->janitor < 0 ? -1 : fcntl(jail->lifeline, F_SETFD, FD_CLOEXEC);
+}
 
 int jail_open(struct jail *jail, bool confined, char *why)
 {
@@ -37,17 +59,12 @@ int jail_open(struct jail *jail, bool confined, char *why)
 	int error = 0;
 
 	*jail = (struct jail){ outer ? xasprintf("%s/work", outer) : NULL, confined };
-	if (!outer || mkdir(jail->folder, 0777) || chmod(jail->folder, 0777))
+	if (!outer || hire_janitor(jail, outer) || mkdir(jail->folder, 0777) ||
+	    chmod(jail->folder, 0777))
 		error = explain(why, -EIO, "cannot make %s: %s", pattern, strerror(errno));
 	free(outer);
 	free(pattern);
 	return error;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-	remove(path);
-	return 0;
 }
 
 void jail_close(struct jail *jail)
@@ -55,7 +72,11 @@ void jail_close(struct jail *jail)
 	if (!jail->folder)
 		return;
 	*strrchr(jail->folder, '/') = '\0';
-	nftw(jail->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+	remove_tree(jail->folder);
+	if (jail->janitor > 0) {
+		jail_stop(jail->janitor);
+		close(jail->lifeline);
+	}
 	free(jail->folder);
 	jail->folder = NULL;
 }
@@ -89,205 +110,4 @@ char *jail_read(const struct jail *jail, const char *name, size_t limit)
 	read_whole(path, limit, &content, why);
 	free(path);
 	return content.bytes ?: xstrdup("");
-}
-
-/* ---- Starting an inmate ---- */
-
-struct sentence {
-	const struct jail *jail;
-	enum inmate inmate;
-	const char *const *argv; /* for Kbuild, its arguments */
-	int channel;		 /* or -1: no input, and the output goes to the log */
-	const char *log;
-	u64 memory;
-	const char *kernel, *module, *cache; /* for Kbuild */
-};
-
-static void limit(int resource, u64 most)
-{
-	setrlimit(resource, &(struct rlimit){ most, most });
-}
-
-static int redirect(const struct sentence *sentence)
-{
-	int null = open("/dev/null", O_RDONLY);
-	int log = sentence->log ? open(sentence->log, O_WRONLY | O_CREAT | O_TRUNC, 0644) : 2;
-
-	if (null < 0 || log < 0 || dup2(sentence->channel < 0 ? null : sentence->channel, 0) < 0 ||
-	    dup2(sentence->channel < 0 ? log : sentence->channel, 1) < 0 || dup2(log, 2) < 0)
-		return -errno;
-	return 0;
-}
-
-static int restrain(const struct sentence *sentence)
-{
-	static char *environment[] = { NULL, "LC_ALL=C", NULL };
-	bool program = sentence->inmate == INMATE_PROGRAM;
-
-	limit(RLIMIT_CORE, 0);
-	limit(RLIMIT_CPU, CPU_SECONDS);
-	limit(RLIMIT_FSIZE, program ? PROGRAM_LOG : TOOL_FILES);
-	if (program) {
-		/* Printing too much is no fault: the rest is dropped. */
-		signal(SIGXFSZ, SIG_IGN);
-		limit(RLIMIT_STACK, PROGRAM_STACK);
-	}
-	if (sentence->inmate != INMATE_KBUILD) {
-		environment[0] = xasprintf("PATH=%s", getenv("PATH") ?: "/usr/bin:/bin");
-		environ = environment;
-	}
-	/* Compilers write where TMPDIR says. Kbuild's move about, so theirs is absolute. */
-	setenv("TMPDIR", sentence->inmate == INMATE_KBUILD ? sentence->jail->folder : ".", 1);
-
-	/* EINVAL: a user namespace that maps no such user, whose root is no real one. */
-	if (sentence->inmate != INMATE_KBUILD && geteuid() == 0) {
-		setgroups(0, NULL);
-		if ((setgid(NOBODY) || setuid(NOBODY)) && errno != EINVAL)
-			return -errno;
-	}
-	limit(RLIMIT_AS, sentence->memory);
-	return confine(sentence->inmate, sentence->cache);
-}
-
-/* In the child. Until the inmate starts, a failure is this machine's, and goes to `excuses`. */
-static void serve(const struct sentence *sentence, int excuses)
-{
-	int error = chdir(sentence->jail->folder) ? -errno : redirect(sentence);
-
-	/* Nothing of the checker's may stay open: a grade file, say. */
-	dup2(excuses, 3);
-	fcntl(3, F_SETFD, FD_CLOEXEC);
-	for (int fd = 4; fd < 1024; fd++)
-		close(fd);
-	umask(022);
-	if (!error && sentence->jail->confined) {
-		setpgid(0, 0);
-		alarm(JAIL_SECONDS);
-		error = restrain(sentence);
-	}
-	if (!error && sentence->inmate == INMATE_KBUILD) {
-		close(3);
-		error = vm_build_module(&(struct vm_options){ .kernel = sentence->kernel },
-					sentence->module, sentence->argv);
-		_exit(error == -ENOEXEC ? 1 : error ? 2 : 0);
-	}
-	if (!error && execvp(sentence->argv[0], (char *const *)sentence->argv))
-		error = -errno;
-	_exit(write(3, &error, sizeof(error)) < 0);
-}
-
-static pid_t start(const struct sentence *sentence, char *why)
-{
-	int excuses[2], error = 0;
-	pid_t pid;
-
-	if (pipe(excuses))
-		return explain(why, -EIO, "cannot make a pipe: %s", strerror(errno));
-	pid = fork();
-	if (pid == 0)
-		serve(sentence, excuses[1]);
-	if (pid < 0)
-		error = -errno;
-	close(excuses[1]);
-	if (read(excuses[0], &error, sizeof(error)) > 0)
-		waitpid(pid, NULL, 0);
-	close(excuses[0]);
-	if (error)
-		return explain(why, -EIO, "cannot run %s: %s", sentence->argv[0], strerror(-error));
-	return pid;
-}
-
-pid_t jail_start(const struct jail *jail, const char *program, int channel, const char *log,
-		 u64 memory, char *why)
-{
-	const char *argv[] = { program, NULL };
-
-	return start(&(struct sentence){ jail, INMATE_PROGRAM, argv, channel, log,
-					 memory + (128 << 20) },
-		     why);
-}
-
-int jail_stop(pid_t pid)
-{
-	int status = 0;
-
-	/* The leader is not yet reaped, so its group's number cannot have been reused. */
-	kill(-pid, SIGKILL);
-	kill(pid, SIGKILL);
-	waitpid(pid, &status, 0);
-	return status;
-}
-
-/* ---- Tools ---- */
-
-/* Returns an exit status, or a negative errno. */
-static int run(struct sentence sentence, char **output, char *why)
-{
-	siginfo_t end;
-	pid_t pid;
-	int status;
-
-	*output = NULL;
-	sentence.channel = -1;
-	sentence.log = TOOL_LOG;
-	sentence.memory = TOOL_MEMORY;
-	pid = start(&sentence, why);
-	if (pid < 0)
-		return pid;
-	while (waitid(P_PID, pid, &end, WEXITED | WNOWAIT) && errno == EINTR)
-		continue;
-	status = jail_stop(pid);
-	*output = jail_read(sentence.jail, TOOL_LOG, TOOL_OUTPUT);
-	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-		return explain(why, -ETIMEDOUT, "the build took over %d seconds", JAIL_SECONDS);
-	return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
-}
-
-int jail_tool(const struct jail *jail, const char *const *argv, char **output, char *why)
-{
-	int status = run((struct sentence){ jail, INMATE_TOOL, argv }, output, why);
-
-	return status > 0 ? explain(why, -ENOEXEC, "%s failed", argv[0]) : status;
-}
-
-/* Fetching a kernel and building alloclab.ko cannot be done in jail, so they are done before. */
-static int prepare_cache(const struct jail *jail, const char *kernel, char **cache, char *why)
-{
-	char *script = project_path("userspace/setup/module"), *found;
-	const char *argv[] = { script, kernel, NULL };
-	int error = jail_tool(&(struct jail){ jail->folder, false }, argv, cache, why);
-
-	free(script);
-	if (error == -ENOEXEC)
-		error = explain(why, -EIO, "cannot prepare the %s guest: %s", kernel, *cache);
-	if (error)
-		return error;
-	/* Its last line is CACHE/modules/DIGEST/plain/alloclab.ko. */
-	for (int i = 0; i < 4 && (found = strrchr(*cache, '/')); i++)
-		*found = '\0';
-	if ((found = strrchr(*cache, '\n')))
-		memmove(*cache, found + 1, strlen(found));
-	return 0;
-}
-
-int jail_kbuild(const struct jail *jail, const char *kernel, const char *module,
-		const char *const *arguments, char **output, char *why)
-{
-	char *cache = NULL;
-	int status = 0;
-
-	*output = NULL;
-	if (!vm_built_in)
-		return explain(why, -ENOTSUP,
-			       "this needs a guest; build with `make`, not `make host`");
-	if (jail->confined)
-		status = prepare_cache(jail, kernel, &cache, why);
-	if (!status)
-		status = run((struct sentence){ jail, INMATE_KBUILD, arguments, .kernel = kernel,
-						.module = module, .cache = cache },
-			     output, why);
-	free(cache);
-	if (status > 1)
-		return explain(why, -EIO, "cannot build a module: %s", *output);
-	return status == 1 ? explain(why, -ENOEXEC, "%s did not build", module) : status;
 }

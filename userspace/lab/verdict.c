@@ -111,7 +111,6 @@ void verdict_score(const struct verdict *verdict, const struct test *test, const
 		share(test->cost, verdict->cost) * share(test->utilisation, verdict->utilisation);
 	const char *symptom =
 		verdict->symptom[0] || earned == 1 ? verdict->symptom : "below-target";
-	const char *cause = likely_cause(symptom, test, first);
 	size_t size;
 	FILE *out;
 
@@ -129,8 +128,7 @@ void verdict_score(const struct verdict *verdict, const struct test *test, const
 		tell_measures(verdict, test, out);
 	}
 	fputs(verdict->account ?: "", out);
-	if (cause)
-		fprintf(out, "Likely cause: %s\n", cause);
+	tell_cause(symptom, test, first, out);
 	if (verdict->script) {
 		tell_script(verdict->script, saved, out);
 		tell_replay(test, saved ?: "fail.al", out);
