@@ -184,21 +184,16 @@ int jail_tool(const struct jail *jail, const char *const *argv, char **output, c
 /* Fetching a kernel and building alloclab.ko cannot be done in jail, so they are done before. */
 static int prepare_cache(const struct jail *jail, const char *kernel, char **cache, char *why)
 {
-	char *script = project_path("userspace/setup/module"), *found;
+	char *script = project_path("userspace/lab/kit/prepare"), *line;
 	const char *argv[] = { script, kernel, NULL };
 	int error = jail_tool(&(struct jail){ jail->folder, false }, argv, cache, why);
 
 	free(script);
 	if (error == -ENOEXEC)
-		error = explain(why, -EIO, "cannot prepare the %s guest: %s", kernel, *cache);
-	if (error)
-		return error;
-	/* Its last line is CACHE/modules/DIGEST/plain/alloclab.ko. */
-	for (int i = 0; i < 4 && (found = strrchr(*cache, '/')); i++)
-		*found = '\0';
-	if ((found = strrchr(*cache, '\n')))
-		memmove(*cache, found + 1, strlen(found));
-	return 0;
+		return explain(why, -EIO, "cannot prepare the %s guest: %s", kernel, *cache);
+	if (!error && (line = strrchr(*cache, '\n')))
+		memmove(*cache, line + 1, strlen(line));
+	return error;
 }
 
 int jail_kbuild(const struct jail *jail, const char *kernel, const char *module,

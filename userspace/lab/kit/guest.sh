@@ -15,7 +15,7 @@ fail() {
 
 # expect SYMPTOM WHAT WANTED FOUND
 expect() {
-	[ "$3" = "$4" ] || fail "$1" "$2 should be '$3', but is '$(echo "$4" | head -c 200 | tr '\n' ' ')'"
+	[ "$3" = "$4" ] || fail "$1" "$2 should be '$3', but is '$(echo "$4" | head -c 200 | paste -sd ' ')'"
 }
 
 # pick LEAST MOST [SALT]: a number that follows from the test's seed.

@@ -5,7 +5,7 @@
 cd /sys/kernel/debug/alloclab/mine || exit
 # SOLUTION BEGIN
 granted=$(sed -n 's/^granted_bytes //p' stats)
-requested=$(sed -n 's/^requested_bytes //p' stats)
+requested=$(sed -n 's/^live_bytes //p' stats)
 echo $((granted - requested))
 # SKELETON: # TODO
 # SOLUTION END
