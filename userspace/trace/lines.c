@@ -9,6 +9,8 @@
 #include "util/memory.h"
 
 #define BLOCK_SIZE  (64U << 10)
+/* Without a limit, /dev/zero would be one endless hole. */
+#define HOLE_LIMIT (1U << 30)
 #define BUFFER_SIZE (LINE_LIMIT + BLOCK_SIZE)
 
 struct lines {
@@ -18,7 +20,7 @@ struct lines {
 	char newline;
 	bool ended;	/* the file has no more bytes */
 	bool holed;	/* NUL bytes have been seen, so lines must be searched for them */
-	bool past_hole; /* `next` follows a NUL */
+	u32 hole; /* how many NULs come just before `next` */
 	struct archive *archive;
 	char *name;
 	int fd;
@@ -191,7 +193,7 @@ static char *find_stop(struct lines *lines)
 
 	while (lines->next < lines->end && !*lines->next) {
 		lines->next++;
-		lines->past_hole = true;
+		lines->hole++;
 	}
 	*lines->end = '\0';
 	stop = lines->next + strcspn(lines->next, (char[]){ lines->newline, '\0' });
@@ -208,9 +210,11 @@ static noinline int next_slowly(struct lines *lines, struct line *line, char *wh
 			return lines_fail(lines, why, "the line is longer than %u bytes",
 					  LINE_LIMIT);
 		}
+		if (lines->hole > HOLE_LIMIT)
+			return lines_fail(lines, why, "more than 1 GiB of NUL bytes come next");
 		if (stop) {
-			line->cut = !*stop || lines->past_hole;
-			lines->past_hole = false;
+			line->cut = !*stop || lines->hole;
+			lines->hole = 0;
 			if (take(lines, stop, line))
 				return 1;
 		} else if (refill(lines, why)) {

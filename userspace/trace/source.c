@@ -85,6 +85,11 @@ static bool is_strange(struct source *source, const struct line *line, char *why
 
 	if (*start == '#')
 		return false;
+	for (size_t i = 0; i < first.length; i++)
+		if ((u8)start[i] >= 0x80)
+			first.length = 0;
+	/* A binary file's bytes are not worth quoting. */
+	first = first.length ? first : (struct word){ "...", 3 };
 	script_list_words(&words);
 	lines_fail(
 		source->lines, why,

@@ -2,7 +2,13 @@
 /* Streams the two long arrays of a run's JSON. They hold only numbers and our own words. */
 #include "trace/transcript.h"
 
-void transcript_add(FILE *spool, const struct outcome *outcome)
+struct transcript transcript_start(FILE *out)
+{
+	fputs("{\"steps\": [", out);
+	return (struct transcript){ out, "" };
+}
+
+void transcript_add(struct transcript *transcript, const struct outcome *outcome)
 {
 	const struct alloclab_result *result = &outcome->result;
 	bool loaded = outcome->step->op == ALLOCLAB_LOAD && !result->status;
@@ -12,49 +18,40 @@ void transcript_add(FILE *spool, const struct outcome *outcome)
 		return;
 	if (!result->status && result->offset != ALLOCLAB_NONE)
 		snprintf(offset, sizeof(offset), "%llu", result->offset);
-	fprintf(spool,
-		", {\"line\": %u, \"op\": \"%s\", \"status\": \"%s\", \"offset\": %s, "
+	fprintf(transcript->out,
+		"%s{\"line\": %u, \"op\": \"%s\", \"status\": \"%s\", \"offset\": %s, "
 		"\"size\": %llu, \"searched\": %u",
-		outcome->step->line, step_verb(outcome->step), status_name(result->status), offset,
-		result->status || loaded ? 0 : result->size, result->searched);
+		transcript->separator, outcome->step->line, step_verb(outcome->step),
+		status_name(result->status), offset, result->status || loaded ? 0 : result->size,
+		result->searched);
 	if (loaded)
-		fprintf(spool, ", \"value\": %llu", result->value);
-	fputc('}', spool);
+		fprintf(transcript->out, ", \"value\": %llu", result->value);
+	fputc('}', transcript->out);
+	transcript->separator = ", ";
 }
 
-struct list {
-	FILE *out;
-	const char *separator;
-};
-
-static int print_free_block(const union alloclab_record *record, void *arg)
+static int add_free_block(const union alloclab_record *record, void *arg)
 {
-	struct list *list = arg;
+	struct transcript *transcript = arg;
 
-	fprintf(list->out, "%s[%llu, %llu]", list->separator, record->extent.offset,
+	fprintf(transcript->out, "%s[%llu, %llu]", transcript->separator, record->extent.offset,
 		record->extent.size);
-	list->separator = ", ";
+	transcript->separator = ", ";
 	return 0;
 }
 
-int transcript_print(FILE *spool, const json_t *summary, struct alloclab *lab, FILE *out, char *why)
+int transcript_end(struct transcript *transcript, const json_t *summary, struct alloclab *lab,
+		   char *why)
 {
-	char buffer[1 << 16];
-	size_t got;
 	int error;
 
-	/* The first step needs no comma before it. */
-	if (fflush(spool) || ferror(spool) || fseek(spool, strlen(", "), SEEK_SET))
-		return explain(why, -EIO, "cannot keep the steps in a temporary file: %s",
-			       strerror(errno));
-	fputc('{', out);
-	json_dumpf(summary, out, JSON_EMBED | JSON_REAL_PRECISION(10));
-	fputs(", \"free_list\": [", out);
-	error = alloclab_each(lab, ALLOCLAB_WALK_FREELIST, print_free_block,
-			      &(struct list){ out, "" });
-	fputs("], \"steps\": [", out);
-	while ((got = fread(buffer, 1, sizeof(buffer), spool)))
-		fwrite(buffer, 1, got, out);
-	fputs("]}\n", out);
-	return error ? explain(why, error, "cannot walk the free list: %s", strerror(-error)) : 0;
+	fputs("], \"free_list\": [", transcript->out);
+	transcript->separator = "";
+	error = alloclab_each(lab, ALLOCLAB_WALK_FREELIST, add_free_block, transcript);
+	if (error)
+		return explain(why, error, "cannot walk the free list: %s", strerror(-error));
+	fputs("], ", transcript->out);
+	json_dumpf(summary, transcript->out, JSON_EMBED | JSON_REAL_PRECISION(10));
+	fputs("}\n", transcript->out);
+	return 0;
 }

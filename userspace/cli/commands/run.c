@@ -18,7 +18,7 @@ struct run {
 	struct source *source;
 	struct replay *replay;
 	struct view *view;
-	FILE *spool;
+	struct transcript transcript;
 	u64 reports;
 	u64 pictures;
 	struct namer namer;
@@ -60,8 +60,8 @@ static int watch(const struct outcome *outcome, void *arg)
 {
 	struct run *run = arg;
 
-	if (run->spool)
-		transcript_add(run->spool, outcome);
+	if (run->steps && run->json)
+		transcript_add(&run->transcript, outcome);
 	else if (run->steps)
 		narrate(run, outcome);
 	if (outcome->step->op == STEP_SHOW && run->view) {
@@ -99,8 +99,8 @@ static int print_results(struct run *run, const struct figures *figures, char *w
 	summary = figures_json(figures, input);
 	if (leaks)
 		json_object_set_new(summary, "leaks", leaks);
-	if (run->spool)
-		error = transcript_print(run->spool, summary, run->lab, stdout, why);
+	if (run->steps)
+		error = transcript_end(&run->transcript, summary, run->lab, why);
 	else
 		cli_print_json(json_incref(summary));
 	json_decref(summary);
@@ -122,8 +122,8 @@ static int replay_input(struct run *run, struct figures *figures, char *why)
 	struct alloclab_stats before = { 0 };
 	int error;
 
-	if (run->steps && run->json && !(run->spool = tmpfile()))
-		return explain(why, -EIO, "cannot make a temporary file: %s", strerror(errno));
+	if (run->steps && run->json)
+		run->transcript = transcript_start(stdout);
 	run->replay = replay_new(run->lab, run->source, &options);
 	run->namer = (struct namer){ run->source, run->replay };
 	if (!run->json)
@@ -152,8 +152,6 @@ static int run_input(struct run *run, const struct target *target, const char *i
 
 	if (run->view)
 		view_close(run->view);
-	if (run->spool)
-		fclose(run->spool);
 	replay_free(run->replay);
 	source_close(run->source);
 	alloclab_close(run->lab);
