@@ -22,7 +22,7 @@ SONAME := liballoclab.so.0
 INCLUDES = -Ikmod -Iuserspace -I$(BUILD) -D_GNU_SOURCE $(COMMAND_LIST)
 WARNINGS = -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers $(WERROR)
 ALL_CFLAGS = -std=gnu11 -pthread -fno-strict-aliasing $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS)
-SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 COMPILE = $(CC) $(ALL_CFLAGS) -MMD -MP
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 LDLIBS += -ljansson -larchive -ledit -lm -ldl

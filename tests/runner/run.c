@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -81,7 +82,7 @@ static void show_output(FILE *output, bool failed)
 			printf("     | %s", line);
 }
 
-static void finish(struct test *test, int status)
+static void finish(struct test *test, int status, const struct rusage *used)
 {
 	struct tally tally = { .passed = !status };
 
@@ -94,8 +95,9 @@ static void finish(struct test *test, int status)
 	}
 	if (!tally.failed && (status || tally.broken))
 		tally.failed = 1;
-	printf("%-4s %-40s %4u passed %4lds\n", tally.failed ? "FAIL" : "ok", test->name,
-	       tally.passed, (long)(time(NULL) - test->start));
+	printf("%-4s %-40s %4u passed %4lds, %3lds of CPU\n", tally.failed ? "FAIL" : "ok",
+	       test->name, tally.passed, (long)(time(NULL) - test->start),
+	       (long)(used->ru_utime.tv_sec + used->ru_stime.tv_sec));
 	show_output(test->output, tally.failed);
 	if (tally.broken)
 		puts("     | it did not give the results that its plan promised");
@@ -109,12 +111,13 @@ static void finish(struct test *test, int status)
 
 static void finish_one(void)
 {
+	struct rusage used;
 	int status;
-	pid_t pid = wait(&status);
+	pid_t pid = wait3(&status, 0, &used);
 
 	for (int i = 0; i < started; i++)
 		if (tests[i].pid == pid)
-			finish(&tests[i], status);
+			finish(&tests[i], status, &used);
 }
 
 static void stop_all(int number)
