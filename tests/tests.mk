@@ -11,6 +11,8 @@ SAN_LIB := $(BUILD)/san/libprogram.a
 HOST_TESTS := $(patsubst tests/host/%.c,$(BUILD)/tests/%,$(wildcard tests/host/*.c))
 TEST_MODULES := $(patsubst tests/vm/modules/%.c,$(BUILD)/tests/%.ko,$(wildcard tests/vm/modules/*.c))
 TESTS += $(wildcard tests/*/*.bats tests/*/*.test.js) $(HOST_TESTS)
+# Other programs' answers are not ours to ship. These tests run where they lie beside the checkout.
+TESTS += $(if $(wildcard ../shared/answers),$(wildcard tests/cli/answers/*.bats))
 TEST_FILES += $(TEST_MODULES)
 
 $(SAN_LIB): $$(patsubst %.c,$(BUILD)/san/%.o,$$(LIB_SOURCES) \
