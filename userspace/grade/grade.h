@@ -17,6 +17,6 @@ struct grade_options {
 int grade_class(const struct lab *lab, const struct grade_options *options, char *why);
 
 /* Writes a zip for Gradescope to build its container from. `key_file` may be NULL. */
-int grade_export(const struct lab *lab, const char *key_file, const char *zip, char *why);
+int grade_export(const struct lab *lab, const char *key_file, const char *path, char *why);
 
 #endif
