@@ -12,19 +12,19 @@ const EVERY = 61;
 const KINDS = ["free", "live", "metadata", "cached", "quarantine", "dead", "unusable"];
 
 /**
- * What the shell's `dump` prints after each sampled step. The recorder has no part in that.
+ * What the shell's command prints after each sampled step. The recorder has no part in that.
  * @param {string[]} lines
  * @param {string[]} options
  * @param {string} what
  */
 function dumps(lines, options, what) {
-	const typed = lines.map((line, i) => ((i + 1) % EVERY ? line : `${line}\ndump ${what}`));
+	const typed = lines.map((line, i) => ((i + 1) % EVERY ? line : `${line}\n${what}`));
 	const replies = alloclab(["shell", "--in", "host", ...options], typed.join("\n")).split(
 		/^\w+> /m,
 	);
 
 	return replies
-		.filter((reply) => reply.startsWith("dump"))
+		.filter((reply) => reply.startsWith(what))
 		.map((reply) => reply.trim().split("\n").slice(1));
 }
 
@@ -32,7 +32,6 @@ function dumps(lines, options, what) {
 function spellExtent(line) {
 	const field = (/** @type {string} */ name) =>
 		line.match(new RegExp(`${name} (\\d+)`))?.[1] ?? 0;
-	const colour = line.includes("grey") ? 1 : line.includes("black") ? 2 : 0;
 	const asked = field("requested") || field("bytes");
 
 	return [
@@ -41,8 +40,14 @@ function spellExtent(line) {
 		KINDS.indexOf(line.split(" ")[4]),
 		asked,
 		field("count"),
-		colour,
 	].join();
+}
+
+/** The colours of the objects that a picture lists. @param {string[]} picture */
+function marksIn(picture) {
+	return picture
+		.filter((line) => /^ *@/.test(line))
+		.map((line) => (/grey/.test(line) ? 1 : /black/.test(line) ? 2 : 0));
 }
 
 /** Each lane's extents at a step, spelt likewise, and its edges. @param {number} step */
@@ -62,10 +67,14 @@ function pageAt(step) {
 							e.kind,
 							e.requested,
 							e.count,
-							e.colour,
 						].join(),
 					)
 					.join(" "),
+				marks: scene.heap
+					.within(0, scene.lane.size)
+					.filter(({ kind }) => kind === 1)
+					.slice(0, 16)
+					.map(({ colour }) => colour),
 				edges: scene.edges?.map(
 					({ from, slot, to }) =>
 						`${from < 0 ? "root " : `${from}.`}${slot} -> ${to}`,
@@ -144,7 +153,8 @@ function checkInsides(steps) {
 async function compareHeaps(lines, size, specs, withEdges = false) {
 	const dumped = (/** @type {string} */ what) =>
 		specs.map((spec) => dumps(lines, ["-a", spec, "--size", size], what));
-	const [extents, edges] = [dumped("extents"), withEdges ? dumped("edges") : []];
+	const [extents, edges] = [dumped("dump extents"), withEdges ? dumped("dump edges") : []];
+	const pictures = specs === COLLECTORS ? dumped("show") : [];
 
 	await openReport(script(lines), `--size ${size} -a ${specs.join(" -a ")}`);
 	// Backwards, so that no step can lean on the one before.
@@ -157,6 +167,12 @@ async function compareHeaps(lines, size, specs, withEdges = false) {
 				.findIndex((extent, i) => extent !== own[i]);
 
 			assert.equal(shown.extents.split(" ")[wrong], own[wrong], where);
+			if (pictures.length)
+				assert.deepEqual(
+					shown.marks,
+					marksIn(pictures[lane][sample - 1]),
+					where,
+				);
 			if (withEdges)
 				assert.deepEqual(shown.edges, edges[lane][sample - 1], where);
 		}

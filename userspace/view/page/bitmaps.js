@@ -18,27 +18,21 @@ const SLABS_A_CLASS = 4;
  * @param {{offset: number, unit: number, first: number, end: number}} bitmap
  */
 function drawBits(scene, { offset, unit, first, end }) {
+	const marksFocus = (scene.focus?.size ?? 0) < unit * (end - first);
 	const bits = html("span", "bits");
 
 	for (let byte = first; byte < end; byte += 8) {
 		const group = bits.appendChild(html("span", ""));
 
-		for (let bit = byte; bit < Math.min(byte + 8, end); bit++) {
+		// Like bits share an element, since laying elements out is most of the cost of a seek.
+		for (let bit = byte, run = group; bit < Math.min(byte + 8, end); bit++) {
 			const span = { offset: offset + bit * unit, size: unit };
 			const set = scene.heap.at(span.offset).kind !== Kind.FREE;
-			const focused =
-				scene.isFocused(span) &&
-				(scene.focus?.size ?? 0) < unit * (end - first);
+			const classes = `${set ? "ink-used" : "clear"} ${marksFocus && scene.isFocused(span) ? "focus" : ""}`;
 
-			group.append(
-				set || focused
-					? html(
-							"b",
-							`${set ? "ink-used" : ""} ${focused ? "focus" : ""}`,
-							set ? "1" : "0",
-						)
-					: "0",
-			);
+			if (run.className !== classes)
+				run = group.appendChild(html("span", classes));
+			run.textContent += set ? "1" : "0";
 		}
 	}
 	return bits;

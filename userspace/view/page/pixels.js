@@ -36,7 +36,8 @@ export class Pixels {
 		this.stripes = INKS.map(({ name, hatched }) =>
 			pixelOf(hatched ? `${name}-stripe` : name),
 		);
-		[this.wall, this.thinWall] = [pixelOf("wall"), pixelOf("thin-wall")];
+		this.wall = pixelOf("wall");
+		this.thinWall = pixelOf("thin-wall");
 		/** For one row: how much of each column each ink covers, and where blocks start. */
 		this.cover = new Float32Array((width + 1) * INKS.length);
 		this.walls = new Uint8Array(width + 1);
