@@ -8,9 +8,9 @@
 #include "trace/lines.h"
 #include "util/memory.h"
 
-#define BLOCK_SIZE  (64U << 10)
+#define BLOCK_SIZE (64U << 10)
 /* Without a limit, /dev/zero would be one endless hole. */
-#define HOLE_LIMIT (1U << 30)
+#define HOLE_LIMIT  (1U << 30)
 #define BUFFER_SIZE (LINE_LIMIT + BLOCK_SIZE)
 
 struct lines {
@@ -18,9 +18,9 @@ struct lines {
 	char *end;
 	u64 number;
 	char newline;
-	bool ended;	/* the file has no more bytes */
-	bool holed;	/* NUL bytes have been seen, so lines must be searched for them */
-	u32 hole; /* how many NULs come just before `next` */
+	bool ended; /* the file has no more bytes */
+	bool holed; /* NUL bytes have been seen, so lines must be searched for them */
+	u32 hole;   /* how many NULs come just before `next` */
 	struct archive *archive;
 	char *name;
 	int fd;
