@@ -120,6 +120,6 @@ expect() {
 }
 
 @test "memory follows the live blocks, even with --steps" {
-	run -0 bash -c 'ulimit -d 24000; alloclab run gen:queue:count=500000 --size 1M --steps --json | tail -c 99'
-	[[ $output == *'"status": "ok"'*']}' ]]
+	run -0 bash -c 'ulimit -d 24000; alloclab run gen:queue:count=500000 --size 1M --steps --json | tail -c 999'
+	[[ $output == *'"status": "ok"'*'"allocs": 500000'*'}' ]]
 }
