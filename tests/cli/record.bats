@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # alloclab record, on the programs of record/subject.c.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2016,SC2154
 
 load helpers
 
