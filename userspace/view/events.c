@@ -13,7 +13,8 @@ static bool gives_back(const struct alloclab_event *event)
 /* A block that a realloc lands in must first have been given back. */
 static bool made_room_for(const struct alloclab_event *earlier, const struct alloclab_event *event)
 {
-	return event->type == ALLOCLAB_EVENT_REALLOC && earlier->offset < event->offset + event->size &&
+	return event->type == ALLOCLAB_EVENT_REALLOC &&
+	       earlier->offset < event->offset + event->size &&
 	       event->offset < earlier->offset + earlier->size;
 }
 
@@ -26,7 +27,9 @@ static void append(struct events *events, const struct alloclab_event *event)
 	struct alloclab_event *place = vector_push(&events->latest);
 
 	if (event->type == ALLOCLAB_EVENT_FREE || event->type == ALLOCLAB_EVENT_REALLOC) {
-		for (; place > events->latest.items && gives_back(place - 1) && !made_room_for(place - 1, event); place--)
+		for (; place > events->latest.items && gives_back(place - 1) &&
+		       !made_room_for(place - 1, event);
+		     place--)
 			place[0] = place[-1];
 	}
 	*place = *event;

@@ -99,7 +99,7 @@ static void explain_collection(const struct events *events, struct text *text)
 	for (size_t i = 0; i < events->latest.count; i++) {
 		const struct alloclab_event *event = &events->latest.items[i];
 
-		marked += event->type == ALLOCLAB_EVENT_MARK && event->detail == 2;
+		marked += event->type == ALLOCLAB_EVENT_MARK && event->detail == BLACK;
 		copied += event->type == ALLOCLAB_EVENT_COPY;
 		reclaimed += event->type == ALLOCLAB_EVENT_RECLAIM;
 		bytes += event->type == ALLOCLAB_EVENT_RECLAIM ? event->size : 0;
@@ -126,12 +126,15 @@ static void explain_objects(const struct alloclab_request *request,
 {
 	bool collecting = request->op == ALLOCLAB_COLLECT || request->op == ALLOCLAB_STEP;
 	const struct alloclab_event *edge = last_of(events, ALLOCLAB_EVENT_EDGE);
+	const struct alloclab_event *mark = last_of(events, ALLOCLAB_EVENT_MARK);
 
 	if (edge && request->op == ALLOCLAB_SET)
 		text_add(clause(text), "slot %llu now holds %s", request->slot,
 			 object_phrase(edge->other).text);
 	else if (edge && (request->op == ALLOCLAB_LET || request->op == ALLOCLAB_GET))
 		text_add(clause(text), "the root now holds %s", object_phrase(edge->other).text);
+	if (mark && mark->detail == GREY && !collecting && request->op != ALLOCLAB_NEW)
+		text_add(clause(text), "the barrier turned @%llu grey", mark->offset);
 	explain_collection(events, text);
 	if (request->op == ALLOCLAB_NEW && result->status == ALLOCLAB_OK)
 		text_add(clause(text), "new object of %s bytes at %llu",

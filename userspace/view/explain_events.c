@@ -43,8 +43,8 @@ static void explain_run(const struct alloclab_event *run, size_t count, struct t
 		explain_chain("merged into", run, count, text);
 		break;
 	case ALLOCLAB_EVENT_SLAB_GROW:
-		text_add(clause(text), "new slab of %s at %llu for class %s", size.text, run->offset,
-			 other.text);
+		text_add(clause(text), "new slab of %s at %llu for class %s", size.text,
+			 run->offset, other.text);
 		break;
 	case ALLOCLAB_EVENT_SLAB_SHRINK:
 		text_add(clause(text), "gave back the empty slab at %llu", run->offset);

@@ -108,7 +108,7 @@ static void draw_object(const struct graph *graph, size_t index)
 	if (object->count)
 		put(terminal, "  count %u", object->count);
 	if (object->colour)
-		put(terminal, "  %s", object->colour == 1 ? "grey " : "black");
+		put(terminal, "  %s", object->colour == GREY ? "grey " : "black");
 	if (!graph->reached[index])
 		put(terminal, "  unreachable");
 	if (object->refs)

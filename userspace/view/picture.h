@@ -51,6 +51,8 @@ int draw_parts(struct picture *picture, unsigned int parts); /* loads the pictur
 void draw_map(struct picture *picture);
 bool draw_boxes(struct picture *picture); /* false, drawing nothing, if there are too many */
 void draw_tree(struct picture *picture);
+/* A buddy's free blocks of more than `above` bytes, counted on one line. */
+void draw_orders(struct picture *picture, const char *title, u64 above);
 void draw_slabs(struct picture *picture);
 int draw_lists(struct picture *picture);
 int draw_bitmap(struct picture *picture);

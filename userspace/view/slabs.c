@@ -75,28 +75,6 @@ static void draw_class(struct picture *picture, const struct alloclab_group *cla
 	}
 }
 
-/* Where new slabs and large blocks come from, if that is a buddy. */
-static void draw_beneath(struct picture *picture)
-{
-	struct terminal *terminal = &picture->terminal;
-	u64 left = 0;
-
-	for (size_t i = 0; i < picture->groups.count; i++)
-		left += picture->groups.items[i].group_kind == ALLOCLAB_GROUP_ORDER &&
-			picture->groups.items[i].free_blocks;
-	put(terminal, "free beneath the slabs:%s", left ? "" : " nothing");
-	for (size_t i = 0; i < picture->groups.count; i++) {
-		const struct alloclab_group *order = &picture->groups.items[i];
-		struct phrase item = phrase_of(" %llux%s", order->free_blocks,
-					       size_phrase(order->block_size).text);
-
-		if (order->group_kind == ALLOCLAB_GROUP_ORDER && order->free_blocks &&
-		    !put_item(terminal, item.text, left--))
-			break;
-	}
-	end_line(terminal);
-}
-
 static bool has_slabs(const struct alloclab_group *group)
 {
 	return group->group_kind == ALLOCLAB_GROUP_CLASS && group->slabs;
@@ -114,5 +92,5 @@ void draw_slabs(struct picture *picture)
 				   smaller(4, PICTURE_ROWS * 3 / 4 / larger(classes, 1)));
 	}
 	if (picture_has(picture, ALLOCLAB_GROUP_ORDER))
-		draw_beneath(picture);
+		draw_orders(picture, "free beneath the slabs:", 0);
 }

@@ -23,6 +23,13 @@ enum ink {
 	INK_END
 };
 
+/* The colours of alloclab_extent, and of a mark event. */
+enum {
+	WHITE,
+	GREY,
+	BLACK
+};
+
 struct terminal {
 	FILE *out;
 	unsigned int width;

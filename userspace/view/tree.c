@@ -67,10 +67,13 @@ static void draw_leaf(struct picture *picture, struct span leaf, unsigned int wi
 		&picture->extents.items[picture_find(picture, leaf.offset)];
 	const struct alloclab_extent *end = picture->extents.items + picture->extents.count;
 	unsigned int wall = terminal->column + width - 1;
+	const char *name;
 
 	while (extent->kind == ALLOCLAB_EXTENT_METADATA && extent + 1 < end)
 		extent++;
-	put(terminal, "[%.*s", width - 2, picture_name(picture, extent));
+	name = picture_name(picture, extent);
+	/* Part of a name would be some other block's. */
+	put(terminal, "[%s", strlen(name) <= width - 2 ? name : "");
 	put_ink(terminal, ink_of(extent), wall - terminal->column);
 	put(terminal, "]");
 }
@@ -115,6 +118,31 @@ static void draw_free_list(struct picture *picture, const struct alloclab_group 
 	}
 }
 
+static bool has_free_above(const struct alloclab_group *order, u64 size)
+{
+	return order->group_kind == ALLOCLAB_GROUP_ORDER && order->free_blocks &&
+	       order->block_size > size;
+}
+
+void draw_orders(struct picture *picture, const char *title, u64 above)
+{
+	struct terminal *terminal = &picture->terminal;
+	u64 left = 0;
+
+	for (size_t i = 0; i < picture->groups.count; i++)
+		left += has_free_above(&picture->groups.items[i], above);
+	put(terminal, "%s%s", title, left ? "" : " nothing");
+	for (size_t i = 0; i < picture->groups.count; i++) {
+		const struct alloclab_group *order = &picture->groups.items[i];
+		struct phrase item = phrase_of(" %llux%s", order->free_blocks,
+					       size_phrase(order->block_size).text);
+
+		if (has_free_above(order, above) && !put_item(terminal, item.text, left--))
+			break;
+	}
+	end_line(terminal);
+}
+
 void draw_tree(struct picture *picture)
 {
 	struct terminal *terminal = &picture->terminal;
@@ -133,8 +161,7 @@ void draw_tree(struct picture *picture)
 	for (size_t i = 0; i < count; i++)
 		smallest = smaller(smallest, leaves[i].size);
 	if (shown.size < picture->size) {
-		put(terminal,
-		    "the tree of the %s at %llu, and all free lists:", size_phrase(shown.size).text,
+		put(terminal, "the tree of the %s at %llu:", size_phrase(shown.size).text,
 		    shown.offset);
 		end_line(terminal);
 	}
@@ -143,7 +170,8 @@ void draw_tree(struct picture *picture)
 		const struct alloclab_group *order = &picture->groups.items[i];
 		bool in_tree = order->block_size >= smallest && order->block_size <= shown.size;
 
-		if (order->group_kind != ALLOCLAB_GROUP_ORDER || (!in_tree && !order->free_blocks))
+		if (order->group_kind != ALLOCLAB_GROUP_ORDER || order->block_size > shown.size ||
+		    (!in_tree && !order->free_blocks))
 			continue;
 		put(terminal, "%*s ", MARGIN - 1, size_phrase(order->block_size).text);
 		if (in_tree)
@@ -152,4 +180,6 @@ void draw_tree(struct picture *picture)
 		draw_free_list(picture, order);
 		end_line(terminal);
 	}
+	if (shown.size < picture->size)
+		draw_orders(picture, "free in higher orders:", shown.size);
 }

@@ -107,7 +107,7 @@ static int do_stats(struct shell *shell, const char *rest, char *why)
 static int do_dump(struct shell *shell, const char *name, char *why)
 {
 	static const char *const walks[] = {
-		[ALLOCLAB_WALK_EXTENTS] = "extents", [ALLOCLAB_WALK_BLOCKS] = "blocks",
+		[ALLOCLAB_WALK_EXTENTS] = "extents",   [ALLOCLAB_WALK_BLOCKS] = "blocks",
 		[ALLOCLAB_WALK_FREELIST] = "freelist", [ALLOCLAB_WALK_BITMAP] = "bitmap",
 		[ALLOCLAB_WALK_EDGES] = "edges",
 	};
