@@ -52,8 +52,7 @@ static const struct setting settings[] = {
 	{ NULL },
 };
 
-/* What a request needs, in granules. The size includes the header; the alignment is the payload's.
- */
+/* What a request needs, in granules: a size with the header, and the payload's alignment. */
 struct want {
 	u64 size;
 	u64 align;
@@ -72,15 +71,13 @@ static const struct list_order *order_of(const struct spec *spec)
 		return &by_size;
 	if (spec->value[ORDER] != ORDER_ADDR)
 		return &by_arrival;
-	/* Best fit by address takes the very hole that comes first by size, so let that index it.
-	 */
+	/* Best fit by address takes the hole that comes first by size, so use that index. */
 	if (spec->value[FIT] == FIT_BEST && spec->value[SPEC_ALIGN] >= by_size.link_bytes)
 		return &by_size;
 	return &by_address;
 }
 
-/* The bytes of links for each granule that must lie outside, since the smallest hole has no room.
- */
+/* A granule's bytes in the table of links, which is needed if the smallest hole has no room. */
 static u64 outside_link_bytes(const struct spec *spec)
 {
 	u32 bytes = order_of(spec)->link_bytes;

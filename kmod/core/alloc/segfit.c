@@ -57,6 +57,23 @@ static __always_inline bool cut_wilderness(struct work w, u64 size)
 	return true;
 }
 
+/* The usual case: a small bin's number is its holes' size, and one word says which are filled. */
+static __always_inline u64 take_best_fit(struct work w, u64 size)
+{
+	u64 fitting = size < EXACT_BINS ? w.fit->filled[0] >> size : 0, whole, at;
+
+	if (unlikely(!fitting))
+		return NOWHERE;
+	/* The remainder changes nothing, but tells the compiler that the bin is small. */
+	whole = (size + lowest_bit(fitting)) % EXACT_BINS;
+	at = w.fit->head[whole];
+	bin_remove_first(w, at, whole);
+	cut_hole(w, at, whole, size);
+	w.stats->searched++;
+	mark_live(w, at, size);
+	return at;
+}
+
 /* Good fit. Only the size's own bin can hold too small a hole, so this looks at two at most. */
 static __always_inline u64 take_good_fit(struct work w, u64 size)
 {
@@ -71,7 +88,7 @@ static __always_inline u64 take_good_fit(struct work w, u64 size)
 			break;
 		}
 		at = w.fit->head[bin];
-		whole = bin < EXACT_BINS ? bin : hole_size(w.fit, at);
+		whole = hole_size(w.fit, at);
 		if (likely(whole >= size)) {
 			bin_remove_first(w, at, bin);
 			cut_hole(w, at, whole, size);
@@ -165,8 +182,7 @@ static __always_inline u64 live_end(struct work w, u64 offset)
 	return dense_next(&w.fit->ends, at + 1);
 }
 
-/* The hole below leaves its bin first, while the bits still confirm the hole above as its `next`.
- */
+/* The hole below leaves its bin first: its `next` may be the hole above, which the bits lose. */
 static __always_inline void give_back(struct work w, u64 at, u64 end)
 {
 	u64 low = at;
@@ -230,8 +246,11 @@ static __always_inline enum alloclab_status alloc_with(struct work w, u64 bytes,
 
 	if (unlikely(w.fit->damaged))
 		return ALLOCLAB_CORRUPT;
-	if (likely(align == 1))
-		at = take_good_fit(w, size);
+	if (likely(align == 1)) {
+		at = take_best_fit(w, size);
+		if (at == NOWHERE)
+			at = take_good_fit(w, size);
+	}
 	if (unlikely(at == NOWHERE))
 		at = take_carefully(w.heap, size, align);
 	*block = block_of(w, at, size);

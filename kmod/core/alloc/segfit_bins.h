@@ -57,8 +57,7 @@ static __always_inline struct hole_links *links_at(struct work w, u64 at)
 static __always_inline void bin_add(struct work w, u64 at, u64 size)
 {
 	u64 bin = bin_of(size), filled = w.fit->filled[bin / 64], head = w.fit->head[bin];
-	/* The head, or itself if there is none; by arithmetic, since a branch here is a coin toss.
-	 */
+	/* The head, or itself if there is none. A branch here would be a coin toss. */
 	u64 next = at ^ ((at ^ head) & -(filled >> bin % 64 & 1));
 
 	w.fit->filled[bin / 64] = filled | 1ULL << bin % 64;

@@ -28,8 +28,7 @@ struct guard {
 	u64 *reported; /* the bytes on which a stray request landed, and was refused for it */
 	enum alloclab_status untold; /* of a fault that no request's result has shown yet */
 
-	/* A ring of freed blocks. Those from `released` on are in quarantine; the rest are history.
-	 */
+	/* A ring of freed blocks. Those from `released` on are still in quarantine. */
 	struct guarded *freed;
 	u64 capacity;
 	u64 frees;
