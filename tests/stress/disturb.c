@@ -79,13 +79,15 @@ static void kill_a_client(u64 *seed)
 static struct disturbance {
 	const char *name;
 	void (*once)(u64 *seed);
-	u32 rest_ms; /* leaves most of the time to the workers, and to the fast path */
+	u32 rest; /* in the workers' requests, so that a slow machine is disturbed no more often */
 	pthread_t thread;
 	u64 times;
 } disturbances[] = {
-	{ "rounds of dumps", read_dumps, 100 },		 { "mappings", map_and_unmap, 50 },
-	{ "eBPF attachments", attach_and_detach, 3000 }, { "CPUs offlined", unplug_a_cpu, 1000 },
-	{ "clients killed", kill_a_client, 300 },
+	{ "rounds of dumps", read_dumps, 20000 },
+	{ "mappings", map_and_unmap, 10000 },
+	{ "eBPF attachments", attach_and_detach, 500000 },
+	{ "CPUs offlined", unplug_a_cpu, 200000 },
+	{ "clients killed", kill_a_client, 50000 },
 };
 
 static void *repeat(void *argument)
@@ -94,10 +96,13 @@ static void *repeat(void *argument)
 	u64 seed = random_stir(first_seed(), disturbance->name, strlen(disturbance->name));
 
 	do {
+		u64 due;
+
 		disturbance->once(&seed);
 		disturbance->times++;
-		for (u32 ms = 0; ms < disturbance->rest_ms && !READ_ONCE(stopping); ms += 50)
-			usleep(50000);
+		due = READ_ONCE(requests_made) + disturbance->rest / sized(10, 1);
+		while (READ_ONCE(requests_made) < due && !READ_ONCE(stopping))
+			usleep(100000);
 	} while (!READ_ONCE(stopping));
 	return NULL;
 }

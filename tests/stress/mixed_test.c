@@ -7,7 +7,8 @@
 static struct target targets[MAX_SPECS];
 static u32 target_count;
 static struct share shares[WORKERS][MAX_SPECS];
-static u64 requests_made, meetings;
+static u64 meetings;
+u64 requests_made;
 
 static bool is_collected(const struct target *target)
 {
@@ -53,7 +54,7 @@ static void *work(void *argument)
 static void add_target(const char *spec)
 {
 	struct target *target = &targets[target_count];
-	u64 size = strcmp(spec, "bump") ? 256 * KiB : sized(MiB, 64 * MiB);
+	u64 size = strcmp(spec, "bump") ? 256 * KiB : sized(1, 4) * MiB;
 
 	target->file = create(spec, size,
 			      target_count % 2 && !strstr(spec, "percpu") ? ALLOCLAB_LEDGER : 0);

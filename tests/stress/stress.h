@@ -76,6 +76,8 @@ static inline u64 next_stamp(struct share *share)
 u32 churn_blocks(struct share *share, bool last);
 u32 churn_objects(struct share *share, bool last);
 
+extern u64 requests_made; /* by all the workers */
+
 /* ---- What goes on around them (disturb.c) ---- */
 
 void start_disturbing(struct target *targets, u32 count);
