@@ -171,7 +171,7 @@ static int run(struct trial *trial, const struct steps *steps, struct alloclab_s
 	trial->held = xcalloc(steps_names(steps) + 1, sizeof(*trial->held));
 	if (!error)
 		take_steps(trial, steps);
-	if (!error && stats)
+	if (!error)
 		alloclab_stats(trial->arena, stats);
 	if (trial->model)
 		alloclab_close(trial->model);
@@ -180,12 +180,14 @@ static int run(struct trial *trial, const struct steps *steps, struct alloclab_s
 	return error;
 }
 
-static bool fails_again(struct steps *steps, void *arg)
+static bool fails_again(struct steps *steps, void *arg, u64 *cost)
 {
 	struct trial trial = *(struct trial *)arg;
+	struct alloclab_stats stats = { 0 };
 	char why[ALLOCLAB_MESSAGE_MAX];
-	bool same = !run(&trial, steps, NULL, why) && same_symptom(trial.fault, trial.wanted);
+	bool same = !run(&trial, steps, &stats, why) && same_symptom(trial.fault, trial.wanted);
 
+	*cost = stats.searched;
 	free(trial.held);
 	if (same)
 		steps->count = trial.done;
@@ -256,11 +258,12 @@ static char *shrunk_script(const struct trial *failed, struct steps *steps)
 	size_t size;
 	FILE *out = must(open_memstream(&script, &size));
 	bool writes;
+	u64 cost;
 
 	steps->count = failed->done;
 	steps_shrink(steps, fails_again, &again);
 	again.blank = true;
-	writes = !fails_again(steps, &again);
+	writes = !fails_again(steps, &again, &cost);
 	for (const struct step *step = steps->items; step < steps->items + steps->count; step++) {
 		step_print(step, out);
 		fputc('\n', out);

@@ -77,12 +77,13 @@ static int run(struct trial *trial, const struct steps *steps, char *why)
 	return error;
 }
 
-static bool fails_again(struct steps *steps, void *arg)
+static bool fails_again(struct steps *steps, void *arg, u64 *cost)
 {
 	struct trial trial = *(struct trial *)arg;
 	char why[ALLOCLAB_MESSAGE_MAX];
 	bool same = !run(&trial, steps, why) && same_symptom(trial.memory.fault, trial.wanted);
 
+	*cost = trial.cost;
 	graph_free(&trial.graph);
 	return same;
 }

@@ -89,7 +89,8 @@ static int put_job(const struct jail *jail, size_t index, const struct kernel_jo
 	char name[32], *text;
 	int error;
 
-	json_object_set_new(job->test->json, "file", json_string(job->test->file));
+	if (!json_object_get(job->test->json, "file"))
+		json_object_set_new(job->test->json, "file", json_string(job->test->file));
 	text = must(json_dumps(job->test->json, 0));
 	snprintf(name, sizeof(name), "%zu.json", index);
 	error = jail_put(jail, name, &(struct content){ text, strlen(text) }, why);

@@ -2,9 +2,10 @@
 /* Shrinking a failing script: try it without one half, then without one quarter, and so on. */
 #include "lab/steps.h"
 
-/* In steps run. Starting a runner takes as long as a few hundred. */
-#define ALLOWANCE 60000
-#define EACH_TRY  250
+/* In steps run. Starting a runner takes as long as a few hundred, and so do 25,000 loads. */
+#define ALLOWANCE    60000
+#define EACH_TRY     250
+#define LOADS_A_STEP 100
 
 struct shrinking {
 	struct steps *best;
@@ -18,6 +19,8 @@ struct shrinking {
 static bool try_without(struct shrinking *shrinking, bool by_name, size_t from, size_t end)
 {
 	struct steps *trial = &shrinking->trial, old = *shrinking->best;
+	u64 cost;
+	bool fails;
 
 	trial->count = 0;
 	for (size_t i = 0; i < old.count; i++) {
@@ -27,8 +30,9 @@ static bool try_without(struct shrinking *shrinking, bool by_name, size_t from, 
 			*vector_push(trial) = old.items[i];
 	}
 	steps_tidy(trial);
-	shrinking->spent += EACH_TRY + trial->count;
-	if (!shrinking->fails(trial, shrinking->arg))
+	fails = shrinking->fails(trial, shrinking->arg, &cost);
+	shrinking->spent += EACH_TRY + trial->count + cost / LOADS_A_STEP;
+	if (!fails)
 		return false;
 	*shrinking->best = *trial;
 	*trial = old;

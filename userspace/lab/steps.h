@@ -24,8 +24,11 @@ u32 steps_names(const struct steps *steps);
 void steps_tidy(struct steps *steps);
 void step_print(const struct step *step, FILE *out);
 
-/* Whether the steps still fail in the same way. It may cut off those after the failure. */
-typedef bool still_fails(struct steps *steps, void *arg);
+/*
+ * Whether the steps still fail in the same way. It may cut off those after the failure, and gives
+ * the loads and stores that they took.
+ */
+typedef bool still_fails(struct steps *steps, void *arg, u64 *cost);
 /* Takes away steps until all are needed, or a counted allowance of work is spent. */
 void steps_shrink(struct steps *steps, still_fails *fails, void *arg);
 

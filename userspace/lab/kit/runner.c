@@ -87,6 +87,9 @@ void alloclab_print(const char *format, ...)
 {
 	va_list arguments;
 
+	/* Once the log is full, a loop that prints should not be slowed by trying. */
+	if (ferror(stderr))
+		return;
 	va_start(arguments, format);
 	vfprintf(stderr, format, arguments);
 	va_end(arguments);
