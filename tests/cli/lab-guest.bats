@@ -9,10 +9,10 @@ load lab.bash
 	cp "$LABS/contest/solution/contest.c" mine.c
 	for home in host kernel; do
 		alloclab compare gen:random:count=300 gen:vectors:count=20,live=5 -a ./mine.c --size 1M --in $home --json |
-			jq -c '[.. | objects | select(has("searched")) | [.searched, .footprint_bytes, .failed]]' >$home
+			jq -c '[.. | objects | select(has("searched")) | [.searched, .footprint_bytes, .failed]]' >$home.json
 	done
-	cmp host kernel
-	jq -e 'length == 2' kernel
+	cmp host.json kernel.json
+	jq -e 'length == 2' kernel.json
 }
 
 @test "in the kernel, a null dereference or an endless walk fails only its own test" {

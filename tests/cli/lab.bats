@@ -61,7 +61,7 @@ own_lab() {
 	[[ $output == *'went wrong: realloc'*'live payloads'*'|'*'#'*'Likely cause'* ]]
 	(($(wc -l <failures/realloc-moves.al) <= 5))
 	replay=$(sed -n 's/^ *Replay: *//p' <<<"$output")
-	run -1 $replay
+	run -1 sh -c "$replay"
 	[[ $output == *lost-tail* ]]
 }
 
@@ -129,4 +129,28 @@ own_lab() {
 	cp own/solution/buddy.c theirs
 	run -0 edition/build/alloclab lab check theirs --hidden
 	[[ ${lines[-1]} == 'score 90/90' ]]
+}
+
+@test "marks are the same with clang, and a missing compiler is not the student's fault" {
+	solved contest
+	check --only kernel
+	mv report with-cc
+	tools=$(mktemp -d -p /tmp) # where nobody, as which root compiles, can reach
+	mkdir "$tools/bin" && chmod -R 755 "$tools"
+	ln -s "$(command -v clang)" "$tools/bin/cc"
+	PATH=$tools/bin:$PATH check --only kernel
+	rm -r "$tools"
+	cmp with-cc report
+	run -2 env PATH=/nowhere "$ROOT/build/alloclab" lab check work
+	[[ $output == *'cannot run cc'* ]]
+}
+
+@test "an interrupted check leaves no scratch folder" {
+	solved contest
+	mkdir scratch
+	TMPDIR=$PWD/scratch alloclab lab check work >/dev/null &
+	for _ in {1..600}; do [[ -z $(find scratch -name runner) ]] || break && sleep 0.1; done
+	kill -KILL $!
+	for _ in {1..600}; do [[ -n $(ls scratch) ]] || break && sleep 0.1; done
+	[[ -z $(ls scratch) ]]
 }

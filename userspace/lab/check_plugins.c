@@ -3,6 +3,7 @@
  */
 #include "lab/checker.h"
 #include "lab/in_kernel.h"
+#include "lab/link.h"
 
 struct entry {
 	struct build build;
@@ -30,8 +31,10 @@ static int prepare(const struct checker *checker, struct entry *entry, const str
 
 	entry->opened = true;
 	free(path);
-	if (!error)
-		error = (in_kernel ? build_module : build_runner)(build, entry->refusal);
+	if (!error && in_kernel)
+		error = build_module(build, entry->refusal);
+	else if (!error)
+		error = build_runner(build, entry->refusal) ?: link_probe(build, entry->refusal);
 	if (!error && !in_kernel) {
 		remote_plugin_init(&entry->remote, build);
 		error = plugin_register(&entry->remote.plugin);

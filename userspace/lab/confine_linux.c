@@ -88,11 +88,12 @@ static int confine_files(enum inmate inmate, const char *cache)
 static int allow_program(scmp_filter_ctx filter)
 {
 	static const char *const calls[] = {
-		"read",	     "pread64",	   "write", "writev",	    "close",
-		"fstat",     "newfstatat", "brk",   "mmap",	    "mprotect",
-		"munmap",    "arch_prctl", "exit",  "exit_group",   "execve",
-		"getpid",    "gettid",	   "futex", "rt_sigreturn", "set_tid_address",
-		"getrlimit", "setrlimit",
+		"read",	     "pread64",	   "write",	  "writev",	  "close",
+		"fstat",     "newfstatat", "brk",	  "mmap",	  "mprotect",
+		"munmap",    "arch_prctl", "exit",	  "exit_group",	  "execve",
+		"getpid",    "gettid",	   "futex",	  "rt_sigreturn", "set_tid_address",
+		"getrlimit", "setrlimit",  "sigaltstack", "rt_sigaction", "rt_sigprocmask",
+		"readlink",  "readlinkat", "madvise",
 	};
 	int error = 0;
 

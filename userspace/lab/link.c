@@ -103,3 +103,22 @@ void link_blame(struct link *link, struct plugin_memory *memory)
 	else
 		plugin_fail(memory, "crash", "was stopped by a sanitizer, or exited");
 }
+
+/* The runner's own load() is at distance 0, so none of the student's functions is called. */
+int link_probe(const struct build *build, char *why)
+{
+	struct link *link = xcalloc(1, sizeof(*link));
+	int error = link_open(link, build, "probe.log", 0, why);
+	struct report report;
+
+	link_order(link, ORDER_CALL);
+	if (!error && !link_receive(link, &report, sizeof(report))) {
+		char *log = jail_read(&build->jail, "probe.log", ALLOCLAB_MESSAGE_MAX);
+
+		error = explain(why, -EIO, "the runner does not start: %s", log);
+		free(log);
+	}
+	link_close(link);
+	free(link);
+	return error;
+}

@@ -19,6 +19,8 @@ struct link {
 /* `log` and `memory` are as for jail_start(). */
 int link_open(struct link *link, const struct build *build, const char *log, u64 memory, char *why);
 void link_close(struct link *link);
+/* Sees that a runner can start here at all, lest a fault of this machine be taken for a crash. */
+int link_probe(const struct build *build, char *why);
 
 void link_send(struct link *link, const void *bytes, size_t size);
 #define link_order(link, ...) link_send(link, &(struct order){ __VA_ARGS__ }, sizeof(struct order))

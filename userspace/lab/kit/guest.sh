@@ -36,6 +36,7 @@ as_student() {
 [ $# -gt 0 ] || return 0
 
 chmod 755 .
+chmod 600 plan
 tail -n "+$(($1 + 1))" plan | while read -r SEED command; do
 	dmesg -c >/dev/null
 	(eval "$command") </dev/null >/tmp/output 2>&1

@@ -23,8 +23,9 @@ test_load() {
 	: >/tmp/asked
 	chmod 666 /tmp/asked
 	as_student sh -c 'insmod() { echo "$@" >/tmp/asked; }; . ./load.sh'
-	[ -s /tmp/asked ] || fail not-loaded "load.sh does not run insmod"
-	xargs insmod </tmp/asked || fail not-loaded "insmod refused: $(dmesg | tail -n 1)"
+	read -r module parameters </tmp/asked
+	[ "${module##*/}" = alloclab.ko ] || fail not-loaded "load.sh does not insmod alloclab.ko"
+	echo "$parameters" | xargs insmod alloclab.ko || fail not-loaded "insmod refused: $(dmesg | tail -n 1)"
 	[ -d $mine ] || fail wrong-arena "there is no arena called mine"
 	expect wrong-arena "its size" 1024 "$(figure size)"
 	ask alloc 20
