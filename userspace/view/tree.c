@@ -7,15 +7,16 @@
  *    32 [a####][....]          free: 32
  *
  * The tree is not stored anywhere. A node is split exactly when it is not one block, so the
- * extents tell its shape. If it has too many leaves, the part around the focus is drawn.
+ * extents tell its shape. If it has too many leaves or levels, the part around the focus is drawn.
  */
 #include <string.h>
 
 #include "view/picture.h"
 
-#define MARGIN	   6
-#define LIST_WIDTH 22
-#define LEAF_WIDTH 3 /* at least */
+#define MARGIN	    6
+#define MOST_LEVELS 9
+#define LIST_WIDTH  22
+#define LEAF_WIDTH  3 /* at least */
 
 struct span {
 	u64 offset;
@@ -149,17 +150,21 @@ void draw_tree(struct picture *picture)
 	unsigned int room = terminal->width - MARGIN - LIST_WIDTH, width;
 	struct span leaves[TERMINAL_MAX_WIDTH / LEAF_WIDTH];
 	struct span shown = { 0, 1ULL << log2_up(picture->size) };
-	u64 focus = picture->focus < picture->size ? picture->focus : 0, smallest = shown.size;
+	u64 focus = picture->focus < picture->size ? picture->focus : 0, smallest;
 	size_t count;
 
-	while ((count = find_leaves(picture, shown, leaves, room / LEAF_WIDTH)) >
-	       room / LEAF_WIDTH) {
-		shown.size /= 2;
+	for (;; shown.size /= 2) {
 		shown.offset = align_down(focus, shown.size);
+		count = find_leaves(picture, shown, leaves, room / LEAF_WIDTH);
+		if (count > room / LEAF_WIDTH)
+			continue;
+		smallest = shown.size;
+		for (size_t i = 0; i < count; i++)
+			smallest = smaller(smallest, leaves[i].size);
+		if (shown.size >> MOST_LEVELS < smallest)
+			break;
 	}
 	width = room / larger(count, 1);
-	for (size_t i = 0; i < count; i++)
-		smallest = smaller(smallest, leaves[i].size);
 	if (shown.size < picture->size) {
 		put(terminal, "the tree of the %s at %llu:", size_phrase(shown.size).text,
 		    shown.offset);

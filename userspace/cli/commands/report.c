@@ -64,7 +64,8 @@ static int make_report(struct job *job, const struct target *target)
 
 	if (open_arenas(job, target, why) || outfile_open(&page, job->output, why))
 		return cli_error("%s", why);
-	if (record(job, why) || report_write(job->report, job->input, page.stream, why)) {
+	if (record(job, why) ||
+	    report_write(job->report, job->input, target->specs.items, page.stream, why)) {
 		outfile_abandon(&page);
 		fprintf(stderr, "%s\n", why);
 		return EXIT_USAGE;

@@ -6,8 +6,8 @@ import { Colour, Group, Kind } from "page/abi.js";
 
 /** From the bottom up, where one column of pixels must show several. Hatching backs up colour. */
 export const INKS = [
-	{ name: "black", meaning: "marked" },
-	{ name: "grey", meaning: "marked, not yet scanned" },
+	{ name: "black", meaning: "black, scanned" },
+	{ name: "grey", meaning: "grey, to be scanned" },
 	{ name: "used", meaning: "used" },
 	{ name: "wasted", meaning: "wasted", hatched: true },
 	{ name: "metadata", meaning: "metadata" },

@@ -111,6 +111,11 @@ export class Lane {
 		};
 	}
 
+	/** An allocator with bins or orders has many, and a plug-in tells of none. */
+	get hasFreeList() {
+		return !this.collected && this.listAt[0] > 0;
+	}
+
 	/** @param {number} step */
 	#list(step) {
 		return this.listAt[step]

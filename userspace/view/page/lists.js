@@ -41,6 +41,19 @@ function drawBlocks(scene, blocks, total, classes) {
  * @param {Census} census
  */
 export function drawFreeList(scene, census) {
+	if (!scene.lane.hasFreeList) {
+		const { someFree = [], free = 0 } = census.filed(Group.LIST)[0] ?? {};
+
+		return [
+			html("h3", "", "Free space, by address"),
+			drawBlocks(
+				scene,
+				someFree.map((index) => scene.heap.get(index)),
+				free,
+				"",
+			),
+		];
+	}
 	const blocks = scene.lane.freeList(scene.settled);
 	const total = scene.inner
 		? 0

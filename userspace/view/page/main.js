@@ -69,6 +69,10 @@ function setTheme(dark) {
 document.title = `${run.name} – alloclab`;
 byId("title", HTMLElement).textContent = run.name;
 stage.dataset.count = String(lanes.length);
+stage.classList.toggle(
+	"crowded",
+	panels.every((panel) => panel.isCrowded),
+);
 stage.replaceChildren(...panels.map((panel) => panel.element));
 setTheme(prefersDark.matches);
 measure();

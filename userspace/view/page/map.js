@@ -201,7 +201,8 @@ export class HeapMap {
 
 		if (extent.kind === Kind.DEAD && this.scene.forwards.has(extent.offset))
 			return [`→ @${this.scene.forwards.get(extent.offset)}`, "→"];
-		if (extent.kind !== Kind.LIVE) return extent.kind === Kind.FREE ? [size] : [];
+		if (extent.kind !== Kind.LIVE)
+			return extent.kind === Kind.FREE ? [about(extent.size)] : [];
 		if (this.scene.lane.collected) return [`${name} @${extent.offset}`, name || size];
 		if (extent.requested === extent.size) return [`${name} ${size}`, name || size];
 		return [

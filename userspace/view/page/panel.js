@@ -49,7 +49,7 @@ function drawStructure(scene, census, room) {
 		return [...drawSlabs(scene, census), ...beneath];
 	}
 	if (lane.orders.length) return drawTree(scene, census, room);
-	if (chunks) return drawChunks(scene, chunks);
+	if (chunks && !lane.hasFreeList) return drawChunks(scene, chunks);
 	return groupOf(Group.BIN) || census.filed(Group.BIN).length
 		? drawBins(scene, census)
 		: drawFreeList(scene, census);
@@ -87,6 +87,13 @@ export class Panel {
 			this.legend,
 			this.structure,
 		);
+	}
+
+	/** Whether a collector's heap is mostly too large for its references to be drawn. */
+	get isCrowded() {
+		const { lane, run } = this.scene;
+
+		return lane.collected && !lane.edges(run.steps >> 2) && !lane.edges(run.steps >> 1);
 	}
 
 	measure() {
@@ -185,7 +192,7 @@ export class Panel {
 
 		if (first)
 			parts.unshift(html("span", "quiet", `${counted(first, "earlier step")}`));
-		else if (story.searched > 1 && this.scene.lane.freeList(0).length)
+		else if (story.searched > 1 && this.scene.lane.hasFreeList)
 			parts.unshift(html("span", "", `searched ${story.searched}`));
 		if (later) parts.push(html("span", "quiet", counted(later, "more step")));
 		if (!parts.length && step && story.status === Status.OK)

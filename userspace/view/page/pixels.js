@@ -77,8 +77,14 @@ export class Pixels {
 					: to;
 
 			if (from >= this.width) break;
-			this.#spread(INK_OF_TAG[history.tag[id]], from, used);
-			if (used < to) this.#spread(Ink.WASTED, used, to);
+			// In a wide block, a column shared by two inks would look like a ragged edge.
+			const edge =
+				used < to && to - from >= WALLED_WIDTH
+					? Math.max(Math.floor(used), from)
+					: used;
+
+			this.#spread(INK_OF_TAG[history.tag[id]], from, edge);
+			if (edge < to) this.#spread(Ink.WASTED, edge, to);
 			if (from > 0 && (wasWide || to - from >= WALLED_WIDTH))
 				this.walls[Math.floor(from)] = 1;
 			wasWide = to - from >= WALLED_WIDTH;

@@ -70,7 +70,9 @@ export function describeEvent({ type, detail, offset, size, requested, other }, 
 	const block = `${exact(size)} at ${offset}`;
 	const waste = size > requested && !lane.collected ? `, wasting ${size - requested}` : "";
 	const holder =
-		offset === NONE ? run.rootName(requested) : `${address(offset)}.${requested}`;
+		offset === NONE
+			? run.rootName(requested)
+			: `slot ${requested} of ${address(offset)}`;
 
 	return {
 		[Type.ALLOC]: `${lane.collected ? "new object of" : "take"} ${block}${waste}`,

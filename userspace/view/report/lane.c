@@ -47,8 +47,10 @@ static void record_heap(struct lane *lane)
 		map_destroy(&shadow->made);
 		shadow->made = MAP_OF(u64);
 	}
-	for (size_t i = 0; i < lane->events.latest.count; i++)
+	for (size_t i = 0; i < lane->events.latest.count; i++) {
 		shadow_note(shadow, &events[i]);
+		lane->counts_references |= events[i].type == ALLOCLAB_EVENT_COUNT;
+	}
 	if (needs_survey(lane)) {
 		shadow_refresh(shadow, 0, U64_MAX);
 		lane->surveyed = shadow->step;
@@ -116,8 +118,8 @@ static int record_figures(struct lane *lane)
 	struct alloclab_stats now = lane->stats, *before = &lane->stats;
 	int error = 0;
 
-	/* A collector may walk its whole heap to answer. */
-	if (!alloclab_info(lane->lab)->collected || lane->surveyed == lane->shadow.step)
+	/* To tell what reference counts have leaked, a collector traces its whole heap. */
+	if (!lane->counts_references || lane->surveyed == lane->shadow.step)
 		error = alloclab_stats(lane->lab, &now);
 	tape_signed(&lane->figures, (s64)(now.footprint_bytes - before->footprint_bytes));
 	tape_signed(&lane->figures, (s64)(now.now.free_bytes - before->now.free_bytes));
@@ -232,11 +234,11 @@ static void describe_chunks(struct alloclab *lab, struct tape *tape)
 			tape);
 }
 
-int lane_describe(const struct lane *lane, struct tape *tape)
+int lane_describe(const struct lane *lane, const char *title, struct tape *tape)
 {
 	const struct alloclab_info *info = alloclab_info(lane->lab);
 
-	tape_string(tape, info->spec);
+	tape_string(tape, title);
 	tape_number(tape, info->size);
 	tape_number(tape, info->collected);
 	tape_number(tape, lane->shadow.numbered);

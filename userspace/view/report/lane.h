@@ -28,6 +28,7 @@ struct lane {
 	struct alloclab_stats stats; /* as last recorded */
 	struct tape list;	     /* likewise */
 	bool has_one_list;
+	bool counts_references;
 	u32 phase;
 	u64 surveyed; /* the last step at which the whole heap was walked */
 	struct tape scratch;
@@ -40,7 +41,7 @@ void lane_destroy(struct lane *lane);
 /* Records the step that has just run. `result` is NULL if it asked nothing of the arena. */
 int lane_record(struct lane *lane, const struct alloclab_result *result);
 
-/* Appends: spec; size; is it collected; extents in all; groups (kind; group; block; slab size). */
-int lane_describe(const struct lane *lane, struct tape *tape);
+/* Appends: title; size; is it collected; extents in all; groups (kind; group; block; slab size). */
+int lane_describe(const struct lane *lane, const char *title, struct tape *tape);
 
 #endif

@@ -195,14 +195,20 @@ static bool list_script(const struct report *report, const char *path, struct ta
 	return found == report->steps;
 }
 
+/* Pages get handed round, and the folders are nobody else's business. */
+static const char *without_folders(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
 static void describe_run(const struct report *report, struct tape *tape)
 {
 	const struct source_info *info = source_info(report->source);
-	const char *slash = strrchr(info->name, '/');
 	u32 roots = info->objects ? smaller(info->names, NAMED_ROOTS) : 0;
 
-	/* Pages get handed round, and the folders are nobody else's business. */
-	tape_string(tape, slash ? slash + 1 : info->name);
+	tape_string(tape, without_folders(info->name));
 	tape_number(tape, info->script);
 	tape_number(tape, report->steps);
 	tape_number(tape, roots);
@@ -215,12 +221,12 @@ static void describe_run(const struct report *report, struct tape *tape)
 	}
 }
 
-static int write_lane(const struct lane *lane, FILE *out)
+static int write_lane(const struct lane *lane, const char *spec, FILE *out)
 {
 	struct tape about = { 0 };
 	const struct tape *tapes[] = { &about,	       &lane->shadow.tape, &lane->stories,
 				       &lane->figures, &lane->lists,	   NULL };
-	int error = lane_describe(lane, &about);
+	int error = lane_describe(lane, without_folders(spec), &about);
 
 	for (size_t i = 0; tapes[i] && !error; i++)
 		error = html_tape(out, tapes[i]);
@@ -228,7 +234,8 @@ static int write_lane(const struct lane *lane, FILE *out)
 	return error;
 }
 
-int report_write(struct report *report, const char *path, FILE *out, char *why)
+int report_write(struct report *report, const char *path, const char *const *specs, FILE *out,
+		 char *why)
 {
 	struct tape run = { 0 }, script = { 0 };
 	bool as_written = list_script(report, path, &script);
@@ -238,7 +245,7 @@ int report_write(struct report *report, const char *path, FILE *out, char *why)
 	html_begin(out);
 	error = html_tape(out, &run) ?: html_tape(out, as_written ? &script : &report->listing);
 	for (size_t i = 0; i < report->count && !error; i++)
-		error = write_lane(&report->runners[i].lane, out);
+		error = write_lane(&report->runners[i].lane, specs[i], out);
 	html_end(out);
 	free(run.items);
 	free(script.items);

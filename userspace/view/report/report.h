@@ -24,7 +24,11 @@ int report_record(struct report *report, char *why);
 u64 report_steps(const struct report *report);
 u64 report_rejected(const struct report *report);
 
-/* `path` is the input's, from which a script's comments are taken if it can be read again. */
-int report_write(struct report *report, const char *path, FILE *out, char *why);
+/*
+ * `path` is the input's, from which a script's comments are taken if it can be read again. `specs`
+ * are the arenas', as the user gave them.
+ */
+int report_write(struct report *report, const char *path, const char *const *specs, FILE *out,
+		 char *why);
 
 #endif

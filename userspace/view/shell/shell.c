@@ -239,8 +239,10 @@ static void greet(struct session *session)
 static struct phrase prompt_for(const struct session *session)
 {
 	const struct alloclab_info *info = alloclab_info(session->lab);
-	const char *name = session->spec ? info->spec : info->name;
+	const char *name = session->spec ?: info->name;
 
+	if (strrchr(name, '/'))
+		name = strrchr(name, '/') + 1;
 	return phrase_of("%.*s> ", (int)smaller(strcspn(name, ":"), ALLOCLAB_NAME_MAX), name);
 }
 
