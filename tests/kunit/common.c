@@ -131,11 +131,11 @@ static bool take_result(struct churn *churn, struct held *held, struct alloclab_
 	struct fixture *fixture = churn->fixture;
 	struct kunit *test = fixture->test;
 
-	if (result.status == ALLOCLAB_NO_MEMORY ||
-	    (result.status == ALLOCLAB_CORRUPT && churn->scribbled))
+	if (result.status && result.status != ALLOCLAB_NO_MEMORY)
+		KUNIT_ASSERT_TRUE_MSG(test, churn->scribbled, "%s", status_name(result.status));
+	/* A realloc that meets damage as it frees the old block has moved all the same. */
+	if (result.status && result.offset == held->offset)
 		return false;
-	if (!churn->scribbled || result.offset == held->offset)
-		KUNIT_ASSERT_EQ(test, result.status, ALLOCLAB_OK);
 	KUNIT_ASSERT_GE(test, result.size, larger(size, 1));
 	KUNIT_ASSERT_LE(test, result.offset + result.size, fixture->arena.size);
 	KUNIT_ASSERT_EQ(test, result.offset % larger(align, align_of(fixture)), 0);
