@@ -51,7 +51,7 @@ figures() { alloclab run "${@:2}" --in host --json 2>/dev/null | jq -c "$1"; }
 }
 
 @test "with a million live objects, incremental's longest pause is under a twentieth of marksweep's" {
-	local list=(gen:list:length=1000000,bytes=8,count=1500000 --size 32M)
+	local list=('gen:list:length=1000000,bytes=8,count=1500000' --size 32M)
 	local pause='select(.failed == 0 and .freed_objects > 0 and .residency > 0.7) | .max_pause_work'
 	[ $((20 * $(figures "$pause" "${list[@]}" -a incremental))) -le "$(figures "$pause" "${list[@]}" -a marksweep)" ]
 }
