@@ -47,9 +47,9 @@ static void try_mistakes(struct gc_mutator *gc)
 	assert_int_equal(alloclab_get(gc, 0, 1, 0), -EFAULT);
 	assert_int_equal(alloclab_store(gc, 0, -4, 1), -ERANGE);
 	assert_int_equal(alloclab_load(gc, 0, 1, &value), -ERANGE);
-	assert_int_equal(alloclab_pack(gc, 1, 0, 2, 0), -EINVAL);
-	assert_int_equal(alloclab_pack(gc, 1, NIL, 1, 0), -EINVAL);
-	assert_int_equal(alloclab_unpack(gc, 1, 0, 3), -ERANGE);
+	assert_int_equal(alloclab_pack(gc, ALLOCLAB_MAX_ROOTS - 2, 2, 0), -EINVAL);
+	assert_int_equal(alloclab_unpack(gc, 1, 1), -EFAULT);
+	assert_int_equal(alloclab_unpack(gc, 0, 3), -ERANGE);
 	assert_int_equal(alloclab_is_nil(gc, ALLOCLAB_MAX_ROOTS), -EINVAL);
 	assert_int_equal(alloclab_is_nil(gc, 0), 0);
 	assert_int_equal(alloclab_is_nil(gc, 1), 1);
@@ -88,9 +88,9 @@ static s64 random_call(struct gc_mutator *gc, u64 random)
 	case 5:
 		return alloclab_same(gc, root, other);
 	case 6:
-		return alloclab_pack(gc, root, other, slot, bytes);
+		return alloclab_pack(gc, root, slot, bytes);
 	case 7:
-		return alloclab_unpack(gc, root, other, slot);
+		return alloclab_unpack(gc, root, slot);
 	default:
 		return alloclab_new(gc, root, slot, bytes);
 	}

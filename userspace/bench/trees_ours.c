@@ -18,27 +18,40 @@ struct ours {
 	struct gc_mutator *gc;
 };
 
-/* A node's children are built in two roots above its own. A failure shows in the count. */
-static inline void build(struct gc_mutator *gc, u64 root, u32 depth)
+static void build_branch(struct gc_mutator *gc, u64 root, u32 depth);
+
+/* Half of all nodes are leaves, and those cost no call. A failure shows in the count. */
+static __always_inline void build(struct gc_mutator *gc, u64 root, u32 depth)
 {
-	if (!depth) {
+	if (depth)
+		build_branch(gc, root, depth);
+	else
 		alloclab_new(gc, root, 2, 0);
-		return;
-	}
-	build(gc, root + 1, depth - 1);
-	build(gc, root + 2, depth - 1);
-	alloclab_pack(gc, root, root + 1, 2, 0);
 }
 
-/* Unpacks into the two roots above its own. The upper goes first, so that the lower is not lost. */
-static inline u64 count(struct gc_mutator *gc, u64 root)
+/* The children are built in the two roots above the node's own. */
+static void build_branch(struct gc_mutator *gc, u64 root, u32 depth)
 {
-	u64 right;
+	build(gc, root + 1, depth - 1);
+	build(gc, root + 2, depth - 1);
+	alloclab_pack(gc, root, 2, 0);
+}
 
-	if (alloclab_unpack(gc, root + 1, root, 2) || alloclab_is_nil(gc, root + 1))
+static u64 count_children(struct gc_mutator *gc, u64 left);
+
+static __always_inline u64 count(struct gc_mutator *gc, u64 root)
+{
+	if (alloclab_unpack(gc, root, 2) || alloclab_is_nil(gc, root + 1))
 		return 1;
-	right = count(gc, root + 2);
-	return 1 + right + count(gc, root + 1);
+	return 1 + count_children(gc, root + 1);
+}
+
+/* The upper root goes first, since counting a tree overwrites the roots above it. */
+static u64 count_children(struct gc_mutator *gc, u64 left)
+{
+	u64 nodes = count(gc, left + 1);
+
+	return nodes + count(gc, left);
 }
 
 /* A root left on the stack would keep part of the tree alive. */

@@ -86,53 +86,41 @@ ALLOCLAB_INLINE int alloclab_set(struct gc_mutator *gc, __u64 root, __u64 slot, 
 }
 
 /*
- * Two calls that move several references at once, between the first slots of one object and the
- * roots from `first` on. They check once what a loop would check for each slot. The object's own
- * root may not be one of those roots. Where they cannot run inline, they are that loop.
+ * For a client that uses its roots as a stack: two calls that move references between an object's
+ * slots and the roots just above its own. They check once what a loop would check for each slot.
+ * Where they cannot run inline, they are that loop.
  */
-__attribute__((cold)) int alloclab_pack_slowly(struct gc_mutator *gc, __u64 root, __u64 first,
-					       __u64 refs, __u64 bytes);
-__attribute__((cold)) int alloclab_unpack_slowly(struct gc_mutator *gc, __u64 first, __u64 source,
-						 __u64 refs);
+__attribute__((cold)) int alloclab_pack_slowly(struct gc_mutator *gc, __u32 root, __u32 refs,
+					       __u64 bytes);
+__attribute__((cold)) int alloclab_unpack_slowly(struct gc_mutator *gc, __u32 root, __u32 refs);
 
-ALLOCLAB_INLINE bool alloclab_has_roots(struct gc_mutator *gc, __u64 root, __u64 first, __u64 refs)
-{
-	return root < gc->root_count && refs <= ALLOCLAB_MAX_ROOTS && first < gc->root_count &&
-	       first + refs <= gc->root_count && root - first >= refs;
-}
-
-/* A constructor: alloclab_new(), with root.i = first + i. A young object needs no barrier. */
-ALLOCLAB_INLINE int alloclab_pack(struct gc_mutator *gc, __u64 root, __u64 first, __u64 refs,
-				  __u64 bytes)
+/* alloclab_new(), with slot i taken from root + 1 + i. A young object needs no barrier. */
+ALLOCLAB_INLINE int alloclab_pack(struct gc_mutator *gc, __u32 root, __u32 refs, __u64 bytes)
 {
 	__u64 size = gc_object_size(refs, bytes);
-	gc_ref *roots = gc->roots;
 	struct gc_object *object;
+	gc_ref *roots;
 	__u64 offset;
 
-	if (!alloclab_has_roots(gc, root, first, refs) || gc_is_too_large(refs, bytes) ||
+	if ((__u64)root + refs >= gc->root_count || gc_is_too_large(refs, bytes) ||
 	    !gc_window_has(gc, size))
-		return alloclab_pack_slowly(gc, root, first, refs, bytes);
+		return alloclab_pack_slowly(gc, root, refs, bytes);
+	roots = gc->roots + root;
 	offset = gc_bump(gc, size);
 	object = gc_place(gc, offset, refs, bytes, size);
-	for (__u64 i = 0; i < refs; i++)
-		object->slot[i] = roots[first + i];
-	roots[root] = gc_ref_at(offset);
+	for (__u32 i = 0; i < refs; i++)
+		object->slot[i] = roots[1 + i];
+	roots[0] = gc_ref_at(offset);
 	return 0;
 }
 
-/* first + i = source.i, for each i below `refs` */
-ALLOCLAB_INLINE int alloclab_unpack(struct gc_mutator *gc, __u64 first, __u64 source, __u64 refs)
+/* root + 1 + i = root.i, for each i below `refs` */
+ALLOCLAB_INLINE int alloclab_unpack(struct gc_mutator *gc, __u32 root, __u32 refs)
 {
-	gc_ref holder = gc_root(gc, source);
-	gc_ref *roots = gc->roots;
-	const gc_ref *slots;
-
-	if (!alloclab_has_roots(gc, source, first, refs) || !gc_slot(gc, holder, refs - 1))
-		return alloclab_unpack_slowly(gc, first, source, refs);
-	slots = gc_object(gc, holder)->slot;
-	for (__u64 i = 0; i < refs; i++)
-		roots[first + i] = slots[i];
+	if ((__u64)root + refs >= gc->root_count || !gc_slot(gc, gc->roots[root], refs - 1ULL))
+		return alloclab_unpack_slowly(gc, root, refs);
+	__builtin_memcpy(gc->roots + root + 1, gc_object(gc, gc->roots[root])->slot,
+			 refs * sizeof(gc_ref));
 	return 0;
 }
 

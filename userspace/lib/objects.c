@@ -66,29 +66,23 @@ int alloclab_step(struct gc_mutator *gc, __u64 work)
 	return alloclab_object_request(gc, ALLOCLAB_STEP, 0, work, 0, NULL);
 }
 
-static bool is_range_apart(u64 root, u64 first, u64 refs)
+int alloclab_pack_slowly(struct gc_mutator *gc, __u32 root, __u32 refs, __u64 bytes)
 {
-	return first <= ALLOCLAB_MAX_ROOTS && refs <= ALLOCLAB_MAX_ROOTS - first &&
-	       root - first >= refs;
-}
+	int error = (u64)root + refs < ALLOCLAB_MAX_ROOTS ? alloclab_new(gc, root, refs, bytes) :
+							    -EINVAL;
 
-int alloclab_pack_slowly(struct gc_mutator *gc, __u64 root, __u64 first, __u64 refs, __u64 bytes)
-{
-	int error =
-		is_range_apart(root, first, refs) ? alloclab_new(gc, root, refs, bytes) : -EINVAL;
-
-	for (u64 i = 0; !error && i < refs; i++)
-		error = alloclab_set(gc, root, i, first + i);
+	for (u32 i = 0; !error && i < refs; i++)
+		error = alloclab_set(gc, root, i, root + 1 + i);
 	return error;
 }
 
-/* The last slot goes first: if that one is there, so are the others. */
-int alloclab_unpack_slowly(struct gc_mutator *gc, __u64 first, __u64 source, __u64 refs)
+/* The last slot goes first: if that one can be moved, so can the others. */
+int alloclab_unpack_slowly(struct gc_mutator *gc, __u32 root, __u32 refs)
 {
-	int error = is_range_apart(source, first, refs) ? 0 : -EINVAL;
+	int error = 0;
 
-	while (!error && refs--)
-		error = alloclab_get(gc, first + refs, source, refs);
+	for (u64 i = refs; !error && i; i--)
+		error = alloclab_get(gc, root + i, root, i - 1);
 	return error;
 }
 

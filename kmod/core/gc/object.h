@@ -113,11 +113,12 @@ static inline struct gc_object *gc_place(struct gc_mutator *mutator, __u64 offse
 	struct gc_object *object = (struct gc_object *)(mutator->memory + offset);
 
 	mutator->held.objects++;
-	mutator->held.requested += gc_payload(refs, bytes);
 	mutator->held.granted += granted;
 	__builtin_memset(&object->word, 0, granted - __builtin_offsetof(struct gc_object, word));
 	object->refs = (__u32)refs;
 	object->bytes = (__u32)bytes;
+	/* Beside the other two it would be merged into a vector addition, which is slower here. */
+	mutator->held.requested += gc_payload(refs, bytes);
 	return object;
 }
 
