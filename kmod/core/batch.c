@@ -5,6 +5,9 @@
 /* The most requests between two chances for other tasks to run. */
 #define MAX_HITS 1024
 
+/* How many requests early a block's ledger entry is fetched. */
+#define LOOK_AHEAD 4
+
 static bool names_a_block(u8 op)
 {
 	return op >= ALLOCLAB_FREE && op <= ALLOCLAB_WRITE;
@@ -71,6 +74,12 @@ static u32 run_hits(struct arena *arena, const struct alloclab_request *requests
 	return done;
 }
 
+/* A block from this batch is in the cache already, and so is block 0 after the first time. */
+static inline u64 likely_block(const struct alloclab_request *request)
+{
+	return request->op == ALLOCLAB_ALLOC || request->flags ? 0 : request->block;
+}
+
 u32 batch_run(struct arena *arena, const struct client *client,
 	      const struct alloclab_request *requests, struct alloclab_result *results, u32 count)
 {
@@ -84,9 +93,11 @@ u32 batch_run(struct arena *arena, const struct client *client,
 					smaller(count, done + MAX_HITS));
 		if (done == count)
 			break;
+		if (arena->books.has_ledger && done + LOOK_AHEAD < count)
+			map_prefetch(&arena->books.ledger,
+				     likely_block(&requests[done + LOOK_AHEAD]));
 		request = requests[done];
 		request.block = block_of(&request, results);
-		request.flags &= ~ALLOCLAB_EARLIER;
 		arena_request(arena, client, &request, &results[done++]);
 		env_yield();
 		if (env_interrupted() || (request.flags & ALLOCLAB_VITAL &&

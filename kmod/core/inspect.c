@@ -70,28 +70,37 @@ static bool is_wanted(u32 kind, const union alloclab_record *record)
 	}
 }
 
+/* Adds a few records to the *count already there. Returns false at the end of the walk. */
+static bool take_steps(struct arena *arena, u32 kind, u64 *cursor, union alloclab_record *records,
+		       u32 capacity, u32 *count)
+{
+	for (u32 step = 0; *count < capacity && step < STEPS_A_LOCK; step++) {
+		if (!next_record(arena, kind, cursor, &records[*count]))
+			return false;
+		*count += is_wanted(kind, &records[*count]);
+	}
+	return true;
+}
+
 u32 arena_walk(struct arena *arena, u32 kind, u64 *cursor, union alloclab_record *records,
 	       u32 capacity)
 {
-	/* One step to the next edge may pass millions of nil slots, and yields as it does. */
-	bool at_length = kind == ALLOCLAB_WALK_EDGES;
 	struct arena_lock *lock = &arena->books.lock;
 	bool more = true;
 	u32 count = 0;
 
 	while (more && count < capacity) {
-		if (at_length)
+		/* One step to the next edge may pass millions of nil slots, and yields as it does.
+		 */
+		if (kind == ALLOCLAB_WALK_EDGES) {
 			lock_at_length(lock);
-		else
-			lock_briefly(lock);
-		for (u32 step = 0; more && count < capacity && step < STEPS_A_LOCK; step++) {
-			more = next_record(arena, kind, cursor, &records[count]);
-			count += more && is_wanted(kind, &records[count]);
-		}
-		if (at_length)
+			more = take_steps(arena, kind, cursor, records, capacity, &count);
 			unlock_at_length(lock);
-		else
+		} else {
+			lock_briefly(lock);
+			more = take_steps(arena, kind, cursor, records, capacity, &count);
 			unlock_briefly(lock);
+		}
 		env_yield();
 	}
 	return count;

@@ -2,19 +2,14 @@
 /* Keeping the ledger. */
 #include "core/ledger.h"
 
-void ledger_lock_with_room(struct books *books)
+int ledger_grow(struct books *books)
 {
-	int error = 0;
+	int error;
 
-	lock_briefly(&books->lock);
-	while (unlikely(map_is_full(&books->ledger)) && !error) {
-		unlock_briefly(&books->lock);
-		lock_at_length(&books->lock);
-		if (map_is_full(&books->ledger))
-			error = map_grow(&books->ledger);
-		unlock_at_length(&books->lock);
-		lock_briefly(&books->lock);
-	}
+	lock_at_length(&books->lock);
+	error = map_is_full(&books->ledger) ? map_grow(&books->ledger) : 0;
+	unlock_at_length(&books->lock);
+	return error;
 }
 
 void ledger_add(struct arena *arena, const struct client *client, u64 offset, u64 requested)

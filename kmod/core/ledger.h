@@ -5,8 +5,21 @@
 
 #include "core/arena.h"
 
+/* Grows the ledger if it is full, taking the lock at length. Returns 0 or -ENOMEM. */
+int ledger_grow(struct books *books);
+
 /* Takes the lock briefly, having grown the ledger if it was full. It may still be. */
-void ledger_lock_with_room(struct books *books);
+static __always_inline void ledger_lock_with_room(struct books *books)
+{
+	int error = 0;
+
+	lock_briefly(&books->lock);
+	while (unlikely(map_is_full(&books->ledger)) && !error) {
+		unlock_briefly(&books->lock);
+		error = ledger_grow(books);
+		lock_briefly(&books->lock);
+	}
+}
 
 /* The rest need the lock. */
 void ledger_add(struct arena *arena, const struct client *client, u64 offset, u64 requested);

@@ -42,8 +42,10 @@ void map_remove(struct map *map, void *value)
 {
 	u64 mask = map->capacity - 1;
 	u64 *hole = (u64 *)value - 1;
-	u64 at = (u64)(hole - map->cells) / map->stride;
+	u64 at = map_home(map, *hole - 1);
 
+	while (map->cells + at * map->stride != hole)
+		at = (at + 1) & mask;
 	for (u64 gap = 1;; gap++) {
 		u64 *cell;
 
@@ -52,12 +54,15 @@ void map_remove(struct map *map, void *value)
 		if (!*cell)
 			break;
 		if (((at - map_home(map, *cell - 1)) & mask) >= gap) {
-			memcpy(hole, cell, cell_bytes(map));
+			for (u32 i = 0; i < map->stride; i++)
+				WRITE_ONCE(hole[i], cell[i]);
 			hole = cell;
 			gap = 0;
 		}
 	}
-	memset(hole, 0, cell_bytes(map));
+	/* WRITE_ONCE() keeps these few words from becoming a call to memset(). */
+	for (u32 i = 0; i < map->stride; i++)
+		WRITE_ONCE(hole[i], 0);
 	map->count--;
 }
 

@@ -30,9 +30,25 @@ static inline bool map_is_full(const struct map *map)
 int map_grow(struct map *map);
 void map_destroy(struct map *map);
 
+static inline u64 map_hash(u64 key)
+{
+	return (key ^ key >> 17) * 0x9e3779b97f4a7c15ULL;
+}
+
 static inline u64 map_home(const struct map *map, u64 key)
 {
-	return (key ^ key >> 17) * 0x9e3779b97f4a7c15ULL >> map->shift;
+	return map_hash(key) >> map->shift;
+}
+
+/* Only a hint, so it needs no lock: even a stale address does no harm. */
+static inline void map_prefetch(const struct map *map, u64 key)
+{
+	u64 at = map_hash(key) >> READ_ONCE(map->shift);
+	unsigned long cell = (unsigned long)READ_ONCE(map->cells) + at * map->stride * sizeof(u64);
+
+	/* A probe or a removal goes on to the next cell. */
+	__builtin_prefetch((void *)cell);
+	__builtin_prefetch((void *)(cell + map->stride * sizeof(u64)));
 }
 
 /* The cell that holds `key`, or the vacant one where it belongs. */

@@ -101,8 +101,11 @@ static __always_inline void note_granted(struct job *job, struct block block)
 	stats->now.granted_bytes += block.size;
 	if (unlikely(block.offset + block.size > stats->highest_byte))
 		stats->highest_byte = block.offset + block.size;
-	if (job->client)
+	if (job->client) {
 		ledger_add(job->arena, job->client, block.offset, job->request.size);
+		/* The next block of this size is likely to be its neighbour. */
+		map_prefetch(&job->arena->books.ledger, block.offset + block.size);
+	}
 	job->result.offset = block.offset;
 	job->result.size = block.size;
 }

@@ -34,16 +34,10 @@ struct recording {
 
 void recording_destroy(struct recording *recording);
 
-static __always_inline void recording_prefetch(const struct map *live, u64 address)
-{
-	if (address != NO_ADDRESS && likely(live->cells))
-		__builtin_prefetch(live->cells + map_home(live, address) * live->stride);
-}
-
 static __always_inline void recording_add(struct recording *recording, struct record record)
 {
-	recording_prefetch(&recording->live, record.from);
-	recording_prefetch(&recording->live, record.to);
+	map_prefetch(&recording->live, record.from);
+	map_prefetch(&recording->live, record.to);
 	*vector_push(&recording->waiting) = record;
 }
 
