@@ -7,11 +7,16 @@
 #define OUTPUT_LIMIT   (4U << 20)
 #define LOG_LINES      24
 
+/* Registers, and the frames of the reporting and of the system call. */
 static bool is_noise(const char *line)
 {
-	static const char *const marks[] = { "RSP:", "RAX:", "RDX:",	 "RBP:",   "R10:", "R13:",
-					     "FS: ", "CS: ", "CR2:",	 "Code:",  " ? ",  "TASK>",
-					     "PGD ", "====", "Hardware", "Tainted" };
+	static const char *const marks[] = {
+		"RSP:",	       "RAX:",	       "RDX:",	   "RBP:",    "R10:",	 "R13:",
+		"FS: ",	       "CS: ",	       "CR2:",	   "Code:",   " ? ",	 "TASK>",
+		"PGD ",	       "====",	       "Hardware", "Tainted", "kasan_",	 "__asan",
+		"dump_stack",  "print_report", "syscall",  "SYSCALL", "x64_sys", "_module+",
+		"_from_file+", "_initcall+",   "RIP: 0033"
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
 		if (strstr(line, marks[i]))
