@@ -4,7 +4,7 @@
 
 load helpers
 
-# say 'OPTIONS' LINE...: the shell's replies to the lines, without the pictures' earlier steps.
+# say 'OPTIONS' LINE...: types the lines into a shell, and leaves its reply to the last in $last.
 say() {
 	local options
 	read -ra options <<<"$1"
@@ -51,7 +51,8 @@ teardown() { if [ -S tmux.socket ]; then tmux -S tmux.socket kill-server 2>/dev/
 	has '^ +0 01100000$'
 	say '-a segfit' 'alloc a 48' 'alloc b 16' 'free a'
 	has '^bin 48: +48 at 0$'
-	say '-a refcount' 'new p refs=1' 'set p.0 p' 'new q refs=2' 'let p nil'
+	say '-a refcount' 'new p refs=1' 'set p.0 p' 'new q refs=2 bytes=4' 'let p nil'
+	has '^# used 40 +\. free 984$'
 	has '^roots: q -> @16$'
 	has '@0 +16 bytes +count 1 +unreachable +slots: @0$'
 }

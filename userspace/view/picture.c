@@ -46,7 +46,13 @@ void picture_finish(struct picture *picture)
 
 static int keep_extent(const union alloclab_record *record, void *arg)
 {
-	picture_add(arg, &record->extent);
+	struct alloclab_extent extent = record->extent;
+	struct picture *picture = arg;
+
+	/* An object's header and slots are no waste. */
+	if (alloclab_info(picture->lab)->collected)
+		extent.requested = extent.size;
+	picture_add(picture, &extent);
 	return 0;
 }
 
@@ -122,9 +128,9 @@ void extent_inks(const struct alloclab_extent *extent, u64 bytes[INK_END])
 {
 	memset(bytes, 0, INK_END * sizeof(*bytes));
 	bytes[ink_of(extent)] = extent->size;
-	/* An object is all in use, header and slots too. Without a ledger, `requested` is 0. */
-	if (extent->kind == ALLOCLAB_EXTENT_LIVE && extent->group_kind != ALLOCLAB_GROUP_SPACE &&
-	    extent->requested && extent->requested < extent->size) {
+	/* Without a ledger, `requested` is 0. */
+	if (extent->kind == ALLOCLAB_EXTENT_LIVE && extent->requested &&
+	    extent->requested < extent->size) {
 		bytes[INK_USED] = extent->requested;
 		bytes[INK_WASTED] = extent->size - extent->requested;
 	}
