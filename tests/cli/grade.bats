@@ -235,3 +235,11 @@ mock_cc() {
 		[["split", 6, 6, "passed", "visible"], ["reuse", 0, 4, "failed", "after_published"]]' \
 		results/results.json
 }
+
+@test "a full disk gives no marks, rather than a failed compile" {
+	unshare -rm true || skip 'no user namespace in which to mount a small disk'
+	own_work | hand_in ann/buddy.c
+	run -2 unshare -rm sh -c 'mount -t tmpfs -o size=40k none tmp && alloclab grade ./lab class'
+	[[ $output == *'make room, or set TMPDIR'* ]]
+	[ -z "$(find grades -type f)" ]
+}
