@@ -61,3 +61,18 @@ steps() { run "-$1" --separate-stderr alloclab run "$SHARED/inputs/$2" -a "$3" -
 	steps 2 early-boot.ftrace slab 64M
 	[[ $stderr == *'(____ptrval____)'*hash-ptr* ]]
 }
+
+@test "every trace gets the same offsets in the kernel as on the host" {
+	cat >digests <<-'END'
+		for trace in traces/*trace.gz; do
+			for spec in buddy slab; do
+				alloclab run "$trace" -a $spec --in "$1" --steps --json >steps.json || exit
+				echo "$trace $spec $(md5sum <steps.json)"
+			done
+		done
+	END
+	cp -r "$SHARED/traces" . && chmod -R u+w traces
+	run -0 --separate-stderr alloclab vm --timeout 600 --put traces --put digests -- sh digests kernel
+	[ "${#lines[@]}" -ge 16 ]
+	[ "$output" = "$(sh digests host)" ]
+}

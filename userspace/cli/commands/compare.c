@@ -177,7 +177,7 @@ static int compare_main(int argc, char **argv)
 
 const struct command compare_command = {
 	.name = "compare",
-	.summary = "Run the same work on several allocators, side by side",
+	.summary = "run the same work on several allocators, side by side",
 	.usage =
 		"compare INPUT... [-a SPEC]... [--size N|--sweep SIZES] [--cache] [--json|--csv]\n"
 		"\n"

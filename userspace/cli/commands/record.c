@@ -55,7 +55,7 @@ static int record_main(int argc, char **argv)
 
 const struct command record_command = {
 	.name = "record",
-	.summary = "Record a program's or the kernel's allocations",
+	.summary = "record a program's or the kernel's allocations",
 	.usage =
 		"record -o FILE [--kernel slab|pages] -- COMMAND...\n"
 		"\n"

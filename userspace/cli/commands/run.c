@@ -186,7 +186,7 @@ static int run_main(int argc, char **argv)
 
 const struct command run_command = {
 	.name = "run",
-	.summary = "Replay a script or a trace",
+	.summary = "replay a script or a trace",
 	.usage =
 		"run INPUT [-a SPEC] [--size N] [--steps] [--json]\n"
 		"\n"

@@ -118,6 +118,11 @@ int session_rewind(struct session *session, const char *spec, size_t lines, char
 	return error < 0 ? error : 0;
 }
 
+const char *session_spec(const struct session *session)
+{
+	return session->spec ?: alloclab_info(session->lab)->spec;
+}
+
 char *session_script(const struct session *session)
 {
 	const struct alloclab_info *info = alloclab_info(session->lab);
@@ -126,7 +131,7 @@ char *session_script(const struct session *session)
 	FILE *out = must(open_memstream(&script, &size));
 
 	fprintf(out, "# To replay: alloclab run FILE -a %s --size %s --steps\n",
-		session->spec ?: info->spec, size_phrase(info->size).text);
+		session_spec(session), size_phrase(info->size).text);
 	for (size_t i = 0; i < session->script.count; i++)
 		fprintf(out, "%s\n", session->script.items[i].text);
 	fclose(out);

@@ -39,6 +39,8 @@ void session_end(struct session *session);
 
 /* Runs a line of script, explains it and draws the heap. A bad line changes nothing. */
 int session_run(struct session *session, const char *line, char *why);
+/* As the user gave it: the arena knows a plug-in only by a name made from its path. */
+const char *session_spec(const struct session *session);
 /* Starts again with `spec` and the first `lines` lines. If that fails, nothing has changed. */
 int session_rewind(struct session *session, const char *spec, size_t lines, char *why);
 /* The script, under a comment that says how to run it. The caller frees it. */

@@ -55,8 +55,8 @@ static int do_use(struct shell *shell, const char *spec, char *why)
 
 	if (error)
 		return error;
-	printf("the same requests on %s: %llu failed, %llu rejected\n",
-	       alloclab_info(session->lab)->spec, totals->failed, totals->rejected);
+	printf("the same requests on %s: %llu failed, %llu rejected\n", session_spec(session),
+	       totals->failed, totals->rejected);
 	view_draw(session->view, VIEW_ALL);
 	return 0;
 }
@@ -229,7 +229,7 @@ static void greet(struct session *session)
 {
 	const struct alloclab_info *info = alloclab_info(session->lab);
 
-	printf("%s in an arena of %s, %s. Try `%s`, or `help`.\n", info->spec,
+	printf("%s in an arena of %s, %s. Try `%s`, or `help`.\n", session_spec(session),
 	       size_phrase(info->size).text,
 	       info->home == ALLOCLAB_KERNEL ? "in the kernel" : "on the host",
 	       info->collected ? "new p refs=1" : "alloc a 20");
