@@ -237,9 +237,16 @@ mock_cc() {
 }
 
 @test "a full disk gives no marks, rather than a failed compile" {
-	unshare -rm true || skip 'no user namespace in which to mount a small disk'
+	cc -shared -fPIC -o full-disk.so -x c - <<-'END'
+		#include <sys/statvfs.h>
+		int statvfs(const char *path, struct statvfs *disk)
+		{
+			*disk = (struct statvfs){ .f_frsize = 4096, .f_blocks = 1000, .f_bavail = 10 };
+			return 0;
+		}
+	END
 	own_work | hand_in ann/buddy.c
-	run -2 unshare -rm sh -c 'mount -t tmpfs -o size=40k none tmp && alloclab grade ./lab class'
+	LD_PRELOAD=$PWD/full-disk.so run -2 alloclab grade ./lab class
 	[[ $output == *'make room, or set TMPDIR'* ]]
 	[ -z "$(find grades -type f)" ]
 }
