@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The tracepoints, and the eBPF counters on them. */
+#include <pty.h>
 #include <stdio.h>
 
 #include "bpf/counters.h"
@@ -156,4 +157,35 @@ TEST(stat_counts_over_a_command_and_passes_its_status_on)
 	assert_int_equal(number_at(first, "count"), 1);
 	json_decref(counts);
 	free(command);
+}
+
+/* Reads a terminal until `wanted` appears. Returns false if it closes first. */
+static bool await_text(int terminal, const char *wanted)
+{
+	static char seen[64 * KiB];
+	size_t length = 0;
+	ssize_t got;
+
+	while ((got = read(terminal, seen + length, sizeof(seen) - 1 - length)) > 0) {
+		length += got;
+		seen[length] = '\0';
+		if (strstr(seen, wanted))
+			return true;
+	}
+	return false;
+}
+
+TEST(stat_redraws_in_a_terminal_until_it_is_interrupted)
+{
+	int fd = create("buddy", KiB, 0).fd, terminal;
+	pid_t child = forkpty(&terminal, NULL, NULL, &(struct winsize){ 24, 80 });
+
+	if (!child)
+		_exit(execlp("alloclab", "alloclab", "stat", NULL));
+	assert_true(await_text(terminal, "allocs 0 "));
+	allocate_many(fd, 16, 7);
+	assert_true(await_text(terminal, "allocs 7 "));
+	assert_int_equal(write(terminal, "\003", 1), 1);
+	assert_true(await_text(terminal, "\033[?1049lallocs 7 "));
+	assert_int_equal(wait_for(child), 0);
 }
