@@ -57,6 +57,14 @@ static void unplug_a_cpu(u64 *seed)
 	require(!set_online(cpu, true));
 }
 
+static _Noreturn void work_until_killed(int named, const struct client_file *own, u64 *seed)
+{
+	for (;;) {
+		allocate_many(named, 100, 1024);
+		run_wild_batch(own, seed);
+	}
+}
+
 /* The victim is nearly always inside a batch. Its own arena's folder is read as it dies. */
 static void kill_a_client(u64 *seed)
 {
@@ -64,10 +72,8 @@ static void kill_a_client(u64 *seed)
 	int named = open_named(random_below(seed, 2) ? "buddy" : "slab", 0).fd;
 	pid_t victim = fork_child();
 
-	while (!victim) {
-		allocate_many(named, 100, 1024);
-		run_wild_batch(&own, seed);
-	}
+	if (!victim)
+		work_until_killed(named, &own, seed);
 	close(named);
 	close(own.fd);
 	usleep(random_below(seed, 100000));

@@ -80,7 +80,7 @@ extern u64 requests_made; /* by all the workers */
 
 /* ---- What goes on around them (disturb.c) ---- */
 
-void start_disturbing(struct target *targets, u32 count);
+void start_disturbing(struct target *all, u32 count);
 void stop_disturbing(void);
 
 #endif

@@ -69,13 +69,8 @@ TEST(a_refused_request_fails_the_write_and_says_why)
 TEST(requests_are_read_as_people_type_them)
 {
 	static const char *const typed[] = {
-		"alloc 1024",
-		"alloc 1k\r\n",
-		"\xef\xbb\xbf"
-		"alloc 1KiB\n",
-		"  ALLOC\t0x400  \n\n",
-		"# a\nalloc 1K # b\n",
-		"Alloc 1K Align = 16\n",
+		"alloc 1024",		"alloc 1k\r\n",	       "\357\273\277alloc 1KiB\n",
+		"  ALLOC\t0x400  \n\n", "# a\nalloc 1K # b\n", "Alloc 1K Align = 16\n",
 	};
 
 	arena = create("buddy", KiB, 0);
