@@ -58,7 +58,8 @@ static void a_tool_is_not_root_and_has_limits(void **state)
 				   " [ $(ulimit -v) -le 524288 ] && [ $(ulimit -t) -le 20 ]"),
 			   true),
 		0);
-	assert_int_equal(run_jailed(xstrdup("head -c 40000000 /dev/zero >big"), true), -ENOEXEC);
+	assert_int_equal(run_jailed(xstrdup("yes | head -c 1000000 >big"), true), 0);
+	assert_int_equal(run_jailed(xstrdup("yes | head -c 40000000 >big"), true), -ENOEXEC);
 }
 
 static void no_inmate_gets_a_socket(void **state)

@@ -55,6 +55,7 @@ static int restrain(const struct sentence *sentence)
 {
 	static char *environment[] = { NULL, "LC_ALL=C", NULL };
 	bool program = sentence->inmate == INMATE_PROGRAM;
+	int error;
 
 	limit(RLIMIT_CORE, 0);
 	limit(RLIMIT_CPU, CPU_SECONDS);
@@ -77,8 +78,10 @@ static int restrain(const struct sentence *sentence)
 		if ((setgid(NOBODY) || setuid(NOBODY)) && errno != EINVAL)
 			return -errno;
 	}
+	error = confine(sentence->inmate, sentence->cache);
+	/* Last, since until the exec this process may be larger than that. */
 	limit(RLIMIT_AS, sentence->memory);
-	return confine(sentence->inmate, sentence->cache);
+	return error;
 }
 
 /* In the child. Until the inmate starts, a failure is this machine's, and goes to `excuses`. */

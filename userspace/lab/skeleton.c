@@ -39,7 +39,7 @@ static void convert_line(const char *line, bool switched, struct part *part, FIL
 		fputs(switched && !part->standing_in ? "} else {\n" : "", out);
 		part->standing_in = true;
 		stand_in += strlen(STAND_IN);
-		fprintf(out, "%.*s%s\n", (int)strspn(line, " \t"), line,
+		fprintf(out, "%.*s%s\n", *stand_in ? (int)strspn(line, " \t") : 0, line,
 			stand_in + (*stand_in == ' '));
 	} else if (!part->open || switched) {
 		fprintf(out, "%s\n", line);

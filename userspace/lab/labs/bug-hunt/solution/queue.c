@@ -47,7 +47,6 @@ int queue_pop(struct queue *queue, char *to, size_t size)
 	// SOLUTION BEGIN
 	if (!queue->first)
 		queue->last = NULL;
-	// SKELETON:
 	// SOLUTION END
 	alloclab_free(queue->arena, message->text);
 	kfree(message);
@@ -106,7 +105,6 @@ void queue_clear(struct queue *queue)
 		queue->first = message->next;
 		// SOLUTION BEGIN
 		alloclab_free(queue->arena, message->text);
-		// SKELETON:
 		// SOLUTION END
 		kfree(message);
 	}
