@@ -27,8 +27,8 @@ setup() {
 }
 
 @test "bad frees never reach it" {
-	run -1 alloclab run - -a "$MINE" --size 1K --steps --json <<<$'alloc a 40\nfree @16\nfree a\nfree a\nalloc b 1K'
-	[[ $(grep '^{' <<<"$output" | jq -r '[.steps[].status] | join(" ")') == 'ok invalid-free ok double-free ok' ]]
+	run -1 --separate-stderr alloclab run - -a "$MINE" --size 1K --steps --json <<<$'alloc a 40\nfree @16\nfree a\nfree a\nalloc b 1K'
+	[[ $(jq -r '[.steps[].status] | join(" ")' <<<"$output") == 'ok invalid-free ok double-free ok' ]]
 }
 
 @test "compiler errors name the file as it was given" {
