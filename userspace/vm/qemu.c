@@ -60,11 +60,15 @@ bool vm_kvm_may_work(void)
 	       (!strcmp(VM_NATIVE_ARCH, "arm64") || cpu_can_virtualise());
 }
 
+static bool is_debug(const struct vm_options *options)
+{
+	return options->kernel && !strcmp(options->kernel, "debug");
+}
+
 static void add_machine(words_t *command, const struct guest *guest, bool kvm)
 {
 	const struct vm_options *options = guest->options;
 	const struct machine *machine = machine_of(guest);
-	bool debug = options->kernel && !strcmp(options->kernel, "debug");
 
 	words_extend(command,
 		     (const char *[]){ machine->qemu, "-nodefaults", "-no-user-config",
@@ -73,7 +77,7 @@ static void add_machine(words_t *command, const struct guest *guest, bool kvm)
 				       kvm ? "host" : machine->cpu, "-smp", NULL });
 	words_add(command, "%u", options->icount ? 1 : options->cpus ?: 2);
 	words_add(command, "-m");
-	words_add(command, "%lluM", (u64)options->memory >> 20 ?: debug ? 2048 : 1024);
+	words_add(command, "%lluM", (u64)options->memory >> 20 ?: is_debug(options) ? 2048 : 1024);
 	if (options->icount)
 		words_extend(command, (const char *[]){ "-icount", "shift=0,sleep=off", NULL });
 	if (guest->gdb_folder) {
@@ -88,8 +92,10 @@ static void add_system(words_t *command, const struct guest *guest, int port)
 						"-initrd", NULL });
 	words_add(command, "/proc/self/fd/%d", guest->root);
 	words_add(command, "-append");
-	words_add(command, "console=%s " KERNEL_ARGUMENTS " " SKIPPED_AT_BOOT " %s",
-		  machine_of(guest)->console, guest->options->kernel_arguments ?: "");
+	/* Under KASAN, ACPI takes seconds to route an interrupt; the MP table says the same. */
+	words_add(command, "console=%s " KERNEL_ARGUMENTS " " SKIPPED_AT_BOOT " %s %s",
+		  machine_of(guest)->console, is_debug(guest->options) ? "pci=noacpi" : "",
+		  guest->options->kernel_arguments ?: "");
 	words_add(command, "-chardev");
 	words_add(command, "socket,id=port,fd=%d", port);
 	words_extend(command,
