@@ -43,8 +43,8 @@ $(NODE_MODULES): tests/browser/package-lock.json
 	npm ci --prefix tests/browser --no-audit --no-fund --silent
 
 # Guests take longest, so they start first. ONLY='vm lint' picks the tests whose names hold a word.
-ALL_TESTS = tests/runner/kunit $(filter tests/vm/%,$(TESTS)) $(LINTERS:%=lint-%) \
-	$(filter-out tests/vm/%,$(TESTS))
+ALL_TESTS = $(filter %-guest.bats %-kernel.bats tests/vm/% tests/stress/%,$(TESTS)) \
+	tests/runner/kunit $(LINTERS:%=lint-%) $(TESTS)
 chosen = $(if $(ONLY),$(if $(strip $(foreach word,$(ONLY),$(findstring $(word),$1))),$1),$1)
 unique = $(if $1,$(firstword $1) $(call unique,$(filter-out $(firstword $1),$1)))
 
