@@ -139,7 +139,7 @@ static void *worker_main(void *arg)
 		worker->woken = false;
 		pthread_mutex_unlock(&worker->mutex);
 		busy = worker->step(worker->arg);
-		/* Mutexes are not fair: a worker that came straight back would starve the program. */
+		/* Mutexes are unfair: coming straight back would starve the program. */
 		nanosleep(&(struct timespec){ .tv_nsec = 20000 }, NULL);
 		pthread_mutex_lock(&worker->mutex);
 	}
