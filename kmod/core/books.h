@@ -29,8 +29,7 @@ struct books {
 
 void books_emit(struct books *books, const struct alloclab_event *event);
 
-/* books_event(books, SPLIT, .offset = ...). Unless someone is watching, not even the fields cost.
- */
+/* books_event(books, SPLIT, .offset = ...). With nobody watching, the fields cost nothing. */
 #define books_event(books, name, ...)                                                              \
 	do {                                                                                       \
 		if (env_watched((books)->log))                                                     \

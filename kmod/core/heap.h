@@ -106,8 +106,7 @@ struct allocator {
 	u64 (*alloc_run)(struct heap *heap, u64 size, u64 most, u64 *offset);
 	void (*free_run)(struct heap *heap, u64 size, u64 count, u64 offset);
 
-	/* ---- A collector has this in place of the requests above, and keeps all the counts. ----
-	 */
+	/* ---- A collector has this in place of the above, and keeps all the counts. ---- */
 
 	/* The lock is held at length. The result starts as ALLOCLAB_OK with no offset. */
 	void (*request)(struct heap *heap, const struct alloclab_request *request,

@@ -90,8 +90,7 @@ u32 arena_walk(struct arena *arena, u32 kind, u64 *cursor, union alloclab_record
 	u32 count = 0;
 
 	while (more && count < capacity) {
-		/* One step to the next edge may pass millions of nil slots, and yields as it does.
-		 */
+		/* A step to the next edge may pass millions of nil slots, so it yields. */
 		if (kind == ALLOCLAB_WALK_EDGES) {
 			lock_at_length(lock);
 			more = take_steps(arena, kind, cursor, records, capacity, &count);

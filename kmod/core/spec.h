@@ -24,13 +24,7 @@ struct setting {
 #define OFF_ON	     CHOICES("off", "on")
 
 /* spec.value[] starts with the allocator's own settings, and ends with those that many share. */
-enum {
-	SPEC_ALIGN = MAX_SETTINGS,
-	SPEC_GUARD,
-	SPEC_PERCPU,
-	SPEC_CACHE,
-	SPEC_VALUES
-};
+enum { SPEC_ALIGN = MAX_SETTINGS, SPEC_GUARD, SPEC_PERCPU, SPEC_CACHE, SPEC_VALUES };
 
 struct spec {
 	const struct allocator *allocator;

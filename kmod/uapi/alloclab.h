@@ -42,8 +42,7 @@ enum alloclab_op {
 	ALLOCLAB_ALLOC = 1, /* size, align (0: the arena's own) */
 	ALLOCLAB_FREE,	    /* block */
 	ALLOCLAB_REALLOC,   /* block, size, align */
-	/* Either kind: `size` bytes, from byte `at` of `block`, or of the data of `root`'s object.
-	 */
+	/* Either kind: `size` bytes from byte `at` of `block`, or of `root`'s data. */
 	ALLOCLAB_READ,
 	ALLOCLAB_WRITE, /* each byte becomes `fill` */
 	/* A collector's arena. `root` and `source` are root numbers; ALLOCLAB_NONE is nil. */

@@ -3,12 +3,7 @@
 #include "core/random.h"
 #include "gc_fixture.h"
 
-enum {
-	P,
-	Q,
-	R,
-	S
-};
+enum { P, Q, R, S };
 
 static const char *const specs[] = { THE_SIX, "incremental:background=on,budget=5" };
 KUNIT_ARRAY_PARAM(each, specs, describe_spec);

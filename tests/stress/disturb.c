@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What goes on around the workers. Each disturbance has a thread, which repeats it until the end.
+/*
+ * What goes on around the workers. Each disturbance has a thread, which repeats it until the
+ * end.
  */
 #include "bpf/counters.h"
 #include "stress.h"

@@ -26,11 +26,7 @@ TABLE(BPF_MAP_TYPE_PERCPU_HASH, __u64, struct counts, MAX_ROWS) by_size SEC(".ma
 TABLE(BPF_MAP_TYPE_LRU_HASH, __u64, struct label, 2 * MAX_ROWS) arena_labels SEC(".maps");
 TABLE(BPF_MAP_TYPE_HASH, __u64, struct label, MAX_ROWS) process_labels SEC(".maps");
 
-enum added {
-	TO_OLD_ROW,
-	TO_NEW_ROW,
-	TO_NO_ROW
-};
+enum added { TO_OLD_ROW, TO_NEW_ROW, TO_NO_ROW };
 
 static __always_inline enum added add(void *table, __u64 key, enum counter counter)
 {

@@ -26,12 +26,7 @@ struct cache {
 };
 
 /* What came of touching a block. A hit is 0. */
-enum {
-	TOUCH_MISSED = 1,
-	TOUCH_EVICTED = 2,
-	TOUCH_PREFETCHED = 4,
-	TOUCH_PREFETCH_EVICTED = 8
-};
+enum { TOUCH_MISSED = 1, TOUCH_EVICTED = 2, TOUCH_PREFETCHED = 4, TOUCH_PREFETCH_EVICTED = 8 };
 
 void cache_init(struct cache *cache, const struct cache_config *config);
 void cache_destroy(struct cache *cache);

@@ -10,14 +10,7 @@
 /* As `ways`: one set, of all the lines. */
 #define CACHE_FULL 0
 
-enum cache_policy {
-	CACHE_LRU,
-	CACHE_FIFO,
-	CACHE_MRU,
-	CACHE_RANDOM,
-	CACHE_OPT,
-	CACHE_POLICIES
-};
+enum cache_policy { CACHE_LRU, CACHE_FIFO, CACHE_MRU, CACHE_RANDOM, CACHE_OPT, CACHE_POLICIES };
 
 extern const char *const cache_policy_names[CACHE_POLICIES];
 

@@ -11,11 +11,7 @@
 #include "cache/digits.h"
 #include "trace/words.h"
 
-enum format {
-	FORMAT_UNKNOWN,
-	FORMAT_LACKEY,
-	FORMAT_LIST
-};
+enum format { FORMAT_UNKNOWN, FORMAT_LACKEY, FORMAT_LIST };
 
 struct reader {
 	struct lines *lines;

@@ -6,16 +6,7 @@
 #define MOST_ACCESSES (1ULL << 32)
 
 /* Both patterns visit a rectangle of a matrix, so they have these settings in common. */
-enum {
-	LAYOUT,
-	ROWS,
-	COLUMNS,
-	ELEMENT,
-	PASSES,
-	WALK,
-	PAD,
-	USED
-};
+enum { LAYOUT, ROWS, COLUMNS, ELEMENT, PASSES, WALK, PAD, USED };
 
 #define COUNT(preset_) .least = 1, .most = 1 << 24, .preset = (preset_)
 

@@ -8,11 +8,7 @@
 
 #include "core/text.h"
 
-enum {
-	EXIT_DONE = 0,
-	EXIT_FAULT = 1,
-	EXIT_USAGE = 2
-};
+enum { EXIT_DONE = 0, EXIT_FAULT = 1, EXIT_USAGE = 2 };
 
 /* commands/NAME.c defines `const struct command NAME_command`. */
 struct command {

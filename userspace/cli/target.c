@@ -94,7 +94,9 @@ void target_settle(struct target *target, const char *spec, u64 size, char **arg
 		target->home = has_device ? ALLOCLAB_KERNEL : ALLOCLAB_HOST;
 	if (target->home == ALLOCLAB_KERNEL && !has_device)
 		exit(run_in_guest(target, argv, output));
-	/* The kernel may know allocators that this program does not, and it words its own refusals.
+	/*
+	 * The kernel may know allocators that this program does not, and it words its own
+	 * refusals.
 	 */
 	for (size_t i = 0; i < target->specs.count; i++)
 		if ((target->home == ALLOCLAB_HOST || plugin_is_named(target->specs.items[i])) &&

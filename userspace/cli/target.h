@@ -7,11 +7,7 @@
 #include "lib/alloclab.h"
 #include "util/memory.h"
 
-enum {
-	OPTION_SIZE = 0x1000,
-	OPTION_IN,
-	OPTION_ARENA
-};
+enum { OPTION_SIZE = 0x1000, OPTION_IN, OPTION_ARENA };
 
 /* For a command's getopt letters, its table of options, and its usage text. */
 #define TARGET_LETTERS "a:"

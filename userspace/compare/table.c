@@ -5,19 +5,9 @@
 
 #define CELL_MAX (ALLOCLAB_SPEC_MAX + 32)
 
-enum style {
-	AS_COUNT,
-	AS_BYTES,
-	AS_PERCENT,
-	AS_TIME,
-	AS_DECIMAL
-};
+enum style { AS_COUNT, AS_BYTES, AS_PERCENT, AS_TIME, AS_DECIMAL };
 
-enum scope {
-	FOR_BLOCKS = 1,
-	FOR_OBJECTS = 2,
-	FOR_BOTH = 3
-};
+enum scope { FOR_BLOCKS = 1, FOR_OBJECTS = 2, FOR_BOTH = 3 };
 
 /* A column is left out if no row has its key. */
 static const struct column {

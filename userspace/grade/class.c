@@ -12,11 +12,7 @@
 /* If so many fail before any succeeds, the machine is at fault, and the rest would fail too. */
 #define HOPELESS 5
 
-enum {
-	WORKER_GRADED,
-	WORKER_FAILED,
-	WORKER_KEPT
-};
+enum { WORKER_GRADED, WORKER_FAILED, WORKER_KEPT };
 
 struct batch {
 	const struct grade_options *options;

@@ -12,7 +12,9 @@ struct series {
 		*command; /* it gets one more argument: the index of the test to start at */
 	size_t count;
 	struct verdict **verdicts;
-	/* Fills in verdicts from the output of one boot, and returns the first that is unfinished.
+	/*
+	 * Fills in verdicts from the output of one boot, and returns the first that is
+	 * unfinished.
 	 */
 	size_t (*read)(const struct series *series, size_t first, char *output);
 	void *arg;

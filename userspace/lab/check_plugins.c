@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Checking a lab of plug-ins: each file is built once, and each test gets a fresh runner or arena.
+/*
+ * Checking a lab of plug-ins: each file is built once, and each test gets a fresh runner or
+ * arena.
  */
 #include "lab/checker.h"
 #include "lab/in_kernel.h"

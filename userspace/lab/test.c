@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading one test. An unknown or ill-typed field is refused, lest a slip change a class's marks.
+/*
+ * Reading one test. An unknown or ill-typed field is refused, lest a slip change a class's
+ * marks.
  */
 #include "lab/test.h"
 

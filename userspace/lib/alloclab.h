@@ -16,10 +16,7 @@
 
 struct alloclab;
 
-enum alloclab_home {
-	ALLOCLAB_HOST,
-	ALLOCLAB_KERNEL
-};
+enum alloclab_home { ALLOCLAB_HOST, ALLOCLAB_KERNEL };
 
 struct alloclab_options {
 	enum alloclab_home home;

@@ -8,10 +8,7 @@
 #ifndef ALLOCLAB_RECORD_RECORD_H
 #define ALLOCLAB_RECORD_RECORD_H
 
-enum record_events {
-	RECORD_SLAB,
-	RECORD_PAGES
-};
+enum record_events { RECORD_SLAB, RECORD_PAGES };
 
 /* Each child process that allocates gets a trace of its own, `output`.PID. */
 int record_program(const char *output, char *const *command, int *status, char *why);

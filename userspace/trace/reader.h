@@ -16,7 +16,9 @@ struct format {
 	const char *name;
 	/* Whether a file that starts with this line is in this format. */
 	bool (*claims)(const struct line *line);
-	/* Queues the line's steps. Or returns a negative errno with the bare cause, queuing none.
+	/*
+	 * Queues the line's steps. Or returns a negative errno with the bare cause, queuing
+	 * none.
 	 */
 	int (*read)(struct source *source, const struct line *line, char *why);
 	/* Checks what only the end of the file can show. May be NULL. */

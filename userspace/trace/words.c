@@ -39,7 +39,9 @@ static u64 hash(struct word word)
 	return sum >> 1;
 }
 
-/* Words with one hash take the keys that follow it. Leaves *key at the word's own, or a free one.
+/*
+ * Words with one hash take the keys that follow it. Leaves *key at the word's own, or a free
+ * one.
  */
 static u32 search(const struct dictionary *dictionary, struct word word, u64 *key)
 {

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Following an arena's events: those since the last look, in the order a teacher would tell them.
+/*
+ * Following an arena's events: those since the last look, in the order a teacher would tell
+ * them.
  */
 #ifndef ALLOCLAB_VIEW_EVENTS_H
 #define ALLOCLAB_VIEW_EVENTS_H

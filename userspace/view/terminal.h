@@ -12,23 +12,10 @@
 #define TERMINAL_MAX_WIDTH 400
 
 /* What a byte of the heap is doing. Each has a glyph, so colour only repeats what is there. */
-enum ink {
-	INK_USED,
-	INK_WASTED,
-	INK_FREE,
-	INK_METADATA,
-	INK_HELD,
-	INK_LOST,
-	INK_MIXED,
-	INK_END
-};
+enum ink { INK_USED, INK_WASTED, INK_FREE, INK_METADATA, INK_HELD, INK_LOST, INK_MIXED, INK_END };
 
 /* The colours of alloclab_extent, and of a mark event. */
-enum {
-	WHITE,
-	GREY,
-	BLACK
-};
+enum { WHITE, GREY, BLACK };
 
 struct terminal {
 	FILE *out;

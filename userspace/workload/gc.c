@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The workloads for collectors. Each is the bad case of one of them, or the good case of another.
+/*
+ * The workloads for collectors. Each is the bad case of one of them, or the good case of
+ * another.
  */
 #include "core/bits.h"
 #include "workload/generator.h"
@@ -14,10 +16,7 @@
 #define MOST_SLOTS (1 << 26)
 
 /* Every workload's first two settings. */
-enum {
-	BYTES,
-	SCALE
-};
+enum { BYTES, SCALE };
 
 static void new_object(struct workload *work, u32 name, u64 refs, u64 bytes)
 {
@@ -51,8 +50,7 @@ static bool more(const struct workload *work)
 	return work->made < work->count;
 }
 
-/* ---- Binary trees: one stays, and others of each depth come and go. Most objects die young. ----
- */
+/* ---- Binary trees: one stays, and others of each depth come and go ---- */
 
 #define MOST_DEPTH 26
 #define KEPT_TREE  0
@@ -122,9 +120,7 @@ static const struct generator trees_generator = {
 
 #define HEAD 0
 
-enum {
-	FINISH = SCALE + 1
-};
+enum { FINISH = SCALE + 1 };
 
 static void finish_list(struct workload *work)
 {
@@ -174,16 +170,9 @@ static const struct generator list_generator = {
 
 /* ---- Rings that are made and dropped: garbage that reference counts never free. ---- */
 
-enum {
-	FIRST,
-	LAST,
-	NODE
-};
+enum { FIRST, LAST, NODE };
 
-enum {
-	NEXT,
-	PREVIOUS
-};
+enum { NEXT, PREVIOUS };
 
 static bool cycles_turn(struct workload *work)
 {
@@ -224,10 +213,7 @@ static const struct generator cycles_generator = {
 
 /* ---- A cache: an old table is given young objects, and each such edge must be remembered. ---- */
 
-enum {
-	TABLE,
-	ITEM
-};
+enum { TABLE, ITEM };
 
 #define LOOKUPS_A_MISS 4
 
@@ -269,9 +255,7 @@ static const struct generator cache_generator = {
  * keeps the object reachable: a leak that no collector can mend. ----
  */
 
-enum {
-	CLEAR = SCALE + 1
-};
+enum { CLEAR = SCALE + 1 };
 
 #define SHALLOW 16
 

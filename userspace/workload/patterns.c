@@ -2,11 +2,7 @@
 /* The classic patterns of lifetime. Each frees all of its blocks in the end. */
 #include "workload/held.h"
 
-enum {
-	LIVE,
-	MIN,
-	MAX
-};
+enum { LIVE, MIN, MAX };
 
 #define SETTINGS(live, max)                                                                  \
 	((const struct setting[]){                                                           \

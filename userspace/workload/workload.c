@@ -5,10 +5,7 @@
 #define PREFIX "gen:"
 
 /* Where the settings that every generator has follow its own. */
-enum {
-	SEED = MAX_SETTINGS,
-	COUNT
-};
+enum { SEED = MAX_SETTINGS, COUNT };
 
 struct generation {
 	struct workload work;

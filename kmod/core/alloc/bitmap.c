@@ -15,14 +15,8 @@
 #include "core/alloc/allocators.h"
 #include "core/alloc/census.h"
 
-enum {
-	CHUNK,
-	ROUND
-};
-enum {
-	ROUND_EXACT,
-	ROUND_POW2
-};
+enum { CHUNK, ROUND };
+enum { ROUND_EXACT, ROUND_POW2 };
 
 static const struct setting settings[] = {
 	[CHUNK] = { "chunk", "bytes that one bit stands for", .least = 1, .most = 1 << 30,

@@ -136,8 +136,7 @@ static __always_inline enum alloclab_status buddy_free(struct heap *heap, u64 of
 	return ALLOCLAB_INVALID_FREE;
 }
 
-/* A block shrinks by splitting. It grows if at each order it is the low half, and the high is free.
- */
+/* A block shrinks by splitting, and grows by merging with free buddies above it. */
 static bool buddy_resize(struct heap *heap, struct block *block, u64 size)
 {
 	struct buddy *buddy = buddy_of(heap);
@@ -238,8 +237,7 @@ static int buddy_setup(struct heap *heap)
 		u64 size = 1ULL << shift;
 
 		*order = (struct order){ ALLOCLAB_NONE, size, nodes, shift };
-		/* Each 1 in the arena's binary size is a root, which comes after the larger ones.
-		 */
+		/* Each 1 in the arena's binary size is a root, after the larger ones. */
 		if (buddy->usable & size)
 			order->lowest = align_down(buddy->usable, 2 * size);
 		nodes += count_nodes(leaves, index);

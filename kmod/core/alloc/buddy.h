@@ -8,9 +8,7 @@
 
 #define BUDDY_MAX_ORDERS 33
 
-enum {
-	BUDDY_MIN
-};
+enum { BUDDY_MIN };
 
 /*
  * An order's free set. Its lowest block is the next to be handed out, and is usually the only one,

@@ -17,29 +17,10 @@
 
 #include "core/alloc/allocators.h"
 
-enum {
-	FIT,
-	ORDER,
-	COALESCE,
-	HEADER,
-	SPLIT
-};
-enum {
-	FIT_FIRST,
-	FIT_NEXT,
-	FIT_BEST,
-	FIT_WORST
-};
-enum {
-	ORDER_ADDR,
-	ORDER_LIFO,
-	ORDER_FIFO,
-	ORDER_SIZE
-};
-enum {
-	SPLIT_LOW,
-	SPLIT_HIGH
-};
+enum { FIT, ORDER, COALESCE, HEADER, SPLIT };
+enum { FIT_FIRST, FIT_NEXT, FIT_BEST, FIT_WORST };
+enum { ORDER_ADDR, ORDER_LIFO, ORDER_FIFO, ORDER_SIZE };
+enum { SPLIT_LOW, SPLIT_HIGH };
 
 static const struct setting settings[] = {
 	[FIT] = { "fit", "which of the holes that fit to take",

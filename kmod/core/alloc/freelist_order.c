@@ -45,10 +45,7 @@ const struct list_order by_address = { 0, address_insert, address_remove, addres
 
 /* ---- By arrival, at either end: a doubly linked list ---- */
 
-enum {
-	NEXT,
-	PREV
-};
+enum { NEXT, PREV };
 
 static u32 *next_of(struct freelist *list, u32 link)
 {
@@ -117,11 +114,7 @@ const struct list_order by_arrival = { 2 * sizeof(u32), arrival_insert, arrival_
  * gives a hole's position in the list.
  */
 
-enum {
-	LEFT,
-	RIGHT,
-	WEIGHT
-};
+enum { LEFT, RIGHT, WEIGHT };
 
 static u32 address_bits(const struct freelist *list)
 {

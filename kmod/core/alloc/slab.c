@@ -20,21 +20,9 @@
 #include "core/alloc/slab.h"
 #include "core/serve.h"
 
-enum {
-	SLAB_CLASSES,
-	SLAB_SIZE,
-	SLAB_THRESHOLD,
-	SLAB_KEEP,
-	SLAB_LARGE
-};
-enum {
-	CLASSES_POW2,
-	CLASSES_FINE
-};
-enum {
-	LARGE_BUDDY,
-	LARGE_FREELIST
-};
+enum { SLAB_CLASSES, SLAB_SIZE, SLAB_THRESHOLD, SLAB_KEEP, SLAB_LARGE };
+enum { CLASSES_POW2, CLASSES_FINE };
+enum { LARGE_BUDDY, LARGE_FREELIST };
 
 /* ---- Size classes: 16, 32, 64...; or, if fine, each 16 up to 128 and then four a doubling ---- */
 

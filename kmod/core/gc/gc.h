@@ -142,8 +142,7 @@ static inline bool gc_is_condemned(const struct gc *gc, gc_ref ref)
 	return gc->phase == ALLOCLAB_PHASE_SWEEP && ref > gc->swept && !bitset_has(&gc->marks, ref);
 }
 
-/* ---- Counted work: one unit for each root, slot or header visited, and each granule copied ----
- */
+/* ---- Counted work: a unit for each root, slot or header visited, and granule copied ---- */
 
 #define GC_WORK_PER_YIELD 4096
 

@@ -19,9 +19,7 @@
  */
 #include "core/gc/gc.h"
 
-enum {
-	NURSERY
-};
+enum { NURSERY };
 
 struct generational {
 	struct gc gc;

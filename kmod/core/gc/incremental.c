@@ -20,11 +20,7 @@
  */
 #include "core/gc/gc.h"
 
-enum {
-	HEAP,
-	BUDGET,
-	BACKGROUND
-};
+enum { HEAP, BUDGET, BACKGROUND };
 
 /* Even the smallest heap's cycle takes about this many steps, so that it can be watched. */
 #define LEAST_STEPS 8
@@ -156,7 +152,9 @@ static gc_ref allocate(struct gc *gc, u64 *size)
 	gc_ref ref;
 
 	keep_pace(gc, *size);
-	/* If the heap is full, the sweep is still lazy: it goes only as far as this request needs.
+	/*
+	 * If the heap is full, the sweep is still lazy: it goes only as far as this request
+	 * needs.
 	 */
 	while (!(ref = gc_take(gc, size)) && in_cycle(gc))
 		step(gc, pacing(gc)->quantum);

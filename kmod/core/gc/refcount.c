@@ -14,10 +14,7 @@
  */
 #include "core/gc/gc.h"
 
-enum {
-	HEAP,
-	CYCLES
-};
+enum { HEAP, CYCLES };
 
 struct refcount {
 	struct gc gc;
@@ -147,7 +144,9 @@ static void stats(struct gc *gc, struct alloclab_stats *stats)
 	struct refcount *refcount = counting(gc);
 	u64 most_held = larger(stats->at_peak.granted_bytes, stats->now.granted_bytes);
 
-	/* With cycles=on a dead ring is no leak: it is garbage that waits for the next collection.
+	/*
+	 * With cycles=on a dead ring is no leak: it is garbage that waits for the next
+	 * collection.
 	 */
 	if (refcount->may_have_leaked && !gc->heap->spec.value[CYCLES])
 		refcount->leaked = find_leaks(gc);

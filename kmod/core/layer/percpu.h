@@ -51,8 +51,7 @@ struct percpu {
 	u8 tags[];
 };
 
-/* A layer in which no size or offset is in range, so that arenas without one need no test for it.
- */
+/* A layer in which nothing is in range, so that arenas without one need no test for it. */
 extern struct percpu percpu_off;
 
 static inline struct percpu *percpu_of(struct heap *heap)

@@ -36,7 +36,9 @@ static void unlist(u64 block, u64 size)
 {
 	u64 next = load(block + 8), prev;
 
-	/* A first block's prev is never read, which saves a store each time a block becomes first.
+	/*
+	 * A first block's prev is never read, which saves a store each time a block becomes
+	 * first.
 	 */
 	if (bins[bin_for(size)] == block) {
 		bins[bin_for(size)] = next;

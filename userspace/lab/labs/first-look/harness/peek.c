@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* `peek OFFSET [TEXT]` prints the text at an offset of the arena called mine, or writes it there.
+/*
+ * `peek OFFSET [TEXT]` prints the text at an offset of the arena called mine, or writes it
+ * there.
  */
 #include <err.h>
 #include <fcntl.h>

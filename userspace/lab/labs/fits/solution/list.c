@@ -11,10 +11,7 @@
 #define HEADER 16ULL
 #define HEAD   META /* the word that holds the first free block's offset */
 
-enum {
-	FIRST_FIT,
-	BEST_FIT
-};
+enum { FIRST_FIT, BEST_FIT };
 static u64 policy;
 
 /* Where a block's two header words are. */

@@ -4,12 +4,7 @@
 
 #include <bpf/bpf_helpers.h>
 
-enum key {
-	TRIPS,
-	TAKEN,
-	GIVEN,
-	KEYS
-};
+enum key { TRIPS, TAKEN, GIVEN, KEYS };
 
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
@@ -30,7 +25,9 @@ static void add(__u32 key, __u64 amount)
 	// SOLUTION END
 }
 
-/* depot_unlock() fires this tracepoint. Its arguments are the blocks taken, and the blocks given.
+/*
+ * depot_unlock() fires this tracepoint. Its arguments are the blocks taken, and the blocks
+ * given.
  */
 SEC("raw_tp/depot_trip")
 int count_trip(struct bpf_raw_tracepoint_args *context)
