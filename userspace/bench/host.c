@@ -27,17 +27,16 @@ static struct peer peers[] = {
 static const char *loaded[ARRAY_SIZE(peers) + 1];
 
 /* The peers can only be called through pointers, so ours is too. */
-struct ours {
-	struct alloclab *lab;
+static const volatile struct {
 	void *(*alloc)(struct alloclab *lab, size_t size);
 	int (*free)(struct alloclab *lab, void *block);
 	void *(*realloc)(struct alloclab *lab, void *block, size_t size);
-};
+} ours = { alloclab_alloc, alloclab_free, alloclab_realloc };
 
 struct runner {
 	struct loop loop;
 	struct peer *peer; /* or else: */
-	struct ours ours;
+	struct alloclab *lab;
 };
 
 static __always_inline void *peer_get(void *peer, u32 size)
@@ -55,25 +54,19 @@ static __always_inline void *peer_resize(void *peer, void *block, u32 size)
 	return ((struct peer *)peer)->realloc(block, size);
 }
 
-static __always_inline void *ours_get(void *context, u32 size)
+static __always_inline void *ours_get(void *lab, u32 size)
 {
-	struct ours *ours = context;
-
-	return ours->alloc(ours->lab, size);
+	return ours.alloc(lab, size);
 }
 
-static __always_inline void ours_put(void *context, void *block, u32 size)
+static __always_inline void ours_put(void *lab, void *block, u32 size)
 {
-	struct ours *ours = context;
-
-	ours->free(ours->lab, block);
+	ours.free(lab, block);
 }
 
-static __always_inline void *ours_resize(void *context, void *block, u32 size)
+static __always_inline void *ours_resize(void *lab, void *block, u32 size)
 {
-	struct ours *ours = context;
-
-	return ours->realloc(ours->lab, block, size);
+	return ours.realloc(lab, block, size);
 }
 
 static int run_side(void *state, u32 side, u64 rounds, u64 *ns)
@@ -87,7 +80,7 @@ static int run_side(void *state, u32 side, u64 rounds, u64 *ns)
 	else
 		*ns = loop_run(&runner->loop,
 			       (struct loop_calls){ ours_get, ours_put, ours_resize },
-			       &runner->ours, side, rounds);
+			       runner->lab, side, rounds);
 	return READ_ONCE(runner->loop.failed) ? -ENOMEM : 0;
 }
 
@@ -95,7 +88,7 @@ static void leave(void *state)
 {
 	struct runner *runner = state;
 
-	alloclab_close(runner->ours.lab);
+	alloclab_close(runner->lab);
 	free(runner->loop.slots);
 	free(runner);
 }
@@ -113,12 +106,11 @@ static int enter(const char *allocator, const struct workload *workload, void **
 	*runner = (struct runner){
 		.loop = { workload->kind, workload->size, workload->count, workload->steps,
 			  xcalloc(loop_slots(workload->kind, workload->count), sizeof(void *)) },
-		.ours = { NULL, alloclab_alloc, alloclab_free, alloclab_realloc },
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(peers); i++)
 		if (peers[i].malloc && !strcmp(allocator, peers[i].name))
 			runner->peer = &peers[i];
-	error = runner->peer ? 0 : alloclab_open(&options, &runner->ours.lab, why);
+	error = runner->peer ? 0 : alloclab_open(&options, &runner->lab, why);
 	if (error)
 		leave(runner);
 	else
