@@ -45,12 +45,12 @@ struct env_local_copy {
 	struct env_local *local;
 	struct env_local_copy *next;
 	bool vacant;
-	_Alignas(16) u8 hot[]; /* then the cold part */
+	_Alignas(16) u8 storage[];
 };
 
 static u64 copy_bytes(const struct env_local *local)
 {
-	return sizeof(struct env_local_copy) + local->hot_bytes + local->cold_bytes;
+	return sizeof(struct env_local_copy) + local->bytes;
 }
 
 static void *occupy_copy(struct env_local *local)
@@ -60,28 +60,27 @@ static void *occupy_copy(struct env_local *local)
 	while (copy && !__atomic_exchange_n(&copy->vacant, false, __ATOMIC_ACQUIRE))
 		copy = copy->next;
 	if (copy)
-		return copy->hot;
+		return copy->storage;
 	copy = env_alloc(copy_bytes(local));
 	if (!copy)
 		return NULL;
 	copy->local = local;
 	copy->next = local->copies;
 	local->copies = copy;
-	return copy->hot;
+	return copy->storage;
 }
 
-static void vacate_copy(void *hot)
+static void vacate_copy(void *storage)
 {
-	struct env_local_copy *copy = container_of(hot, struct env_local_copy, hot);
+	struct env_local_copy *copy = container_of(storage, struct env_local_copy, storage);
 
-	copy->local->flush(hot, copy->local->arg);
+	copy->local->flush(storage, copy->local->arg);
 	__atomic_store_n(&copy->vacant, true, __ATOMIC_RELEASE);
 }
 
-int env_local_create(struct env_local *local, u64 hot_bytes, u64 cold_bytes, bool shared)
+int env_local_create(struct env_local *local, u64 bytes, bool shared)
 {
-	local->hot_bytes = hot_bytes;
-	local->cold_bytes = cold_bytes;
+	local->bytes = bytes;
 	if (shared)
 		local->keyed = !pthread_key_create(&local->key, vacate_copy);
 	else
@@ -101,17 +100,16 @@ void env_local_destroy(struct env_local *local)
 	}
 }
 
-void *env_local_own(struct env_local *local, void **cold)
+void *env_local_own(struct env_local *local)
 {
-	void *hot;
+	void *storage;
 
-	if (!env_local_enter(local, &hot)) {
-		hot = occupy_copy(local);
-		if (!hot || pthread_setspecific(local->key, hot))
+	if (!env_local_enter(local, &storage)) {
+		storage = occupy_copy(local);
+		if (!storage || pthread_setspecific(local->key, storage))
 			return NULL;
 	}
-	*cold = (u8 *)hot + local->hot_bytes;
-	return hot;
+	return storage;
 }
 
 void *env_local_next(struct env_local *local, unsigned long *cursor)
@@ -120,7 +118,7 @@ void *env_local_next(struct env_local *local, unsigned long *cursor)
 
 	for (unsigned long skip = (*cursor)++; copy && skip; skip--)
 		copy = copy->next;
-	return copy ? copy->hot : NULL;
+	return copy ? copy->storage : NULL;
 }
 
 /* ---- Background threads ---- */

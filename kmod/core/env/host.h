@@ -55,7 +55,7 @@ typedef pthread_mutex_t env_mutex_t;
 #define env_spin_lock(spin)	 env_mutex_lock(spin)
 #define env_spin_unlock(spin)	 env_mutex_unlock(spin)
 #define ENV_DEFINE_MUTEX(name)	 pthread_mutex_t name = PTHREAD_MUTEX_INITIALIZER
-#define env_claim(byte, holding) __sync_bool_compare_and_swap(byte, holding, 0)
+#define env_swap(word, from, to) __sync_bool_compare_and_swap(word, from, to)
 
 /* ---- The caller, and time ---- */
 
@@ -75,33 +75,32 @@ u64 env_now_ns(void);
 #define env_pin(owner)	 ((void)(owner), true)
 #define env_unpin(owner) ((void)(owner))
 
-/* ---- Storage for each thread: a small hot part, and a large cold one ---- */
+/* ---- Storage for each thread ---- */
 
 struct env_local {
-	void *only; /* the hot part, if the arena is not shared */
+	void *only; /* the one copy, if the arena is not shared */
 	struct env_local_copy *copies;
 	pthread_key_t key;
 	bool keyed;
-	u64 hot_bytes;
-	u64 cold_bytes;
-	void (*flush)(void *hot, void *arg); /* also called as a thread exits */
+	u64 bytes;
+	void (*flush)(void *copy, void *arg); /* also called as a thread exits */
 	void *arg;
 };
 
-int env_local_create(struct env_local *local, u64 hot_bytes, u64 cold_bytes, bool shared);
+int env_local_create(struct env_local *local, u64 bytes, bool shared);
 void env_local_destroy(struct env_local *local);
 
 /* False for a thread that has no storage yet. */
-static __always_inline bool env_local_enter(struct env_local *local, void **hot)
+static __always_inline bool env_local_enter(struct env_local *local, void **copy)
 {
-	*hot = likely(local->only) ? local->only : pthread_getspecific(local->key);
-	return *hot != NULL;
+	*copy = likely(local->only) ? local->only : pthread_getspecific(local->key);
+	return *copy != NULL;
 }
 
 #define env_local_leave() ((void)0)
 
 /* These two need the arena's lock. The first makes the storage on first use, and may fail. */
-void *env_local_own(struct env_local *local, void **cold);
+void *env_local_own(struct env_local *local);
 void *env_local_next(struct env_local *local, unsigned long *cursor);
 
 /* One thread cannot run code in another, so each flushes only its own. */

@@ -36,10 +36,10 @@ typedef struct mutex env_mutex_t;
 #define env_mutex_unlock(mutex) mutex_unlock(mutex)
 #define ENV_DEFINE_MUTEX(name)	DEFINE_MUTEX(name)
 
-/* Sets a byte to 0 if it still holds what the caller saw. */
-static __always_inline bool env_claim(u8 *byte, u8 holding)
+/* Stores `to` if the word still holds `from`. */
+static __always_inline bool env_swap(u32 *word, u32 from, u32 to)
 {
-	return try_cmpxchg(byte, &holding, 0);
+	return try_cmpxchg(word, &from, to);
 }
 
 /* ---- The caller, and time ---- */
@@ -71,46 +71,39 @@ void env_trace(u32 arena_id, const struct alloclab_event *event);
 #define env_pin(owner)	 try_module_get(owner)
 #define env_unpin(owner) module_put(owner)
 
-/* ---- Storage for each CPU: a small hot part, and a large cold one ---- */
+/* ---- Storage for each CPU ---- */
 
 struct env_local {
-	void __percpu *hot;
-	u8 *cold;
-	u64 cold_bytes;
-	void (*flush)(void *hot, void *arg);
+	void __percpu *copies;
+	void (*flush)(void *copy, void *arg);
 	void *arg;
 };
 
-static inline int env_local_create(struct env_local *local, u64 hot_bytes, u64 cold_bytes,
-				   bool shared)
+static inline int env_local_create(struct env_local *local, u64 bytes, bool shared)
 {
-	local->hot = __alloc_percpu_gfp(hot_bytes, SMP_CACHE_BYTES, GFP_KERNEL | __GFP_NOWARN);
-	local->cold = env_alloc(cold_bytes * nr_cpu_ids);
-	local->cold_bytes = cold_bytes;
-	return local->hot && local->cold ? 0 : -ENOMEM;
+	local->copies = __alloc_percpu_gfp(bytes, SMP_CACHE_BYTES, GFP_KERNEL | __GFP_NOWARN);
+	return local->copies ? 0 : -ENOMEM;
 }
 
 static inline void env_local_destroy(struct env_local *local)
 {
-	free_percpu(local->hot);
-	env_free(local->cold, local->cold_bytes * nr_cpu_ids);
+	free_percpu(local->copies);
 }
 
 /* Between these two the caller stays on its CPU, and has the storage to itself. */
-static __always_inline bool env_local_enter(struct env_local *local, void **hot)
+static __always_inline bool env_local_enter(struct env_local *local, void **copy)
 {
 	preempt_disable();
-	*hot = this_cpu_ptr(local->hot);
+	*copy = this_cpu_ptr(local->copies);
 	return true;
 }
 
 #define env_local_leave() preempt_enable()
 
 /* The caller's own storage. It holds a spinlock, so it cannot move to another CPU. */
-static inline void *env_local_own(struct env_local *local, void **cold)
+static inline void *env_local_own(struct env_local *local)
 {
-	*cold = local->cold + smp_processor_id() * local->cold_bytes;
-	return this_cpu_ptr(local->hot);
+	return this_cpu_ptr(local->copies);
 }
 
 /* Each CPU's storage in turn, from *cursor == 0; NULL at the end. */
@@ -119,33 +112,33 @@ static inline void *env_local_next(struct env_local *local, unsigned long *curso
 	unsigned int cpu = cpumask_next((int)*cursor - 1, cpu_possible_mask);
 
 	*cursor = cpu + 1;
-	return cpu < nr_cpu_ids ? per_cpu_ptr(local->hot, cpu) : NULL;
+	return cpu < nr_cpu_ids ? per_cpu_ptr(local->copies, cpu) : NULL;
 }
 
 static inline int env_local_flush_here(void *arg)
 {
 	struct env_local *local = arg;
 
-	local->flush(raw_cpu_ptr(local->hot), local->arg);
+	local->flush(raw_cpu_ptr(local->copies), local->arg);
 	return 0;
 }
 
 static inline void env_local_flush_offline(struct env_local *local, unsigned int cpu)
 {
-	local->flush(per_cpu_ptr(local->hot, cpu), local->arg);
+	local->flush(per_cpu_ptr(local->copies, cpu), local->arg);
 }
 
 /*
  * Flushes each CPU's storage that `wanted` picks. The flush runs on that CPU, as a task, so it
  * cannot overlap a fast path there: that is why the fast path needs no lock.
  */
-static inline void env_local_flush_all(struct env_local *local, bool (*wanted)(void *hot))
+static inline void env_local_flush_all(struct env_local *local, bool (*wanted)(void *copy))
 {
 	unsigned int cpu;
 
 	cpus_read_lock();
 	for_each_online_cpu(cpu)
-		if (wanted(per_cpu_ptr(local->hot, cpu)))
+		if (wanted(per_cpu_ptr(local->copies, cpu)))
 			smp_call_on_cpu(cpu, env_local_flush_here, local, false);
 	cpus_read_unlock();
 }

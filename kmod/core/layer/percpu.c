@@ -14,15 +14,9 @@
 #include "core/layer/percpu.h"
 
 #define MAX_LIMIT (32ULL << 20)
-#define MAX_DEPTH 32768
 #define MAX_BATCH 64
 
 struct percpu percpu_off;
-
-static u64 max_depth(u64 limit, u64 size)
-{
-	return smaller(limit / size, MAX_DEPTH);
-}
 
 static u64 batch_of(const struct percpu *layer, u32 tag)
 {
@@ -31,28 +25,33 @@ static u64 batch_of(const struct percpu *layer, u32 tag)
 
 /* ---- Draining ---- */
 
-/* Gives the top `count` blocks of a bin back, joining neighbours that were pushed in a row. */
+/* Takes a bin's first block if it is at `granule`. */
+static bool unlink_if(struct percpu *layer, struct percpu_cache *cache, u32 tag, u64 granule)
+{
+	if (!cache->first[tag] || cache->first[tag] != granule + PERCPU_LINK)
+		return false;
+	cache->first[tag] = *percpu_word(layer, granule);
+	return true;
+}
+
+/* Gives the first `count` blocks of a bin back, joining neighbours that were freed in a row. */
 static void drain(struct heap *heap, struct percpu_cache *cache, u32 tag, u64 count)
 {
 	struct percpu *layer = percpu_of(heap);
 	u64 size = layer->size[tag], step = size >> layer->shift;
-	const u32 *end = cache->top[tag];
 
-	if (!count)
-		return;
-	cache->top[tag] -= count;
+	cache->spare[tag] += count;
 	cache->stocked[tag] -= count;
-	for (const u32 *at = cache->top[tag]; at < end;) {
-		const u32 *first = at;
-		u64 low = *at++, high = low;
+	for (u64 run; count; count -= run) {
+		u64 low = cache->first[tag] - PERCPU_LINK;
 
-		while (at < end && *at == high + step)
-			high = *at++;
-		while (at < end && *at + step == low)
-			low = *at++;
-		books_event(heap->books, DRAIN, .offset = low << layer->shift,
-			    .size = (at - first) * size, .other = size);
-		heap->inner->ops->free_run(heap->inner, size, at - first, low << layer->shift);
+		for (run = 0; run < count && unlink_if(layer, cache, tag, low + run * step);)
+			run++;
+		for (; run < count && unlink_if(layer, cache, tag, low - step); run++)
+			low -= step;
+		books_event(heap->books, DRAIN, .offset = low << layer->shift, .size = run * size,
+			    .other = size);
+		heap->inner->ops->free_run(heap->inner, size, run, low << layer->shift);
 	}
 }
 
@@ -82,7 +81,8 @@ static void scavenge(struct heap *heap, struct percpu_cache *cache)
 	for (u32 tag = 1; layer->size[tag]; tag++) {
 		if (halve)
 			drain(heap, cache, tag, (percpu_depth(cache, tag) + 1) / 2);
-		cache->full[tag] = cache->top[tag];
+		cache->room[tag] = percpu_depth(cache, tag);
+		cache->spare[tag] = 0;
 	}
 	cache->promised = cached_bytes(layer, cache);
 }
@@ -91,13 +91,14 @@ static void scavenge(struct heap *heap, struct percpu_cache *cache)
 static void widen(struct heap *heap, struct percpu_cache *cache, u32 tag)
 {
 	struct percpu *layer = percpu_of(heap);
-	u64 size = layer->size[tag], room = percpu_room(cache, tag);
-	u64 more = smaller(batch_of(layer, tag) + room / 4, max_depth(layer->limit, size) - room);
+	u64 size = layer->size[tag], room = cache->room[tag];
+	u64 more = smaller(batch_of(layer, tag) + room / 4, layer->limit / size - room);
 
 	if (more && layer->limit - cache->promised < size)
 		scavenge(heap, cache);
 	more = smaller(more, (layer->limit - cache->promised) / size);
-	cache->full[tag] += more;
+	cache->room[tag] += more;
+	cache->spare[tag] += more;
 	cache->promised += more * size;
 }
 
@@ -108,60 +109,41 @@ static bool refill(struct heap *heap, struct percpu_cache *cache, u32 tag)
 {
 	struct percpu *layer = percpu_of(heap);
 	u64 size = layer->size[tag], step = size >> layer->shift, wanted = batch_of(layer, tag);
-	u32 *bottom = cache->bottom[tag], *top, *at;
+	u32 *last = &cache->first[tag];
+	u64 offset, count;
 
-	if (percpu_room(cache, tag) < wanted - 1)
+	if (cache->room[tag] < wanted - 1)
 		widen(heap, cache, tag);
-	/* From the top down, so that blocks leave in the order that they came. */
-	top = bottom + smaller(wanted, percpu_room(cache, tag) + 1);
-	for (at = top; at > bottom;) {
-		u64 offset, count = heap->inner->ops->alloc_run(heap->inner, size, at - bottom,
-								&offset);
-
-		if (!count) {
-			memmove(bottom, at, (top - at) * sizeof(*at));
-			top -= at - bottom;
+	for (wanted = smaller(wanted, cache->room[tag] + 1ULL); wanted; wanted -= count) {
+		count = heap->inner->ops->alloc_run(heap->inner, size, wanted, &offset);
+		if (!count)
 			break;
-		}
 		count_reach(heap, offset + count * size);
 		books_event(heap->books, REFILL, .offset = offset, .size = count * size,
 			    .other = size);
-		for (u64 granule = offset >> layer->shift; count--; granule += step)
-			*--at = granule;
+		cache->spare[tag] -= count;
+		cache->stocked[tag] += count;
+		for (u64 granule = offset >> layer->shift, left = count; left--; granule += step) {
+			WRITE_ONCE(*last, granule + PERCPU_LINK);
+			last = percpu_word(layer, granule);
+		}
 	}
-	cache->top[tag] = top;
-	cache->stocked[tag] += top - bottom;
-	return top > bottom;
+	WRITE_ONCE(*last, 0);
+	return cache->first[tag] != 0;
 }
 
 /* ---- Requests. The arena counts these itself, so they count as stocking, not as hits. ---- */
-
-static struct percpu_cache *own_cache(struct percpu *layer)
-{
-	void *stacks;
-	struct percpu_cache *cache = env_local_own(&layer->local, &stacks);
-
-	if (!cache || likely(cache->bottom[1]))
-		return cache;
-	for (u32 tag = 1; layer->size[tag]; tag++) {
-		cache->top[tag] = stacks;
-		cache->bottom[tag] = stacks;
-		cache->full[tag] = stacks;
-		stacks = cache->bottom[tag] + max_depth(layer->limit, layer->size[tag]) + 1;
-	}
-	return cache;
-}
 
 static enum alloclab_status percpu_alloc(struct heap *heap, u64 size, u64 align,
 					 struct block *block)
 {
 	struct percpu *layer = percpu_of(heap);
-	struct percpu_cache *cache = own_cache(layer);
+	struct percpu_cache *cache = env_local_own(&layer->local);
 	u64 tag;
 
 	if (!cache || !percpu_tag(layer, align_up(size, align), &tag))
 		return ALLOCLAB_NO_MEMORY;
-	if (!percpu_depth(cache, tag) && !refill(heap, cache, tag)) {
+	if (!cache->first[tag] && !refill(heap, cache, tag)) {
 		drain_cache(heap, cache);
 		refill(heap, cache, tag);
 	}
@@ -175,30 +157,32 @@ static enum alloclab_status percpu_alloc(struct heap *heap, u64 size, u64 align,
 
 static bool make_room(struct heap *heap, struct percpu_cache *cache, u32 tag)
 {
-	if (cache->top[tag] == cache->full[tag])
+	if (!cache->spare[tag])
 		widen(heap, cache, tag);
-	if (cache->top[tag] == cache->full[tag])
-		drain(heap, cache, tag,
-		      smaller(percpu_depth(cache, tag), batch_of(percpu_of(heap), tag)));
-	return cache->top[tag] != cache->full[tag];
+	if (!cache->spare[tag])
+		drain(heap, cache, tag, smaller(cache->room[tag], batch_of(percpu_of(heap), tag)));
+	return cache->spare[tag] != 0;
 }
 
 static enum alloclab_status percpu_free(struct heap *heap, u64 offset, u64 *size)
 {
 	struct percpu *layer = percpu_of(heap);
-	struct percpu_cache *cache = own_cache(layer);
-	u64 granule;
-	u32 tag = percpu_granule(layer, offset, &granule) ? READ_ONCE(layer->tags[granule]) : 0;
+	struct percpu_cache *cache = env_local_own(&layer->local);
+	bool shared = env_shared(heap->books->lock.shared);
+	u64 tag = percpu_tag_at(layer, offset), granule = offset >> layer->shift;
 
-	if (!tag || !percpu_claim(&layer->tags[granule], tag, env_shared(heap->books->lock.shared)))
+	if (!tag)
 		return ALLOCLAB_INVALID_FREE;
-	*size = layer->size[tag];
 	if (cache && make_room(heap, cache, tag)) {
-		*cache->top[tag]++ = granule;
+		if (!percpu_push(layer, cache, granule, &tag, shared))
+			return ALLOCLAB_INVALID_FREE;
 		cache->stocked[tag]++;
 	} else {
-		heap->inner->ops->free_run(heap->inner, *size, 1, offset);
+		if (!percpu_claim(percpu_word(layer, granule), tag, 0, shared))
+			return ALLOCLAB_INVALID_FREE;
+		heap->inner->ops->free_run(heap->inner, layer->size[tag], 1, offset);
 	}
+	*size = layer->size[tag];
 	return ALLOCLAB_OK;
 }
 
@@ -221,12 +205,12 @@ static void flush(void *cache, void *arg)
 	unlock_briefly(&heap->books->lock);
 }
 
-static bool holds_blocks(void *hot)
+static bool holds_blocks(void *copy)
 {
-	struct percpu_cache *cache = hot;
+	struct percpu_cache *cache = copy;
 
 	for (u32 tag = 1; tag < PERCPU_TAGS; tag++)
-		if (READ_ONCE(cache->top[tag]) != READ_ONCE(cache->bottom[tag]))
+		if (READ_ONCE(cache->first[tag]))
 			return true;
 	return false;
 }
@@ -264,24 +248,21 @@ static u64 next_size(const struct spec *spec, u64 size)
 	return spec->allocator->granted(spec, size > PERCPU_SMALL ? 1ULL << log2_up(size) : size);
 }
 
-static u64 stack_bytes(const struct spec *spec, u64 arena_size)
+/* A link must fit in a word. */
+static u64 percpu_max_size(const struct spec *spec)
 {
-	u64 entries = 0;
-
-	for (u64 size = next_size(spec, 0); size <= arena_size; size = next_size(spec, size))
-		entries += max_depth(limit_of(spec, arena_size), size) + 1;
-	return align_up(entries * sizeof(u32) + 1, 64);
+	return next_size(spec, 0) << 31;
 }
 
 static u64 percpu_state_bytes(const struct spec *spec, u64 size)
 {
-	return sizeof(struct percpu) + size / next_size(spec, 0);
+	return PERCPU_WORDS_AT + size / next_size(spec, 0) * sizeof(u32);
 }
 
 /* One CPU's share, so that a footprint is the same on every machine. */
 static u64 percpu_extra_bytes(const struct spec *spec, u64 size)
 {
-	return sizeof(struct percpu_cache) + stack_bytes(spec, size);
+	return sizeof(struct percpu_cache);
 }
 
 static void assign_tags(struct percpu *layer, const struct spec *spec, u64 arena_size)
@@ -310,7 +291,7 @@ static int percpu_setup(struct heap *heap)
 	layer->local.flush = flush;
 	layer->local.arg = heap;
 	return env_local_create(&layer->local, sizeof(struct percpu_cache),
-				stack_bytes(&heap->spec, heap->size), heap->books->lock.shared);
+				heap->books->lock.shared);
 }
 
 static void percpu_teardown(struct heap *heap)
@@ -327,6 +308,7 @@ static void percpu_inner(const struct spec *spec, struct spec *inner)
 const struct allocator percpu_layer = {
 	.name = "percpu",
 	.inner = percpu_inner,
+	.max_size = percpu_max_size,
 	.state_bytes = percpu_state_bytes,
 	.extra_bytes = percpu_extra_bytes,
 	.setup = percpu_setup,

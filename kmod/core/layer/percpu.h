@@ -2,15 +2,17 @@
 /*
  * Per-CPU caches: the fast path.
  *
- * Each CPU keeps a stack of free blocks, a bin, for each granted size. To the heap beneath they are
- * all live. What tells a client's block from a cached one is a byte for each granule of the arena:
+ * Each CPU keeps a list of free blocks, a bin, for each granted size. To the heap beneath they are
+ * all live. A word for each granule of the arena tells a client's block from a cached one: it holds
+ * a tag, which stands for the block's size, or else a link to the next block in the bin.
  *
- *   tags    [ 0 | 2 | 0 | 0 | 0 | 1 | 0 | ... ]   a client's block starts here, and has this size
- *   CPU 0   bin 1: 6 0      bin 2: 3              granules, the next to be handed out last
+ *   words   [ link | tag 2 | 0 | link | 0 | tag 1 | link | ... ]
+ *               ^------------------------------------'  ^
+ *   CPU 0   bin 1 --------------------------------------'
  *
- * An allocation pops a granule and sets its tag. A free swaps the tag for 0 and pushes. That one
- * swap finds the size, and refuses a double, interior or foreign free, and the loser of a race.
- * The tag is the only shared memory written, and nothing in the arena itself is read.
+ * An allocation swaps the first block's link for its tag, and a free swaps them back. That one swap
+ * finds the size, and refuses a double, interior or foreign free, and the loser of a race. The word
+ * is the only shared memory written, and nothing in the arena itself is read.
  *
  * Everything here needs only that the caller has `cache` to itself. On a miss it changes nothing,
  * and the caller takes the arena's lock and goes through percpu.c.
@@ -21,14 +23,15 @@
 #include "core/heap.h"
 
 #define PERCPU_TAGS	 64    /* tag 0 is "no block": its bin is always both empty and full */
+#define PERCPU_LINK	 256   /* a link is a granule plus this; 0 ends a list */
 #define PERCPU_SMALL	 4096  /* larger sizes are rounded up to a power of two */
 #define PERCPU_SWAP_MOST 65536 /* a longer copy goes the ordinary way */
 
 /* A bin is one index of these arrays. All zeroes is a cache that misses every time. */
 struct percpu_cache {
-	u32 *top[PERCPU_TAGS];
-	u32 *bottom[PERCPU_TAGS];
-	u32 *full[PERCPU_TAGS]; /* the top at which it has no more room */
+	u32 first[PERCPU_TAGS]; /* a link */
+	u32 room[PERCPU_TAGS];
+	u32 spare[PERCPU_LINK]; /* the room less the depth; any byte is a safe index */
 	/* Frees need no counter: they are allocs + depth - stocked. */
 	u64 allocs[PERCPU_TAGS];
 	u64 stocked[PERCPU_TAGS]; /* what the slow path has added to the depth */
@@ -48,7 +51,6 @@ struct percpu {
 	u8 large_tag[64];		 /* by the highest bit of size - 1 */
 	u64 size[PERCPU_TAGS];
 	u64 limit; /* on one cache's promised bytes */
-	u8 tags[];
 };
 
 /* A layer in which nothing is in range, so that arenas without one need no test for it. */
@@ -57,6 +59,18 @@ extern struct percpu percpu_off;
 static inline struct percpu *percpu_of(struct heap *heap)
 {
 	return (struct percpu *)heap->state;
+}
+
+/*
+ * The words follow the struct. A large heap starts on a page, so this puts them at the start of a
+ * cache line, and two CPUs' batches then share none.
+ */
+#define PERCPU_WORDS_AT \
+	(align_up(sizeof(struct heap) + sizeof(struct percpu), 128) - sizeof(struct heap))
+
+static __always_inline u32 *percpu_word(const struct percpu *layer, u64 granule)
+{
+	return (u32 *)((u8 *)layer + PERCPU_WORDS_AT) + granule;
 }
 
 /* False if the size is 0 or too large. */
@@ -81,40 +95,44 @@ static __always_inline bool percpu_granule(const struct percpu *layer, u64 offse
 static __always_inline bool percpu_pop(struct percpu *layer, struct percpu_cache *cache, u64 tag,
 				       u64 *offset)
 {
-	u32 *top = cache->top[tag];
 	u64 granule;
 
-	if (unlikely(top == cache->bottom[tag]))
+	if (unlikely(__builtin_sub_overflow((u64)cache->first[tag], (u64)PERCPU_LINK, &granule)))
 		return false;
-	granule = top[-1];
-	cache->top[tag] = top - 1;
+	cache->first[tag] = *percpu_word(layer, granule);
+	cache->spare[tag]++;
 	cache->allocs[tag]++;
-	WRITE_ONCE(layer->tags[granule], tag);
+	WRITE_ONCE(*percpu_word(layer, granule), tag);
 	*offset = granule << layer->shift;
 	return true;
 }
 
-/* Clears a tag, unless another CPU has just done so. */
-static __always_inline bool percpu_claim(u8 *place, u8 tag, bool shared)
+/* Swaps a tag for a link. False if the word holds no such tag: another CPU may have got there
+ * first. */
+static __always_inline bool percpu_claim(u32 *word, u32 tag, u32 link, bool shared)
 {
 	if (shared)
-		return env_claim(place, tag);
-	*place = 0;
+		return env_swap(word, tag, link);
+	if (*word != tag)
+		return false;
+	*word = link;
 	return true;
 }
 
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+	       "a word's first byte must be its low one");
+
+/* A link's low byte can pass for a tag here, but then the claim fails. */
 static __always_inline bool percpu_push(struct percpu *layer, struct percpu_cache *cache,
 					u64 granule, u64 *tag, bool shared)
 {
-	u8 *place = &layer->tags[granule];
-	u32 *top;
+	u32 *word = percpu_word(layer, granule);
 
-	*tag = READ_ONCE(*place);
-	top = cache->top[*tag];
-	if (unlikely(top == cache->full[*tag] || !percpu_claim(place, *tag, shared)))
+	*tag = READ_ONCE(*(u8 *)word);
+	if (unlikely(!cache->spare[*tag] || !percpu_claim(word, *tag, cache->first[*tag], shared)))
 		return false;
-	*top = granule;
-	cache->top[*tag] = top + 1;
+	cache->first[*tag] = granule + PERCPU_LINK;
+	cache->spare[*tag]--;
 	return true;
 }
 
@@ -126,8 +144,8 @@ static __always_inline bool percpu_swap(struct percpu *layer, struct percpu_cach
 
 	if (!percpu_granule(layer, old, &granule) || !percpu_tag(layer, size, &to))
 		return false;
-	if (READ_ONCE(layer->tags[granule]) != to) {
-		if (size > PERCPU_SWAP_MOST || cache->top[to] == cache->bottom[to] ||
+	if (READ_ONCE(*percpu_word(layer, granule)) != to) {
+		if (size > PERCPU_SWAP_MOST || !cache->first[to] ||
 		    !percpu_push(layer, cache, granule, &from, shared))
 			return false;
 		percpu_pop(layer, cache, to, offset);
@@ -144,12 +162,18 @@ static __always_inline bool percpu_swap(struct percpu *layer, struct percpu_cach
 
 static inline u64 percpu_depth(const struct percpu_cache *cache, u64 tag)
 {
-	return READ_ONCE(cache->top[tag]) - cache->bottom[tag];
+	return cache->room[tag] - READ_ONCE(cache->spare[tag]);
 }
 
-static inline u64 percpu_room(const struct percpu_cache *cache, u64 tag)
+/* The tag of the client's block that starts at `offset`, or 0. */
+static inline u32 percpu_tag_at(const struct percpu *layer, u64 offset)
 {
-	return cache->full[tag] - cache->bottom[tag];
+	u64 granule;
+	u32 word = percpu_granule(layer, offset, &granule) ?
+			   READ_ONCE(*percpu_word(layer, granule)) :
+			   0;
+
+	return word < PERCPU_LINK ? word : 0;
 }
 
 /* These take the arena's lock themselves. `heap` is the layer, or a heap above it. */

@@ -1,21 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Looking through the per-CPU caches, so that a cached block never shows as live. Other CPUs may
- * be on their fast paths meanwhile, so this reads their counters and the tags, never their stacks.
+ * be on their fast paths meanwhile, so this reads their counters and the tags, never their lists.
  */
 #include "core/layer/percpu.h"
 
 #define INNER_FLAG 57
 
-static u32 tag_at(const struct percpu *layer, u64 offset)
-{
-	return READ_ONCE(layer->tags[offset >> layer->shift]);
-}
-
 void percpu_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent)
 {
 	heap->inner->ops->extent(heap->inner, offset, extent);
-	if (extent->kind == ALLOCLAB_EXTENT_LIVE && !tag_at(percpu_of(heap), extent->offset))
+	if (extent->kind == ALLOCLAB_EXTENT_LIVE && !percpu_tag_at(percpu_of(heap), extent->offset))
 		extent->kind = ALLOCLAB_EXTENT_CACHED;
 }
 
@@ -50,7 +45,7 @@ static bool is_in_use(struct heap *heap, u64 offset, u64 size)
 	if (extent.size >= size)
 		return extent.kind == ALLOCLAB_EXTENT_LIVE;
 	for (u64 end = offset + size; offset < end; offset += 1ULL << layer->shift)
-		if (tag_at(layer, offset))
+		if (percpu_tag_at(layer, offset))
 			return true;
 	return false;
 }
@@ -126,9 +121,9 @@ static const char *check_cache(const struct percpu *layer, const struct percpu_c
 	u64 promised = 0;
 
 	for (u32 tag = 1; layer->size[tag]; tag++) {
-		if (percpu_depth(cache, tag) > percpu_room(cache, tag))
+		if (READ_ONCE(cache->spare[tag]) > cache->room[tag])
 			return "percpu: a bin holds more than it has room for";
-		promised += percpu_room(cache, tag) * layer->size[tag];
+		promised += cache->room[tag] * layer->size[tag];
 	}
 	if (promised != cache->promised || promised > layer->limit)
 		return "percpu: a cache's bins have more room than its limit";
@@ -146,7 +141,7 @@ const char *percpu_check(struct heap *heap)
 		broken = check_cache(layer, cache);
 	for (u64 offset = 0; !broken && offset >> layer->shift < layer->granules;) {
 		struct alloclab_extent block = heap_extent(heap->inner, offset);
-		u32 tag = block.offset % (1ULL << layer->shift) ? 0 : tag_at(layer, block.offset);
+		u32 tag = percpu_tag_at(layer, block.offset);
 
 		if (tag && (block.kind != ALLOCLAB_EXTENT_LIVE || block.size != layer->size[tag]))
 			broken = "percpu: a tag marks what is not a live block of its size";
