@@ -31,6 +31,8 @@ bool bench_wants(const struct bench *bench, const char *workload);
 /* Warms each entrant up, then has them take turns for `samples` samples, and adds their rows. */
 void bench_race(struct bench *bench, const struct entrant *entrants, size_t count,
 		unsigned int samples);
+/* Notes that a figure is missing, and why. */
+void bench_miss(struct bench *bench, const char *allocator, const char *why);
 /* Loads a peer's library; or names the peer and its Debian package as missing, and gives NULL. */
 void *bench_load_peer(struct bench *bench, const char *name, const char *library,
 		      const char *package);

@@ -79,8 +79,8 @@ static int run_side(void *state, u32 side, u64 rounds, u64 *ns)
 			       side, rounds);
 	else
 		*ns = loop_run(&runner->loop,
-			       (struct loop_calls){ ours_get, ours_put, ours_resize },
-			       runner->lab, side, rounds);
+			       (struct loop_calls){ ours_get, ours_put, ours_resize }, runner->lab,
+			       side, rounds);
 	return READ_ONCE(runner->loop.failed) ? -ENOMEM : 0;
 }
 
@@ -162,7 +162,6 @@ int bench_host(struct bench *bench, char *why)
 {
 	struct venue host = { enter, run_side, leave, our_specs, peer_names };
 
-	host.has_two_cpus = sysconf(_SC_NPROCESSORS_ONLN) > 1;
 	bench_trees(bench);
 	load_peers(bench);
 	return bench_workloads(bench, &host, why);

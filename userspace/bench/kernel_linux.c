@@ -190,7 +190,6 @@ int bench_kernel(struct bench *bench, char *why)
 
 	if (access(DEVICE, F_OK))
 		return bench_in_guests(bench, why);
-	kernel.has_two_cpus = sysconf(_SC_NPROCESSORS_ONLN) > 1;
 	error = bench_workloads(bench, &kernel, why);
 	while (runners)
 		close_runner(&runners);

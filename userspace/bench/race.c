@@ -19,15 +19,22 @@ bool bench_wants(const struct bench *bench, const char *workload)
 	return !bench->only || !fnmatch(bench->only, workload, 0);
 }
 
+void bench_miss(struct bench *bench, const char *allocator, const char *why)
+{
+	json_array_append_new(bench->missing,
+			      json_pack("{s:s, s:s}", "allocator", allocator, "why", why));
+}
+
 void *bench_load_peer(struct bench *bench, const char *name, const char *library,
 		      const char *package)
 {
 	void *handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+	char why[ALLOCLAB_MESSAGE_MAX];
 
-	if (!handle)
-		json_array_append_new(bench->missing,
-				      json_pack("{s:s, s:s++}", "allocator", name, "why", dlerror(),
-						"; Debian's package is ", package));
+	if (!handle) {
+		explain_why(why, "%s; Debian's package is %s", dlerror(), package);
+		bench_miss(bench, name, why);
+	}
 	return handle;
 }
 
@@ -63,8 +70,7 @@ static void add_row(struct bench *bench, const struct entrant *entrant, struct t
 
 	if (tally->error) {
 		explain_why(why, "failed on %s: %s", entrant->workload, strerror(-tally->error));
-		json_array_append_new(bench->missing, json_pack("{s:s, s:s}", "allocator",
-								entrant->allocator, "why", why));
+		bench_miss(bench, entrant->allocator, why);
 		return;
 	}
 	qsort(figures, samples, sizeof(*figures), by_value);

@@ -124,8 +124,15 @@ static int race_two_cpus(struct bench *bench, const struct venue *venue, char *w
 		{ "one-cpu", LOOP_PAIRS, OBJECT, 1024, NULL, BENCH_ARENA, .shared = true },
 		{ "two-cpus", LOOP_PARALLEL, OBJECT, 1024, NULL, BENCH_ARENA },
 	};
-	int error = race(bench, venue, &remote, 1, why);
+	int error;
 
+	if (sysconf(_SC_NPROCESSORS_ONLN) < 2) {
+		if (bench_wants(bench, remote.name) || bench_wants(bench, scaling[0].name) ||
+		    bench_wants(bench, scaling[1].name))
+			bench_miss(bench, "any allocator", "remote and two-cpus need two CPUs");
+		return 0;
+	}
+	error = race(bench, venue, &remote, 1, why);
 	return error ? error : race(bench, venue, scaling, ARRAY_SIZE(scaling), why);
 }
 
@@ -138,7 +145,7 @@ static int race_built_in(struct bench *bench, const struct venue *venue, char *w
 	if (!error)
 		error = race(bench, venue, &mixed, 1, why);
 	free(mixed.steps);
-	if (!error && venue->has_two_cpus)
+	if (!error)
 		error = race_two_cpus(bench, venue, why);
 	for (u32 order = 0; order <= MAX_ORDER && venue->has_pages && !error; order++) {
 		char name[16];

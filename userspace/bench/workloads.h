@@ -31,7 +31,6 @@ struct venue {
 	const char *const *(*ours)(const struct workload *workload);
 	const char *const *(*peers)(const struct workload *workload);
 	bool has_pages;
-	bool has_two_cpus;
 };
 
 /* Races ours and the peers on the built-in workloads, then on each trace. */

@@ -13,14 +13,21 @@
  */
 #include "core/layer/percpu.h"
 
-#define MAX_LIMIT (32ULL << 20)
-#define MAX_BATCH 64
+#define MAX_LIMIT    (32ULL << 20)
+#define BATCH_BLOCKS 64
+#define BATCH_BYTES  (64ULL << 10)
 
 struct percpu percpu_off;
 
+/*
+ * Small blocks come many at a time, so that each CPU's words fill whole pages. Otherwise a
+ * processor that prefetches past the end of its own batch takes cache lines from another.
+ */
 static u64 batch_of(const struct percpu *layer, u32 tag)
 {
-	return larger(smaller(layer->limit / 16 / layer->size[tag], MAX_BATCH), 1);
+	u64 bytes = larger(BATCH_BLOCKS * layer->size[tag], BATCH_BYTES);
+
+	return larger(smaller(bytes, layer->limit / 16) / layer->size[tag], 1);
 }
 
 /* ---- Draining ---- */

@@ -32,14 +32,15 @@ static int report(struct bench *bench, bool json)
 	json_t *peer;
 	size_t i;
 
-	if (!json_array_size(bench->rows) && bench->only)
+	if (bench->only && !json_array_size(bench->rows) && !json_array_size(bench->missing))
 		return cli_error("no workload matches '%s'; see `alloclab bench --help`",
 				 bench->only);
-	if (json)
+	if (json) {
 		cli_print_json(
 			json_pack("{s:O, s:O}", "rows", bench->rows, "missing", bench->missing));
-	else
-		bench_print(bench, stdout);
+		return EXIT_DONE;
+	}
+	bench_print(bench, stdout);
 	json_array_foreach(bench->missing, i, peer)
 		cli_error("no figure for %s: %s",
 			  json_string_value(json_object_get(peer, "allocator")),
