@@ -4,14 +4,11 @@
 #include "core/layer/percpu.h"
 #include "core/registry.h"
 
-static int check_limits(const struct arena_plan *plan, const struct spec *spec, char *why)
+static int check_size(const struct arena_plan *plan, const struct spec *spec, char *why)
 {
 	struct text text = text_in(why, ALLOCLAB_MESSAGE_MAX);
 	u64 most = heap_max_size(spec);
 
-	if (plan->events > ALLOCLAB_MAX_EVENTS)
-		return explain(why, -EINVAL, "an arena keeps at most %u events",
-			       ALLOCLAB_MAX_EVENTS);
 	if (plan->size >= ALLOCLAB_MIN_ARENA && plan->size <= most)
 		return 0;
 	text_add(&text, "an arena for %s holds from %llu bytes to ", plan->spec,
@@ -29,7 +26,7 @@ static int read_plan(const struct arena_plan *plan, struct spec *spec, char *why
 
 	if (error)
 		return error;
-	error = check_limits(plan, spec, why);
+	error = books_check_log(plan->events, why) ?: check_size(plan, spec, why);
 	if (error)
 		allocator_put(spec->allocator);
 	return error;
@@ -43,18 +40,6 @@ int arena_check_plan(const struct arena_plan *plan, char *why)
 	if (!error)
 		allocator_put(spec.allocator);
 	return error;
-}
-
-static int open_log(struct books *books, u32 events)
-{
-	if (!events)
-		return 0;
-	books->log = env_alloc(events * sizeof(*books->log));
-	if (!books->log)
-		return -ENOMEM;
-	books->log_capacity = events;
-	env_watch(true);
-	return 0;
 }
 
 int arena_init(struct arena *arena, const struct arena_plan *plan, void *memory, char *why)
@@ -73,7 +58,7 @@ int arena_init(struct arena *arena, const struct arena_plan *plan, void *memory,
 	books->has_ledger = plan->ledger || arena->spec.value[SPEC_GUARD];
 	books->ledger = MAP_OF(struct ledger_entry);
 
-	error = open_log(books, plan->events);
+	error = books_set_log(books, plan->events);
 	if (!error)
 		error = heap_create(&arena->spec, memory, plan->size, books, &arena->heap);
 	if (error) {
@@ -94,10 +79,7 @@ void arena_destroy(struct arena *arena)
 
 	heap_destroy(arena->heap);
 	map_destroy(&books->ledger);
-	if (books->log) {
-		env_watch(false);
-		env_free(books->log, books->log_capacity * sizeof(*books->log));
-	}
+	books_set_log(books, 0);
 	allocator_put(arena->spec.allocator);
 }
 

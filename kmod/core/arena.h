@@ -65,7 +65,7 @@ static inline void *reallocated(u8 *memory, void *block, u32 status, u64 offset)
 	return status && !moved ? NULL : memory + offset;
 }
 
-/* ---- Requests (request.c, batch.c; fast.h has the way round the lock) ---- */
+/* ---- Requests (request.c, batch.c, reclaim.c; fast.h has the way round the lock) ---- */
 
 /* Any one request, with ALLOCLAB_EARLIER already resolved. */
 void arena_request(struct arena *arena, const struct client *client,
@@ -77,7 +77,8 @@ void *arena_realloc(struct arena *arena, void *block, u64 size);
 enum alloclab_status arena_free(struct arena *arena, void *block);
 struct pointer_calls arena_choose_calls(const struct arena *arena);
 
-bool batch_is_valid(const struct alloclab_request *requests, u32 count);
+/* Returns 0, -E2BIG, or -EINVAL if any request is malformed. */
+int batch_check(const struct alloclab_request *requests, u32 count);
 /* Runs a valid batch, and returns how many were done: fewer than `count` after a signal. */
 u32 batch_run(struct arena *arena, const struct client *client,
 	      const struct alloclab_request *requests, struct alloclab_result *results, u32 count);

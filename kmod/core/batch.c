@@ -25,14 +25,14 @@ static bool request_is_valid(const struct alloclab_request *request, u32 index)
 	return !(request->flags & ALLOCLAB_EARLIER) || request->block < index;
 }
 
-bool batch_is_valid(const struct alloclab_request *requests, u32 count)
+int batch_check(const struct alloclab_request *requests, u32 count)
 {
 	if (count > ALLOCLAB_MAX_BATCH)
-		return false;
+		return -E2BIG;
 	for (u32 i = 0; i < count; i++)
 		if (!request_is_valid(&requests[i], i))
-			return false;
-	return true;
+			return -EINVAL;
+	return 0;
 }
 
 static inline u64 block_of(const struct alloclab_request *request,

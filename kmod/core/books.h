@@ -27,6 +27,11 @@ struct books {
 	u64 logged; /* ever */
 };
 
+/* Refuses a log that is too long. */
+int books_check_log(u32 events, char *why);
+/* Gives the books a log of so many events, or none, in place of the one that they had. */
+int books_set_log(struct books *books, u32 events);
+
 void books_emit(struct books *books, const struct alloclab_event *event);
 
 /* books_event(books, SPLIT, .offset = ...). With nobody watching, the fields cost nothing. */

@@ -2,6 +2,8 @@
 /* Records and statistics as text. Each line makes sense alone, so that grep is enough. */
 #include "core/dump.h"
 
+#include "core/ratios.h"
+
 #define FREE_BLOCKS_A_LINE 8
 
 static const char *const group_names[] = {
@@ -109,32 +111,6 @@ void dump_record(struct dump *dump, const union alloclab_record *record, struct 
 }
 
 /* ---- Statistics ---- */
-
-struct fraction utilisation(const struct alloclab_stats *stats)
-{
-	return (struct fraction){ stats->peak_live_bytes, stats->footprint_bytes };
-}
-
-struct fraction internal_fragmentation(const struct alloclab_usage *usage)
-{
-	return (struct fraction){ usage->granted_bytes - usage->requested_bytes,
-				  usage->granted_bytes };
-}
-
-struct fraction external_fragmentation(const struct alloclab_usage *usage)
-{
-	return (struct fraction){ usage->free_bytes - usage->largest_free, usage->free_bytes };
-}
-
-struct fraction residency(const struct alloclab_stats *stats)
-{
-	return (struct fraction){ stats->resident_bytes, stats->size };
-}
-
-struct fraction efficiency(const struct alloclab_stats *stats)
-{
-	return (struct fraction){ stats->bytes_reclaimed, stats->total_work };
-}
 
 static void add_count(struct text *text, const char *name, u64 value)
 {

@@ -22,16 +22,4 @@ void dump_record(struct dump *dump, const union alloclab_record *record, struct 
 /* `name value` lines. */
 void dump_stats(const struct alloclab_stats *stats, bool collected, struct text *text);
 
-/* Each ratio that is reported, as a fraction: the kernel has no floating point. */
-struct fraction {
-	u64 part;
-	u64 whole; /* if 0, the ratio is 0 */
-};
-
-struct fraction utilisation(const struct alloclab_stats *stats);
-struct fraction internal_fragmentation(const struct alloclab_usage *usage);
-struct fraction external_fragmentation(const struct alloclab_usage *usage);
-struct fraction residency(const struct alloclab_stats *stats);
-struct fraction efficiency(const struct alloclab_stats *stats);
-
 #endif

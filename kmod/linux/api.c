@@ -43,11 +43,8 @@ int alloclab_run(struct arena *arena, const struct alloclab_request *requests,
 {
 	struct client client = { .pid = task_tgid_nr(current) };
 
-	if (count > ALLOCLAB_MAX_BATCH)
-		return -E2BIG;
-	if (!batch_is_valid(requests, count))
-		return -EINVAL;
-	return batch_run(arena, &client, requests, results, count);
+	return batch_check(requests, count) ?:
+		       (int)batch_run(arena, &client, requests, results, count);
 }
 EXPORT_SYMBOL_GPL(alloclab_run);
 

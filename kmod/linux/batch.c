@@ -57,7 +57,7 @@ static long run(struct session *session, const struct alloclab_ioc_batch *batch,
 	if (copy_from_user(requests, u64_to_user_ptr(batch->requests),
 			   batch->count * sizeof(*requests)))
 		return -EFAULT;
-	if (!batch_is_valid(requests, batch->count))
+	if (batch_check(requests, batch->count))
 		return -EINVAL;
 	/* A block whose offset could not be handed back would be lost to the client. */
 	if (fault_in_writeable(replies, batch->count * sizeof(*results)))

@@ -72,6 +72,8 @@ static void describe(const struct kernel_arena *arena, struct alloclab_ioc_arena
 		arg->flags |= ALLOCLAB_LEDGER;
 	if (arena_is_collected(&arena->core))
 		arg->flags |= ALLOCLAB_COLLECTED;
+	if (arena->core.spec.value[SPEC_GUARD])
+		arg->flags |= ALLOCLAB_GUARDED;
 	arg->size = arena->core.size;
 	if (arg->events)
 		arg->events = arena->core.books.log_capacity;

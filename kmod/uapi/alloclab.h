@@ -182,8 +182,7 @@ enum alloclab_walk_kind {
 	ALLOCLAB_WALK_GROUPS,	/* group: a summary of each order or class */
 	ALLOCLAB_WALK_EDGES,	/* edge: the roots, then each object's slots; nil ones left out */
 	ALLOCLAB_WALK_FAULTS,	/* fault: the guard's latest; the cursor counts them */
-	ALLOCLAB_WALK_EVENTS,	/* event: the latest; the cursor counts them, and jumps if some are
-				   lost */
+	ALLOCLAB_WALK_EVENTS,	/* event: the latest; the cursor counts them, lost ones too */
 	ALLOCLAB_WALK_END
 };
 
@@ -324,6 +323,7 @@ union alloclab_record {
 #define ALLOCLAB_LEDGER	   1U /* keep requested sizes, owners and peaks */
 #define ALLOCLAB_LEAVE	   2U /* OPEN: this file's blocks stay when it closes */
 #define ALLOCLAB_COLLECTED 4U /* out: the arena has a collector */
+#define ALLOCLAB_GUARDED   8U /* out: it has guard=on */
 
 struct alloclab_ioc_version {
 	__u32 struct_size;

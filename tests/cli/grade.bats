@@ -237,14 +237,7 @@ mock_cc() {
 }
 
 @test "a full disk gives no marks, rather than a failed compile" {
-	cc -shared -fPIC -o full-disk.so -x c - <<-'END'
-		#include <sys/statvfs.h>
-		int statvfs(const char *path, struct statvfs *disk)
-		{
-			*disk = (struct statvfs){ .f_frsize = 4096, .f_blocks = 1000, .f_bavail = 10 };
-			return 0;
-		}
-	END
+	mock_full_disk
 	own_work | hand_in ann/buddy.c
 	LD_PRELOAD=$PWD/full-disk.so run -2 alloclab grade ./lab class
 	[[ $output == *'make room, or set TMPDIR'* ]]

@@ -13,3 +13,26 @@ export ROOT SHARED EXAMPLES PATH
 enter_scratch() { cd "$BATS_TEST_TMPDIR" || return; }
 
 setup() { enter_scratch; }
+
+# eventually COMMAND...: waits up to two minutes for it to succeed.
+eventually() {
+	for _ in {1..1200}; do
+		"$@" >/dev/null && return
+		sleep 0.1
+	done
+	return 1
+}
+
+has_ended() { [[ $(ps -o stat= -p "$1") != [^Z]* ]]; }
+
+# Builds full-disk.so. A program that preloads it finds every disk nearly full.
+mock_full_disk() {
+	cc -shared -fPIC -o full-disk.so -x c - <<-'END'
+		#include <sys/statvfs.h>
+		int statvfs(const char *path, struct statvfs *disk)
+		{
+			*disk = (struct statvfs){ .f_frsize = 4096, .f_blocks = 1000, .f_bavail = 10 };
+			return 0;
+		}
+	END
+}

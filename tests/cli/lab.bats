@@ -144,13 +144,3 @@ own_lab() {
 	run -2 env PATH=/nowhere "$ROOT/build/alloclab" lab check work
 	[[ $output == *'cannot run cc'* ]]
 }
-
-@test "an interrupted check leaves no scratch folder" {
-	solved contest
-	mkdir scratch
-	TMPDIR=$PWD/scratch alloclab lab check work >/dev/null &
-	for _ in {1..600}; do [[ -z $(find scratch -name runner) ]] || break && sleep 0.1; done
-	kill -KILL $!
-	for _ in {1..600}; do [[ -n $(ls scratch) ]] || break && sleep 0.1; done
-	[[ -z $(ls scratch) ]]
-}

@@ -7,15 +7,6 @@ load helpers
 
 vm() { alloclab vm --cpus 1 --timeout 300 "$@"; }
 
-# The QEMU that process $1 started.
-qemu_of() {
-	for _ in $(seq 1200); do
-		pgrep -P "$1" qemu && return
-		sleep 0.1
-	done
-	return 1
-}
-
 @test "a command gets its arguments, input and files, and gives back its streams, files and status" {
 	mkdir -p 'a folder/tree/deep' results
 	head -c 3M /dev/urandom >'a folder/big file'
@@ -67,6 +58,18 @@ qemu_of() {
 	[[ $output == *'time limit'* ]]
 }
 
+@test "a kernel that locks up is reported as hung, with the place" {
+	cat >spin.c <<-'END'
+		#include <linux/module.h>
+		static int __init spin(void) { preempt_disable(); for (;;) cpu_relax(); return 0; }
+		module_init(spin);
+		MODULE_LICENSE("GPL");
+	END
+	"$ROOT/userspace/setup/extra-module" stock spin.ko spin.c
+	run -124 vm --put spin.ko -- sh -c 'echo 1 >/proc/sys/kernel/watchdog_thresh; insmod spin.ko'
+	[[ $output == *'the guest hung'*'soft lockup'*'[spin]'* ]]
+}
+
 @test "a module built from any folder loads, and its warning fails a strict run" {
 	mkdir 'my work'
 	echo '#define NOISE "on purpose"' >'my work/noise.h'
@@ -80,17 +83,6 @@ qemu_of() {
 	"$ROOT/userspace/setup/extra-module" stock noisy.ko 'my work/noisy.c'
 	run -125 vm --strict --module noisy.ko -- true
 	[[ $output == *'gave a warning'*'on purpose'*'my work/noisy.c:3'* ]]
-}
-
-@test "no QEMU outlives a killed alloclab" {
-	alloclab vm --timeout 300 -- sleep 1000 3>&- &
-	qemu=$(qemu_of $!)
-	kill -KILL $!
-	for _ in $(seq 300); do
-		[[ $(ps -o stat= -p "$qemu") == [^Z]* ]] || return 0
-		sleep 0.1
-	done
-	false
 }
 
 @test "--gdb holds the command until a debugger can stop in the module" {

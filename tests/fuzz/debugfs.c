@@ -22,6 +22,6 @@ void fuzz_debugfs(struct input input)
 		}
 		expect(text > before);
 		/* The module runs these requests without checking them again. */
-		expect(!request.op || batch_is_valid(&request, 1));
+		expect(!request.op || !batch_check(&request, 1));
 	}
 }

@@ -3,7 +3,7 @@
 #include <glob.h>
 
 #include "fuzz.h"
-#include "lab/files.h"
+#include "util/files.h"
 
 int main(void)
 {

@@ -21,7 +21,7 @@ static void a_batch_names_earlier_results_and_goes_on_after_a_refusal(struct kun
 	struct fixture *f = fixture_open(test, "buddy", KIB);
 	u32 count = ARRAY_SIZE(requests);
 
-	KUNIT_ASSERT_TRUE(test, batch_is_valid(requests, count));
+	KUNIT_ASSERT_EQ(test, batch_check(requests, count), 0);
 	KUNIT_ASSERT_EQ(test, batch_run(&f->arena, &f->client, requests, results, count), count);
 	for (u32 i = 0; i < count; i++)
 		KUNIT_EXPECT_EQ(test, results[i].status, statuses[i]);
@@ -41,8 +41,8 @@ static void a_malformed_batch_is_refused(struct kunit *test)
 	};
 
 	for (u32 i = 0; i < ARRAY_SIZE(requests); i++)
-		KUNIT_EXPECT_FALSE_MSG(test, batch_is_valid(&requests[i], 1), "request %u", i);
-	KUNIT_EXPECT_FALSE(test, batch_is_valid(NULL, ALLOCLAB_MAX_BATCH + 1));
+		KUNIT_EXPECT_EQ_MSG(test, batch_check(&requests[i], 1), -EINVAL, "request %u", i);
+	KUNIT_EXPECT_EQ(test, batch_check(NULL, ALLOCLAB_MAX_BATCH + 1), -E2BIG);
 }
 
 static void expect_stats_line(struct fixture *f, const char *line)

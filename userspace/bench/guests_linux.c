@@ -5,12 +5,13 @@
  */
 #include "bench/abi.h"
 #include "bench/kernel.h"
-#include "util/memory.h"
 #include "util/paths.h"
+#include "util/scratch.h"
+#include "util/word_list.h"
 #include "vm/vm.h"
 
 #define TIME_LIMIT    3600
-#define COUNT_SAMPLES "3"
+#define COUNT_SAMPLES 3
 #define ARENAS	      8 /* how many the guest has memory for */
 
 static int build_module(const struct vm_options *options, const char *module, char *why)
@@ -28,27 +29,24 @@ static int build_module(const struct vm_options *options, const char *module, ch
 static int run_guest(const struct bench *bench, struct vm_options options, json_t **result,
 		     char *why)
 {
-	VECTOR(const char *) words = { 0 };
+	words_t words = { 0 };
 	char *output = NULL;
 	size_t length = 0;
 	int status;
 
-	*vector_push(&words) = "bench";
-	*vector_push(&words) = "--json";
-	for (char *const *word = bench->arguments; *word; word++)
-		*vector_push(&words) = *word;
+	words_extend(&words, (const char *[]){ "bench", "--json", NULL });
+	words_extend(&words, (const char *const *)bench->arguments);
 	if (options.icount)
-		*vector_push(&words) = "--samples=" COUNT_SAMPLES;
-	*vector_push(&words) = NULL;
+		words_add(&words, "--samples=%d", COUNT_SAMPLES);
 
 	if (isatty(STDERR_FILENO))
 		fprintf(stderr, "%s in the lean guest\n", options.icount ? "counting" : "timing");
 	options.out = must(open_memstream(&output, &length));
-	status = vm_rerun(&options, (char *const *)words.items);
+	status = vm_rerun(&options, words.items);
 	fclose(options.out);
 	*result = status ? NULL : json_loadb(output, length, 0, NULL);
 	free(output);
-	free(words.items);
+	words_free(&words);
 	return *result ? 0 : explain(why, -EIO, "the benchmark did not finish in the guest");
 }
 
@@ -92,16 +90,17 @@ static int count_and_time(struct bench *bench, struct vm_options options, char *
 
 int bench_in_guests(struct bench *bench, char *why)
 {
-	char folder[] = "/tmp/alloclab-bench-XXXXXX", *module;
 	struct vm_options options = { .kernel = "lean", .cpus = 2, .time_limit = TIME_LIMIT };
 	u64 reserved = ARENAS * BENCH_ARENA;
-	int error;
+	struct scratch scratch;
+	int error = scratch_open(&scratch, NULL, why);
+	char *module;
 
+	if (error)
+		return error;
 	for (size_t i = 0; i < bench->trace_count; i++)
 		reserved = larger(reserved, ARENAS / 2 * bench->traces[i].arena_size);
-	if (!mkdtemp(folder))
-		return explain(why, -EIO, "cannot make %s: %s", folder, strerror(errno));
-	module = xasprintf("%s/" BENCH_DEVICE_NAME ".ko", folder);
+	module = xasprintf("%s/" BENCH_DEVICE_NAME ".ko", scratch.folder);
 	options.memory = reserved + reserved / 2;
 	options.kernel_arguments = "init_on_alloc=0";
 
@@ -109,8 +108,7 @@ int bench_in_guests(struct bench *bench, char *why)
 	options.modules = (const char *[]){ module, NULL };
 	if (!error)
 		error = count_and_time(bench, options, why);
-	unlink(module);
-	rmdir(folder);
+	scratch_close(&scratch);
 	free(module);
 	return error;
 }

@@ -5,6 +5,7 @@
 #include "core/random.h"
 #include "trace/source.h"
 #include "util/memory.h"
+#include "util/strings.h"
 
 #define MIXED_BLOCKS 4096
 #define MIXED_WAVES  8
@@ -88,7 +89,6 @@ static int record(struct tape *tape, const struct source_info *info, const struc
 
 int workload_from_trace(struct workload *workload, const char *input, char *why)
 {
-	const char *slash = strrchr(input, '/');
 	struct tape tape = { .pages = true };
 	struct step *steps = NULL;
 	struct source *source;
@@ -96,7 +96,7 @@ int workload_from_trace(struct workload *workload, const char *input, char *why)
 	int error;
 
 	*workload = (struct workload){ .kind = LOOP_REPLAY };
-	snprintf(workload->name, sizeof(workload->name), "%s", slash ? slash + 1 : input);
+	snprintf(workload->name, sizeof(workload->name), "%s", base_name(input));
 	error = source_open(input, SOURCE_MANUAL, &source, why);
 	if (error)
 		return error;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The eBPF counters as JSON. */
 #include "bpf/counters.h"
-#include "trace/figures.h"
+#include "util/strings.h"
 
 static json_t *with_counts(json_t *object, const struct counts *counts, u32 kinds)
 {

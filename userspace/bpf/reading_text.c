@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The eBPF counters as tables and histograms, for people. */
 #include "bpf/counters.h"
-#include "trace/figures.h"
+#include "core/text.h"
+#include "util/numeral.h"
 
 #define NAME_WIDTH 24
 #define BAR_WIDTH  40

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Picks the best of each column, and lays the rows out for people. */
 #include "compare/table.h"
-#include "trace/figures.h"
+#include "core/text.h"
+#include "util/memory.h"
+#include "util/numeral.h"
 
 #define CELL_MAX (ALLOCLAB_SPEC_MAX + 32)
 

@@ -10,7 +10,5 @@ void table_mark_best(json_t *rows);
 /* The rows are of one input, and are marked. */
 void table_print(const json_t *rows, FILE *out);
 void table_print_legend(FILE *out);
-/* Every number and string of any rows, under a header of their keys. */
-void table_print_csv(const json_t *rows, FILE *out);
 
 #endif

@@ -7,7 +7,7 @@
 #include "grade/mark.h"
 #include "grade/pool.h"
 #include "grade/sheets.h"
-#include "trace/figures.h"
+#include "util/numeral.h"
 
 /* If so many fail before any succeeds, the machine is at fault, and the rest would fail too. */
 #define HOPELESS 5
@@ -17,7 +17,7 @@ enum { WORKER_GRADED, WORKER_FAILED, WORKER_KEPT };
 struct batch {
 	const struct grade_options *options;
 	struct marking marking;
-	struct jail scratch;
+	struct scratch scratch;
 	struct roster roster;
 	struct graded *class; /* in the roster's order */
 	bool last_round;
@@ -169,10 +169,10 @@ int grade_class(const struct lab *lab, const struct grade_options *options, char
 
 	pool_catch_signals();
 	error = marking_init(&batch.marking, lab, options->key, why) ?:
-			jail_open(&batch.scratch, false, why);
+			scratch_open(&batch.scratch, NULL, why);
 	error = error ?: roster_read(&batch.roster, options->submissions, &reading, why);
 	error = error ?: grade_roster(&batch, why);
 	roster_free(&batch.roster);
-	jail_close(&batch.scratch);
+	scratch_close(&batch.scratch);
 	return error;
 }

@@ -6,6 +6,7 @@
  */
 #include "grade/copies.h"
 #include "core/random.h"
+#include "lab/student.h"
 
 #define RUN 12
 /* With fewer runs than this, there are too few ways to write the answer. */

@@ -5,7 +5,8 @@
  * not depend on the order of an archive. Any doubt is flagged.
  */
 #include "grade/handin.h"
-#include "trace/figures.h"
+#include "lab/student.h"
+#include "util/strings.h"
 
 /* A zip in a zip is common enough. */
 #define MOST_NESTING 2
@@ -78,12 +79,12 @@ static int consider(const struct entry *entry, void *arg, char *why)
 {
 	const struct search *search = arg;
 	struct handin *handin = search->handin;
-	bool is_archive = archive_stem(last_name(entry->path));
+	bool is_archive = archive_stem(base_name(entry->path));
 	struct chosen offer = { 0 };
 	size_t file;
 	int error;
 
-	offer.likeness = name_likeness(handin->lab, last_name(entry->path), &file);
+	offer.likeness = name_likeness(handin->lab, base_name(entry->path), &file);
 	if (S_ISDIR(entry->mode) || (!is_archive && !offer.likeness))
 		return 0;
 	offer.path = xasprintf("%s%s%s", search->prefix, search->nesting ? "/" : "", entry->path);

@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Checks one submission, and words its report as Gradescope's specification asks. */
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "core/random.h"
 #include "grade/copies.h"
 #include "grade/mark.h"
-#include "trace/figures.h"
+#include "lab/jail.h"
 #include "util/paths.h"
+#include "util/strings.h"
 
 #define RESULTS_VERSION 1
 /* Reading a submission takes moments, unless an archive lies about its size. */
 #define GATHER_SECONDS 120
-#define LEAST_ROOM     (32U << 20)
 
 static u64 stir_text(u64 digest, const char *text)
 {
@@ -138,26 +137,12 @@ static json_t *results_json(const struct handin *handin, const struct lab_report
 	return must(results);
 }
 
-/* A compiler that runs out of disk fails just as it does on a student's mistake. */
-static int check_room(const char *folder, char *why)
-{
-	struct statvfs disk;
-
-	if (!statvfs(folder, &disk) && disk.f_blocks &&
-	    (u64)disk.f_bavail * disk.f_frsize < LEAST_ROOM)
-		return explain(
-			why, -ENOSPC,
-			"less than %u MB are free for temporary files; make room, or set TMPDIR",
-			LEAST_ROOM >> 20);
-	return 0;
-}
-
 /* The checker sees only the chosen files, under the names that the lab knows. */
 static int check(const struct marking *marking, const struct handin *handin,
 		 struct lab_report *report, char *why)
 {
 	struct jail folder;
-	int error = jail_open(&folder, false, why) ?: check_room(folder.folder, why);
+	int error = jail_open(&folder, false, why);
 
 	for (size_t i = 0; !error && marking->lab->files[i]; i++)
 		if (handin->files[i].path)
@@ -167,8 +152,6 @@ static int check(const struct marking *marking, const struct handin *handin,
 			lab_check(marking->lab, folder.folder,
 				  &(struct lab_options){ .key = marking->key, .hidden = true },
 				  report, why);
-	if (!error && (error = check_room(folder.folder, why)))
-		lab_report_free(report);
 	jail_close(&folder);
 	return error;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Matches a file's name with those that a lab asks for. */
 #include "grade/names.h"
-#include "grade/tree.h"
+#include "util/strings.h"
 
 /* Where the stem of `wanted` stands in `name` as a word of its own, or NULL. */
 static const char *find_stem(const char *name, const char *wanted)
@@ -33,7 +33,7 @@ enum likeness name_likeness(const struct lab *lab, const char *name, size_t *fil
 	enum likeness best = LIKE_NOTHING;
 
 	for (const char **given = lab->given; *given; given++)
-		if (!strcmp(name, last_name(*given)))
+		if (!strcmp(name, base_name(*given)))
 			return LIKE_NOTHING;
 	for (size_t i = 0; lab->files[i]; i++) {
 		const char *wanted = lab->files[i];

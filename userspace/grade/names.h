@@ -19,12 +19,4 @@ enum likeness name_likeness(const struct lab *lab, const char *name, size_t *fil
 /* The length of the id in a loose file's name: s123_buddy.c, or s123.c. 0 if it has none. */
 size_t name_owner(const struct lab *lab, const char *name);
 
-/* A student's name for something must not get to drive a terminal. */
-static inline void make_printable(char *text)
-{
-	for (; *text; text++)
-		if (iscntrl((u8)*text))
-			*text = '?';
-}
-
 #endif

@@ -2,6 +2,8 @@
 /* Lists a class's files, and reads each student's id from the top of their paths. */
 #include "grade/roster.h"
 #include "grade/names.h"
+#include "lab/student.h"
+#include "util/strings.h"
 
 #define ID_LIMIT 200
 
@@ -15,15 +17,7 @@ static bool may_matter(const struct lab *lab, const char *path)
 {
 	size_t file;
 
-	return archive_stem(last_name(path)) || name_likeness(lab, last_name(path), &file);
-}
-
-static bool is_same_file(const char *one, const char *other)
-{
-	struct stat a, b;
-
-	return one && !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
+	return archive_stem(base_name(path)) || name_likeness(lab, base_name(path), &file);
 }
 
 /* Copies a member of the class's archive to a numbered file, so that it is read only once. */
@@ -48,12 +42,12 @@ static int list_entry(const struct entry *entry, void *arg, char *why)
 	struct listing *listing = arg;
 	struct item *item;
 
-	if (!listing->output && S_ISDIR(entry->mode) &&
-	    is_same_file(entry->disk, listing->options->output)) {
+	if (!listing->output && S_ISDIR(entry->mode) && entry->disk &&
+	    same_file(entry->disk, listing->options->output)) {
 		listing->output = xasprintf("%s/", entry->path);
 		return 0;
 	}
-	if (listing->output && !strncmp(entry->path, listing->output, strlen(listing->output)))
+	if (listing->output && starts_with(entry->path, listing->output))
 		return 0;
 	item = vector_push(&listing->items);
 	*item = (struct item){ xstrdup(entry->path), entry->mode };
@@ -78,7 +72,7 @@ static int list_source(struct listing *listing, const char *path, char *why)
 	if (S_ISDIR(status.st_mode))
 		return walk_folder(path, list_entry, listing, why);
 	if (listing->options->one)
-		return list_entry(&(struct entry){ last_name(path), status.st_mode, path }, listing,
+		return list_entry(&(struct entry){ base_name(path), status.st_mode, path }, listing,
 				  why);
 	error = walk_archive_file(path, list_entry, listing, cause);
 	return error ? explain(why, error, "%s: cannot be read as an archive of submissions: %s",
@@ -95,8 +89,8 @@ static size_t wrapper_length(const struct listing *listing, const char *source)
 {
 	const char *top = listing->items.items[0].path, *first = NULL;
 	size_t length = strcspn(top, "/"), file;
-	bool wraps = archive_stem(last_name(source)) == length &&
-		     !strncmp(last_name(source), top, length);
+	bool wraps = archive_stem(base_name(source)) == length &&
+		     !strncmp(base_name(source), top, length);
 
 	for (size_t i = 0; i < listing->items.count; i++) {
 		const struct item *item = &listing->items.items[i];

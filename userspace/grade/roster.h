@@ -4,8 +4,8 @@
 #define ALLOCLAB_GRADE_ROSTER_H
 
 #include "grade/tree.h"
-#include "lab/jail.h"
 #include "lab/lab.h"
+#include "util/scratch.h"
 
 struct item {
 	char *path; /* as the student knows it */
@@ -25,9 +25,9 @@ struct roster {
 
 struct roster_options {
 	const struct lab *lab;
-	const struct jail *scratch; /* for what is taken out of an archive */
-	const char *output;	    /* our own folder, which is no student's */
-	bool one;		    /* all of it is one submission */
+	const struct scratch *scratch; /* for what is taken out of an archive */
+	const char *output;	       /* our own folder, which is no student's */
+	bool one;		       /* all of it is one submission */
 };
 
 int roster_read(struct roster *roster, const char *path, const struct roster_options *options,

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Makes the rows of grades.csv and leaderboard.csv. The CSV writer keeps their text as text. */
 #include "grade/sheets.h"
-#include "compare/table.h"
 #include "grade/mark.h"
-#include "trace/figures.h"
+#include "util/csv.h"
 #include "util/outfile.h"
+#include "util/strings.h"
 
 char *flags_text(const struct graded *student, bool sentences)
 {
@@ -112,7 +112,7 @@ static int write_sheet(const char *folder, const char *name, json_t *rows, char 
 	int error = outfile_open(&file, path, why);
 
 	if (!error) {
-		table_print_csv(rows, file.stream);
+		csv_print(rows, file.stream);
 		error = outfile_commit(&file, why);
 	}
 	json_decref(rows);

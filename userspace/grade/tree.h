@@ -8,7 +8,7 @@
 
 #include <sys/stat.h>
 
-#include "lab/files.h"
+#include "util/files.h"
 
 #define ARCHIVE_LIMIT (64U << 20)
 
@@ -33,10 +33,5 @@ int entry_read(const struct entry *entry, size_t limit, struct content *content,
 
 /* The length of the name less its ending, if that is an archive's, such as .zip; else 0. */
 size_t archive_stem(const char *name);
-
-static inline const char *last_name(const char *path)
-{
-	return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
 
 #endif

@@ -2,6 +2,8 @@
 /* Running a series of tests in a guest, which any of them may bring down. */
 #include "lab/boot.h"
 
+#include "util/word_list.h"
+
 /* Several times what a test takes in the debug kernel, emulated on a busy machine. */
 #define SECONDS_A_TEST 60
 #define OUTPUT_LIMIT   (4U << 20)
@@ -69,22 +71,20 @@ static void blame(const struct vm_result *result, const char *errors, struct ver
 static int boot(const struct series *series, size_t *next, char *why)
 {
 	struct vm_options options = series->options;
-	VECTOR(const char *) command = { 0 };
-	char *first = xasprintf("%zu", *next), *output, *errors;
+	words_t command = { 0 };
+	char *output, *errors;
 	struct vm_result result;
 	size_t sizes[2];
 	int error;
 
-	for (const char *const *word = series->command; *word; word++)
-		*vector_push(&command) = *word;
-	*vector_push(&command) = first;
-	*vector_push(&command) = NULL;
+	words_extend(&command, series->command);
+	words_add(&command, "%zu", *next);
 	options.out = must(open_memstream(&output, &sizes[0]));
 	options.err = must(open_memstream(&errors, &sizes[1]));
 	options.output_limit = OUTPUT_LIMIT;
 	options.time_limit = SECONDS_A_TEST * (series->count - *next + 1);
 	options.memory = 512ULL << (strcmp(options.kernel ?: "", "debug") ? 20 : 21);
-	error = vm_run(&options, command.items, &result);
+	error = vm_run(&options, words_of(&command), &result);
 	fclose(options.out);
 	fclose(options.err);
 	if (error)
@@ -92,8 +92,7 @@ static int boot(const struct series *series, size_t *next, char *why)
 	else if ((*next = series->read(series, *next, output)) < series->count)
 		blame(&result, errors, series->verdicts[(*next)++]);
 	free(result.log);
-	free(command.items);
-	free(first);
+	words_free(&command);
 	free(output);
 	free(errors);
 	return error;

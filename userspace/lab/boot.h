@@ -8,14 +8,11 @@
 
 struct series {
 	struct vm_options options;
-	const char *const
-		*command; /* it gets one more argument: the index of the test to start at */
+	/* It gets one more argument: the index of the test to start at. */
+	const char *const *command;
 	size_t count;
 	struct verdict **verdicts;
-	/*
-	 * Fills in verdicts from the output of one boot, and returns the first that is
-	 * unfinished.
-	 */
+	/* Fills in verdicts from one boot's output, and returns the first that is unfinished. */
 	size_t (*read)(const struct series *series, size_t first, char *output);
 	void *arg;
 };

@@ -5,9 +5,10 @@
 
 #include "lab/lab.h"
 #include "util/paths.h"
+#include "util/scratch.h"
 
 #define LABS  "userspace/lab/labs"
-#define DRAFT ".unfinished"
+#define DRAFT ".unfinished-"
 
 /* Not the tests, which hold near copies of the solutions; the Makefile needs only these of them. */
 static const char *const parts[] = {
@@ -111,18 +112,14 @@ static int add_lab(const char *folder, const char *name, json_t *course, char *w
 	return error;
 }
 
-/* It is made under another name, so that a folder of the right name is a whole edition. */
-int lab_export(const char *folder, char *const *extra, int count, char *why)
+static int copy_project(const char *draft, char *const *extra, int count, char *why)
 {
-	char *draft = xasprintf("%s" DRAFT, folder);
 	json_t *course = lab_names(why);
 	int error = course ? 0 : -EIO;
 
-	if (exists(folder) || exists(draft))
-		error = explain(why, -EEXIST, "%s exists", exists(folder) ? folder : draft);
 	for (size_t i = 0; !error && i < ARRAY_SIZE(parts); i++) {
-		char *from = project_path("%s", parts[i]),
-		     *to = xasprintf("%s/%s", draft, parts[i]);
+		char *from = project_path("%s", parts[i]);
+		char *to = xasprintf("%s/%s", draft, parts[i]);
 
 		if (exists(from))
 			error = copy_tree(from, to, why);
@@ -132,9 +129,31 @@ int lab_export(const char *folder, char *const *extra, int count, char *why)
 	for (int i = 0; !error && i < count; i++)
 		error = add_lab(draft, extra[i], course, why);
 	error = error ?: put_text(draft, LABS "/course.json", json_dumps(course, 0), why);
+	json_decref(course);
+	return error;
+}
+
+/* It is made in a scratch folder beside its place, so that it appears whole or not at all. */
+int lab_export(const char *folder, char *const *extra, int count, char *why)
+{
+	int length = strlen(folder), error;
+	struct scratch scratch = { 0 };
+	char *prefix, *draft;
+
+	if (exists(folder))
+		return explain(why, -EEXIST, "%s exists", folder);
+	while (length && folder[length - 1] == '/')
+		length--;
+	prefix = xasprintf("%.*s" DRAFT, length, folder);
+	error = make_parents(prefix, why) ?: scratch_open(&scratch, prefix, why);
+	free(prefix);
+	if (error)
+		return error;
+	draft = xasprintf("%s/edition", scratch.folder);
+	error = copy_project(draft, extra, count, why);
 	if (!error && rename(draft, folder))
 		error = explain(why, -EIO, "%s: %s", folder, strerror(errno));
-	json_decref(course);
+	scratch_close(&scratch);
 	free(draft);
 	return error;
 }

@@ -7,7 +7,7 @@
 
 #include "lab/boot.h"
 #include "lab/trial.h"
-#include "trace/figures.h"
+#include "util/strings.h"
 
 #define JOB_LIMIT (256U << 20)
 

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -154,6 +155,19 @@ int jail_stop(pid_t pid)
 
 /* ---- Tools ---- */
 
+/* A tool that runs out of disk fails, or cuts its output short, as if by a student's mistake. */
+static int check_room(const char *folder, const char *variable, char *why)
+{
+	struct statvfs disk;
+
+	if (folder && !statvfs(folder, &disk) && disk.f_blocks &&
+	    (u64)disk.f_bavail * disk.f_frsize < TOOL_FILES)
+		return explain(why, -ENOSPC,
+			       "less than %llu MB are free in %s; make room, or set %s",
+			       TOOL_FILES >> 20, folder, variable);
+	return 0;
+}
+
 /* Returns an exit status, or a negative errno. */
 static int run(struct sentence sentence, char **output, char *why)
 {
@@ -172,6 +186,9 @@ static int run(struct sentence sentence, char **output, char *why)
 		continue;
 	status = jail_stop(pid);
 	*output = jail_read(sentence.jail, TOOL_LOG, TOOL_OUTPUT);
+	if (check_room(sentence.jail->folder, "TMPDIR", why) ||
+	    check_room(sentence.cache, "ALLOCLAB_CACHE", why))
+		return -ENOSPC;
 	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
 		return explain(why, -ETIMEDOUT, "the build took over %d seconds", JAIL_SECONDS);
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 1;

@@ -5,78 +5,28 @@
  */
 #include "lab/jail.h"
 
-#include <fcntl.h>
-#include <ftw.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
+#include "lab/student.h"
 #include "util/memory.h"
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-	remove(path);
-	return 0;
-}
-
-void close_from(int first)
-{
-	for (int fd = first; fd < 1024; fd++)
-		close(fd);
-}
-
-static void remove_tree(const char *folder)
-{
-	nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-}
-
-/* The janitor leaves our process group, so that the Ctrl-C which ends us spares it. */
-static int hire_janitor(struct jail *jail, const char *outer)
-{
-	int ends[2];
-	char none;
-
-	if (pipe(ends))
-		return -1;
-	jail->janitor = fork();
-	if (jail->janitor == 0) {
-		setpgid(0, 0);
-		dup2(ends[0], 0);
-		close_from(1);
-		while (read(0, &none, 1) < 0 && errno == EINTR)
-			continue;
-		remove_tree(outer);
-		_exit(0);
-	}
-	close(ends[0]);
-	jail->lifeline = ends[1];
-	return jail->janitor < 0 ? -1 : fcntl(jail->lifeline, F_SETFD, FD_CLOEXEC);
-}
 
 int jail_open(struct jail *jail, bool confined, char *why)
 {
-	char *pattern = xasprintf("%s/alloclab-XXXXXX", getenv("TMPDIR") ?: "/tmp");
-	char *outer = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
-	int error = 0;
+	int error;
 
-	*jail = (struct jail){ outer ? xasprintf("%s/work", outer) : NULL, confined };
-	if (!outer || hire_janitor(jail, outer) || mkdir(jail->folder, 0777) ||
-	    chmod(jail->folder, 0777))
-		error = explain(why, -EIO, "cannot make %s: %s", pattern, strerror(errno));
-	free(outer);
-	free(pattern);
-	return error;
+	*jail = (struct jail){ .confined = confined };
+	error = scratch_open(&jail->outer, NULL, why);
+	if (error)
+		return error;
+	jail->folder = xasprintf("%s/work", jail->outer.folder);
+	if (mkdir(jail->folder, 0777) || chmod(jail->folder, 0777))
+		return explain(why, -EIO, "cannot make %s: %s", jail->folder, strerror(errno));
+	return 0;
 }
 
 void jail_close(struct jail *jail)
 {
-	if (!jail->folder)
-		return;
-	*strrchr(jail->folder, '/') = '\0';
-	remove_tree(jail->folder);
-	if (jail->janitor > 0) {
-		jail_stop(jail->janitor);
-		close(jail->lifeline);
-	}
+	scratch_close(&jail->outer);
 	free(jail->folder);
 	jail->folder = NULL;
 }

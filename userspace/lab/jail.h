@@ -3,9 +3,8 @@
 #ifndef ALLOCLAB_LAB_JAIL_H
 #define ALLOCLAB_LAB_JAIL_H
 
-#include <sys/types.h>
-
-#include "lab/files.h"
+#include "util/files.h"
+#include "util/scratch.h"
 
 /* Only a machine that has all but stopped reaches this: counted limits come long before. */
 #define JAIL_SECONDS 120
@@ -13,8 +12,7 @@
 struct jail {
 	char *folder;
 	bool confined; /* false for a user's own code, which gets a folder and no limits */
-	pid_t janitor; /* removes the folder once `lifeline` closes, however we end */
-	int lifeline;
+	struct scratch outer;
 };
 
 int jail_open(struct jail *jail, bool confined, char *why);
@@ -45,8 +43,5 @@ pid_t jail_start(const struct jail *jail, const char *program, int channel, cons
 		 u64 memory, char *why);
 /* Ends it if it is still running, and gives its wait status. */
 int jail_stop(pid_t pid);
-
-/* For a child that has just been forked: closes every descriptor from this one up. */
-void close_from(int first);
 
 #endif

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A course's secret, and the seeds made from it. */
 #include "core/random.h"
-#include "lab/files.h"
 #include "lab/lab.h"
+#include "lab/student.h"
+#include "util/files.h"
 
 int lab_key(const char *path, u64 *key, char *why)
 {

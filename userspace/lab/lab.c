@@ -4,6 +4,7 @@
 
 #include "lab/student.h"
 #include "util/paths.h"
+#include "util/strings.h"
 
 #define LAB_VERSION 1
 
@@ -69,7 +70,7 @@ static int find_folder(struct lab *lab, const char *name, char *why)
 	free(own);
 	if (!lab->folder)
 		return refuse_name(name, why);
-	lab->name = xstrdup(strrchr(lab->folder, '/') + 1);
+	lab->name = xstrdup(base_name(lab->folder));
 	return 0;
 }
 

@@ -12,8 +12,8 @@
 
 #include <jansson.h>
 
-#include "lab/files.h"
 #include "lab/test.h"
+#include "util/files.h"
 #include "util/memory.h"
 
 struct lab {

@@ -65,7 +65,7 @@ static bool exchange(struct link *link)
 {
 	ssize_t moved;
 
-	for (size_t at = 0; at<link->out.count; at += moved> 0 ? moved : 0) {
+	for (size_t at = 0; at != link->out.count; at += moved > 0 ? moved : 0) {
 		moved = send(link->socket, link->out.items + at, link->out.count - at,
 			     MSG_NOSIGNAL);
 		if (!went_on(link, moved))

@@ -8,19 +8,8 @@
 #include "core/spec.h"
 #include "lab/skeleton.h"
 #include "lab/student.h"
-
-typedef VECTOR(const char *) words;
-
-static bool ends(const char *name, const char *suffix)
-{
-	return strlen(name) >= strlen(suffix) &&
-	       !strcmp(name + strlen(name) - strlen(suffix), suffix);
-}
-
-static const char *base_name(const char *path)
-{
-	return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
+#include "util/strings.h"
+#include "util/word_list.h"
 
 static int put_student_file(struct product *product, const char *folder, const char *name,
 			    char *why)
@@ -31,7 +20,8 @@ static int put_student_file(struct product *product, const char *folder, const c
 
 	if (error)
 		product->symptom = "unreadable";
-	else if (ends(name, ".c") && (error = student_check_includes(&source, name, NULL, why)))
+	else if (ends_with(name, ".c") &&
+		 (error = student_check_includes(&source, name, NULL, why)))
 		product->symptom = "foreign-include";
 	else
 		error = jail_put(&product->jail, name, &source, why);
@@ -43,7 +33,7 @@ static int put_student_file(struct product *product, const char *folder, const c
 /* A source from solution/ is the switched form, and is there for another source to include. */
 static int put_lab_file(struct product *product, const struct lab *lab, const char *name, char *why)
 {
-	bool switched = !strncmp(name, "solution/", strlen("solution/"));
+	bool switched = starts_with(name, "solution/");
 	char *text = switched ? lab_switched(lab, base_name(name), why) : lab_path(lab, name);
 	int error = -EINVAL;
 
@@ -57,7 +47,7 @@ static int put_lab_file(struct product *product, const struct lab *lab, const ch
 }
 
 static int gather(struct product *product, const struct lab *lab, const char *folder,
-		  words *sources, char *why)
+		  words_t *sources, char *why)
 {
 	json_t *names = json_object_get(json_object_get(lab->data, "builds"), product->name);
 	int error = 0;
@@ -68,48 +58,40 @@ static int gather(struct product *product, const struct lab *lab, const char *fo
 		const char *name = json_string_value(json_array_get(names, i)) ?: "";
 
 		if (name[0] == '-') {
-			*vector_push(sources) = name;
+			words_add(sources, "%s", name);
 			continue;
 		}
 		error = strchr(name, '/') ? put_lab_file(product, lab, name, why) :
 					    put_student_file(product, folder, name, why);
-		if (ends(name, ".c") && strncmp(name, "solution/", strlen("solution/")))
-			*vector_push(sources) = base_name(name);
+		if (ends_with(name, ".c") && !starts_with(name, "solution/"))
+			words_add(sources, "%s", base_name(name));
 	}
 	return error;
 }
 
-static void add_words(words *list, const char *const *more)
-{
-	while (*more)
-		*vector_push(list) = *more++;
-}
-
 /* Compiling for BPF loses the system's folder of asm/ headers, so it is named for both kinds. */
-static int make(struct product *product, const struct lab *lab, const words *sources, char *why)
+static int make(struct product *product, const struct lab *lab, const words_t *sources, char *why)
 {
 	const char *name = product->name;
-	words argv = { 0 };
+	words_t argv = { 0 };
 	int error;
 
-	if (ends(name, ".ko"))
-		add_words(&argv, CHOICES("-I.", "-Wno-unused-function"));
-	else if (ends(name, ".bpf.o"))
-		add_words(&argv, CHOICES("clang", "-target", "bpf", "-O2", "-g", "-Wall", "-c",
-					 "-o", name, "-I/usr/include/x86_64-linux-gnu",
-					 "-I/usr/include/aarch64-linux-gnu"));
+	if (ends_with(name, ".ko"))
+		words_extend(&argv, CHOICES("-I.", "-Wno-unused-function"));
+	else if (ends_with(name, ".bpf.o"))
+		words_extend(&argv, CHOICES("clang", "-target", "bpf", "-O2", "-g", "-Wall", "-c",
+					    "-o", name, "-I/usr/include/x86_64-linux-gnu",
+					    "-I/usr/include/aarch64-linux-gnu"));
 	else
-		add_words(&argv, CHOICES("cc", "-std=gnu11", "-O1", "-Wall", "-Wno-unused-function",
-					 "-o", name));
-	for (size_t i = 0; i < sources->count; i++)
-		*vector_push(&argv) = sources->items[i];
-	*vector_push(&argv) = NULL;
-	if (ends(name, ".ko"))
-		error = jail_kbuild(&product->jail, lab->kernel, name, argv.items,
+		words_extend(&argv, CHOICES("cc", "-std=gnu11", "-O1", "-Wall",
+					    "-Wno-unused-function", "-o", name));
+	words_extend(&argv, words_of(sources));
+	if (ends_with(name, ".ko"))
+		error = jail_kbuild(&product->jail, lab->kernel, name, words_of(&argv),
 				    &product->messages, why);
 	else
-		error = jail_tool(&product->jail, argv.items, &product->messages, why);
-	free(argv.items);
+		error = jail_tool(&product->jail, words_of(&argv), &product->messages, why);
+	words_free(&argv);
 	if (error == -ENOEXEC)
 		product->symptom = explain(why, "compile-error", "%s does not build", name);
 	if (error == -ETIMEDOUT)
@@ -120,14 +102,14 @@ static int make(struct product *product, const struct lab *lab, const words *sou
 int product_build(struct product *product, const struct lab *lab, const char *folder,
 		  const char *name, char *why)
 {
-	words sources = { 0 };
+	words_t sources = { 0 };
 	int error;
 
 	*product = (struct product){ .name = name };
 	error = jail_open(&product->jail, true, why) ?: gather(product, lab, folder, &sources, why);
-	if (!error && !ends(name, ".sh"))
+	if (!error && !ends_with(name, ".sh"))
 		error = make(product, lab, &sources, why);
-	free(sources.items);
+	words_free(&sources);
 	if (!error)
 		product->path = xasprintf("%s/%s", product->jail.folder, name);
 	if (product->symptom) {

@@ -3,6 +3,7 @@
 #include "lab/lab.h"
 #include "lab/student.h"
 #include "util/paths.h"
+#include "util/strings.h"
 
 #define MARK ".alloclab-lab"
 
@@ -29,7 +30,7 @@ static int give_copy(const struct start *start, const char *name, char *path, ch
 	struct content content;
 	int error = read_whole(path, SOURCE_LIMIT, &content, why);
 
-	error = error ?: give(start, name ?: strrchr(path, '/') + 1, content.bytes, why);
+	error = error ?: give(start, name ?: base_name(path), content.bytes, why);
 	free(content.bytes);
 	free(path);
 	return error;

@@ -3,7 +3,9 @@
 #ifndef ALLOCLAB_LAB_STUDENT_H
 #define ALLOCLAB_LAB_STUDENT_H
 
-#include "lab/files.h"
+#include "util/files.h"
+
+#define SOURCE_LIMIT (256U << 10)
 
 /* Drops a byte-order mark and carriage returns. Refuses what is too long, or is not text. */
 int student_read(const char *path, const char *shown, struct content *source, char *why);

@@ -3,16 +3,12 @@
 #include "lab/symbols.h"
 
 #include "lab/kit/wire.h"
+#include "util/strings.h"
 
 #define QUOTED_(word) #word
 #define QUOTED(word)  QUOTED_(word)
 /* What the platform puts before a C name: "_" on macOS. */
 #define LABEL_PREFIX QUOTED(__USER_LABEL_PREFIX__)
-
-static bool starts(const char *name, const char *prefix)
-{
-	return !strncmp(name, prefix, strlen(prefix));
-}
 
 int symbols_read(struct symbols *symbols, const struct jail *jail, const char *file, char *why)
 {
@@ -29,7 +25,7 @@ int symbols_read(struct symbols *symbols, const struct jail *jail, const char *f
 		if (!line || !line[0] || line[1] != ' ')
 			continue;
 		sscanf(line, "%c %llx %llx", &symbol.type, &symbol.address, &symbol.size);
-		if (starts(symbol.name, LABEL_PREFIX))
+		if (starts_with(symbol.name, LABEL_PREFIX))
 			symbol.name += strlen(LABEL_PREFIX);
 		*vector_push(&symbols->all) = symbol;
 	}
@@ -51,7 +47,7 @@ static bool is_undefined(const struct symbol *symbol)
 bool symbol_is_variable(const struct symbol *symbol)
 {
 	return symbol->size && !is_undefined(symbol) && !strchr("TtWRrNn", symbol->type) &&
-	       !starts(symbol->name, "__unnamed_");
+	       !starts_with(symbol->name, "__unnamed_");
 }
 
 const struct symbol *symbols_find(const struct symbols *symbols, const char *name)
@@ -81,12 +77,12 @@ static bool may_call(const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		if (!strcmp(name, names[i]))
 			return true;
-	return starts(name, "__ubsan_handle_");
+	return starts_with(name, "__ubsan_handle_");
 }
 
 static bool is_reserved(const struct symbol *symbol)
 {
-	return symbol->type == 'i' || starts(symbol->name, "alloclab_") ||
+	return symbol->type == 'i' || starts_with(symbol->name, "alloclab_") ||
 	       (isupper((u8)symbol->type) &&
 		(symbol->name[0] == '_' || !strcmp(symbol->name, "main")));
 }

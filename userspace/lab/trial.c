@@ -2,6 +2,8 @@
 /* What the trials of allocators and of collectors share. */
 #include "lab/trial.h"
 
+#include "lab/student.h"
+
 #define LINES_SHOWN 10
 
 void tell_printed(const struct remote_plugin *plugin, FILE *out)

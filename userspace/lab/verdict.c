@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "lab/causes.h"
-#include "trace/figures.h"
+#include "util/strings.h"
 
 #define OUTPUT_LIMIT	   12000
 #define SCRIPT_LINES_SHOWN 24

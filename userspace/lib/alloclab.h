@@ -34,6 +34,7 @@ struct alloclab_info {
 	__u64 size;
 	__u32 id;
 	bool collected;
+	bool guarded;
 	char name[ALLOCLAB_NAME_MAX];
 	char spec[ALLOCLAB_SPEC_MAX];
 };
@@ -45,7 +46,7 @@ const struct alloclab_info *alloclab_info(const struct alloclab *lab);
 /*
  * Runs up to ALLOCLAB_MAX_BATCH requests, each of which gets its own status. Returns how many ran:
  * fewer than `count` if a signal came, or an ALLOCLAB_VITAL request got no memory. A malformed
- * batch is -EINVAL, and nothing runs.
+ * batch is -EINVAL and a longer one -E2BIG, and then nothing runs.
  */
 int alloclab_run(struct alloclab *lab, const struct alloclab_request *requests,
 		 struct alloclab_result *results, __u32 count);

@@ -59,6 +59,7 @@ static int host_open(struct alloclab *lab, const struct alloclab_options *option
 	lab->client.pid = env_pid();
 	lab->info.size = plan.size;
 	lab->info.collected = arena_is_collected(&lab->arena);
+	lab->info.guarded = lab->arena.spec.value[SPEC_GUARD];
 	spec_format(&lab->arena.spec, &spec);
 	return 0;
 }
@@ -72,9 +73,8 @@ static void host_close(struct alloclab *lab)
 static int host_run(struct alloclab *lab, const struct alloclab_request *requests,
 		    struct alloclab_result *results, u32 count)
 {
-	if (!batch_is_valid(requests, count))
-		return -EINVAL;
-	return (int)batch_run(&lab->arena, &lab->client, requests, results, count);
+	return batch_check(requests, count) ?:
+		       (int)batch_run(&lab->arena, &lab->client, requests, results, count);
 }
 
 static void *host_memory(struct alloclab *lab)

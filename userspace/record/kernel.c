@@ -8,10 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "record/child.h"
 #include "record/record.h"
 #include "record/writer.h"
+#include "util/child.h"
 #include "util/memory.h"
+#include "util/strings.h"
 
 #define INSTANCES "/sys/kernel/tracing/instances"
 /* The buffers get an eighth of the memory, up to this. An event takes about 50 bytes. */
@@ -84,7 +85,7 @@ static u64 count_dropped(const char *instance)
 		FILE *file = fopen(path, "re");
 
 		while (file && fgets(line, sizeof(line), file))
-			if (!strncmp(line, label, strlen(label)))
+			if (starts_with(line, label))
 				dropped += strtoull(line + strlen(label), NULL, 10);
 		if (file)
 			fclose(file);
@@ -97,7 +98,8 @@ static int trace_command(const char *instance, char *const *command, int *status
 {
 	pid_t pid;
 	u64 dropped;
-	int error = set(instance, "tracing_on", "1", why) ?: child_run(command, &pid, status, why);
+	int error = set(instance, "tracing_on", "1", why) ?:
+			    child_run(command, STDOUT_FILENO, &pid, status, why);
 
 	error = error ?: set(instance, "tracing_on", "0", why);
 	dropped = error ? 0 : count_dropped(instance);

@@ -3,18 +3,21 @@
 #include <dirent.h>
 #include <unistd.h>
 
-#include "record/child.h"
 #include "record/record.h"
 #include "record/spool.h"
 #include "record/writer.h"
-#include "trace/figures.h"
+#include "util/child.h"
+#include "util/memory.h"
+#include "util/numeral.h"
 #include "util/paths.h"
+#include "util/scratch.h"
+#include "util/strings.h"
 
 #define LIBRARY "record.so"
 
 struct session {
 	const char *output;
-	char *folder;
+	struct scratch spool;
 	struct writer first; /* the command's own trace */
 	pid_t pid;
 	bool children;
@@ -30,7 +33,7 @@ struct tally {
 static int prepare(struct session *session, char *why)
 {
 	char *library = project_path("build/" LIBRARY);
-	char *link = xasprintf("%s/" LIBRARY, session->folder);
+	char *link = xasprintf("%s/" LIBRARY, session->spool.folder);
 	const char *others = getenv("LD_PRELOAD");
 	char *preload = xasprintf("%s%s%s", strpbrk(library, " :") ? link : library,
 				  others ? ":" : "", others ?: "");
@@ -41,8 +44,8 @@ static int prepare(struct session *session, char *why)
 				"%s is missing; it is built on Linux with glibc 2.35 or later",
 				library);
 	else if (symlink(library, link) || setenv("LD_PRELOAD", preload, 1) ||
-		 setenv(SPOOL_VARIABLE, session->folder, 1))
-		error = explain(why, -EIO, "%s: %s", session->folder, strerror(errno));
+		 setenv(SPOOL_VARIABLE, session->spool.folder, 1))
+		error = explain(why, -EIO, "%s: %s", session->spool.folder, strerror(errno));
 	free(preload);
 	free(link);
 	free(library);
@@ -52,7 +55,7 @@ static int prepare(struct session *session, char *why)
 static int copy_spool(struct session *session, const char *pid, struct writer *writer,
 		      struct tally *tally, char *why)
 {
-	char *path = xasprintf("%s/%s", session->folder, pid);
+	char *path = xasprintf("%s/%s", session->spool.folder, pid);
 	struct lines *lines = NULL;
 	struct line line;
 	int result = lines_open(path, &lines, why);
@@ -61,7 +64,7 @@ static int copy_spool(struct session *session, const char *pid, struct writer *w
 		/* The process was killed as it wrote this. */
 		if (line.cut)
 			continue;
-		if (!strncmp(line.text, SPOOL_PROGRAM, strlen(SPOOL_PROGRAM)))
+		if (starts_with(line.text, SPOOL_PROGRAM))
 			snprintf(tally->program, sizeof(tally->program), "%s",
 				 line.text + strlen(SPOOL_PROGRAM));
 		session->incomplete |= !strcmp(line.text, SPOOL_STOPPED);
@@ -112,7 +115,7 @@ static int save_all(struct session *session, const char *program, char *why)
 	/* A device or a pipe has no room beside it for more files. */
 	bool has_room = session->first.file.temporary;
 	struct dirent **entries = NULL;
-	int count = scandir(session->folder, &entries, is_spool, alphasort), error = 0;
+	int count = scandir(session->spool.folder, &entries, is_spool, alphasort), error = 0;
 	struct tally tally = { 0 };
 	bool entered = false;
 
@@ -139,33 +142,8 @@ static int save_all(struct session *session, const char *program, char *why)
 	if (!error && session->incomplete)
 		error = explain(why, -ENOSPC,
 				"a trace ends early, as its process could write no more to %s",
-				session->folder);
+				session->spool.folder);
 	return error;
-}
-
-static void remove_folder(const char *folder)
-{
-	DIR *listing = opendir(folder);
-
-	for (struct dirent *entry; listing && (entry = readdir(listing));)
-		unlinkat(dirfd(listing), entry->d_name, 0);
-	if (listing)
-		closedir(listing);
-	rmdir(folder);
-}
-
-static char *make_folder(char *why)
-{
-	const char *given = getenv("TMPDIR");
-	/* The program may change its working folder, so a relative one will not do. */
-	char *folder =
-		xasprintf("%s/alloclab-record.XXXXXX", given && *given == '/' ? given : "/tmp");
-
-	if (mkdtemp(folder))
-		return folder;
-	explain_why(why, "cannot make %s: %s", folder, strerror(errno));
-	free(folder);
-	return NULL;
 }
 
 int record_program(const char *output, char *const *command, int *status, char *why)
@@ -175,13 +153,10 @@ int record_program(const char *output, char *const *command, int *status, char *
 
 	if (error)
 		return error;
-	session.folder = make_folder(why);
-	if (!session.folder)
-		return writer_close(&session.first, -EIO, why);
-	error = prepare(&session, why) ?: child_run(command, &session.pid, status, why);
+	error = scratch_open(&session.spool, NULL, why) ?: prepare(&session, why);
+	error = error ?: child_run(command, STDOUT_FILENO, &session.pid, status, why);
 	error = error ? writer_close(&session.first, error, why) :
 			save_all(&session, command[0], why);
-	remove_folder(session.folder);
-	free(session.folder);
+	scratch_close(&session.spool);
 	return error;
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Gathers the figures of a replay, and writes them out. */
-#include "core/dump.h"
 #include "trace/figures.h"
+#include "core/ratios.h"
+#include "util/numeral.h"
+#include "util/strings.h"
 
 static void take_off(struct alloclab_stats *stats, const struct alloclab_stats *before)
 {
@@ -58,22 +60,6 @@ static double ratio(struct fraction fraction)
 
 /* ---- JSON ---- */
 
-json_t *json_from_bytes(const char *bytes)
-{
-	json_t *string = json_string(bytes);
-	char *plain;
-
-	if (string)
-		return string;
-	plain = xstrdup(bytes);
-	for (char *at = plain; *at; at++)
-		if ((u8)*at >= 0x80)
-			*at = '?';
-	string = json_string(plain);
-	free(plain);
-	return string;
-}
-
 #define SET_COUNT(key, count) json_object_set_new(object, key, json_integer(count))
 #define SET_STAT(field)	      SET_COUNT(#field, stats->field)
 #define SET_RATIO(key, value) json_object_set_new(object, key, json_real(ratio(value)))
@@ -128,42 +114,6 @@ json_t *figures_json(const struct figures *figures, const char *input)
 }
 
 /* ---- Text ---- */
-
-struct numeral numeral_count(u64 count)
-{
-	struct numeral numeral;
-	struct text text = text_in(numeral.text, sizeof(numeral.text));
-	u64 group = 1;
-
-	while (count / group >= 1000)
-		group *= 1000;
-	text_add(&text, "%llu", count / group);
-	while (group /= 1000)
-		text_add(&text, ",%03llu", count / group % 1000);
-	return numeral;
-}
-
-static struct numeral scaled(u64 amount, double step, const char *const *units)
-{
-	const char *const *unit = units;
-	double value = amount;
-	struct numeral numeral;
-
-	for (; value >= step && unit[1]; unit++)
-		value /= step;
-	snprintf(numeral.text, sizeof(numeral.text), "%.*f %s", unit > units, value, *unit);
-	return numeral;
-}
-
-struct numeral numeral_bytes(u64 bytes)
-{
-	return scaled(bytes, 1024, (const char *const[]){ "B", "KiB", "MiB", "GiB", NULL });
-}
-
-struct numeral numeral_time(u64 ns)
-{
-	return scaled(ns, 1000, (const char *const[]){ "ns", "us", "ms", "s", NULL });
-}
 
 #define ROW(heading, format, ...) fprintf(out, "  %-14s " format "\n", heading, __VA_ARGS__)
 #define MANY(count)		  COUNT(count), PLURAL(count)

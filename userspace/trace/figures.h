@@ -30,20 +30,4 @@ u64 figures_cost(const struct figures *figures);
 json_t *figures_json(const struct figures *figures, const char *input);
 void figures_print(const struct figures *figures, const char *input, FILE *out);
 
-/* A JSON string, even from bytes that are not UTF-8. */
-json_t *json_from_bytes(const char *bytes);
-
-/* Numbers for people, by value so that several can go in one printf(): COUNT(1234) is "1,234". */
-struct numeral {
-	char text[32];
-};
-
-struct numeral numeral_count(u64 count);
-struct numeral numeral_bytes(u64 bytes);
-struct numeral numeral_time(u64 ns);
-#define COUNT(count)  numeral_count(count).text
-#define BYTES(bytes)  numeral_bytes(bytes).text
-#define TIME(ns)      numeral_time(ns).text
-#define PLURAL(count) ((count) == 1 ? "" : "s")
-
 #endif

@@ -2,6 +2,9 @@
 /* Sums the ledger's live blocks by site. */
 #include "trace/leaks.h"
 
+#include "util/numeral.h"
+#include "util/strings.h"
+
 #define MOST_PRINTED 20
 
 struct leak {

@@ -7,6 +7,7 @@
 
 #include "trace/lines.h"
 #include "util/memory.h"
+#include "util/strings.h"
 
 #define BLOCK_SIZE (64U << 10)
 /* Without a limit, /dev/zero would be one endless hole. */
@@ -38,9 +39,7 @@ int lines_fail(const struct lines *lines, char *why, const char *format, ...)
 	vsnprintf(cause, sizeof(cause), format, args);
 	va_end(args);
 	/* The cause may quote the file, which must not get to drive the terminal. */
-	for (char *at = cause; *at; at++)
-		if (iscntrl((u8)*at))
-			*at = '?';
+	make_printable(cause);
 	return explain(why, -EINVAL, "%s:%llu: %s", lines->name, lines->number, cause);
 }
 

@@ -17,7 +17,7 @@ struct replay *replay_new(struct alloclab *lab, struct source *source,
 	if (options)
 		replay->options = *options;
 	replay->collected = alloclab_info(lab)->collected;
-	replay->guarded = strstr(alloclab_info(lab)->spec, "guard=on");
+	replay->guarded = alloclab_info(lab)->guarded;
 	replay->script = !source || source_info(source)->script;
 	replay->needs_memory =
 		source && source_info(source)->objects && !(replay->script && replay->collected);

@@ -34,8 +34,8 @@ struct replay_options {
 	bool single;
 	bool notable; /* tell `watch` only of `show`, leaks, faults, and statuses other than ok */
 	bool ahead;   /* replay_run() may read on a second thread; `watch` must then not */
-	const char *
-		progress; /* if not NULL, a long replay_run() shows its progress under this label */
+	/* If not NULL, a long replay_run() shows its progress under this label. */
+	const char *progress;
 };
 
 struct replay_totals {

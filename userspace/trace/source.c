@@ -274,6 +274,15 @@ int source_suits(const struct source *source, bool collected, char *why)
 		source->info.name);
 }
 
+/* A generator's objects become blocks. A script's stay, so that its author hears of the mistake. */
+int source_open_for(bool collected, const char *input, unsigned int flags, struct source **opened,
+		    char *why)
+{
+	if (is_generated(input) && !collected)
+		flags |= SOURCE_MANUAL;
+	return source_open(input, flags, opened, why) ?: source_suits(*opened, collected, why);
+}
+
 double source_progress(const struct source *source)
 {
 	if (source->generation)

@@ -40,6 +40,9 @@ void source_close(struct source *source);
 const struct source_info *source_info(const struct source *source);
 /* Refuses a trace of blocks for a collector. A script's misfits are rejected one by one instead. */
 int source_suits(const struct source *source, bool collected, char *why);
+/* Opens an input for an arena, and sees that it suits. Close the source even if it does not. */
+int source_open_for(bool collected, const char *input, unsigned int flags, struct source **opened,
+		    char *why);
 
 /* Points to the next steps, which last until the next call. Returns how many; 0 at the end. */
 int source_read(struct source *source, const struct step **steps, char *why);

@@ -7,7 +7,7 @@
 #include "util/memory.h"
 #include "util/outfile.h"
 
-static const int fatal_signals[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGXFSZ };
+static const int fatal_signals[] = { SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, SIGXFSZ };
 
 static struct outfile *unfinished;
 static pid_t writer; /* a forked child must leave its parent's files alone */

@@ -5,19 +5,16 @@
  * QEMU listens on a socket in a private folder, not on a TCP port, which any user of a shared
  * machine could reach. gdb's script removes itself as its last step, which is how we know.
  */
-#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include "util/paths.h"
 #include "vm/guest.h"
 
+/* Not under TMPDIR: a socket's path must be short, and this one goes into commands unquoted. */
 int gdb_prepare(struct guest *guest)
 {
-	guest->gdb_folder = xstrdup("/tmp/alloclab-gdb.XXXXXX");
-	if (!mkdtemp(guest->gdb_folder))
-		return explain(guest->why, -EIO, "%s: %s", guest->gdb_folder, strerror(errno));
-	return 0;
+	return scratch_open(&guest->gdb, "/tmp/alloclab-gdb.", guest->why);
 }
 
 static void write_script(FILE *script, const struct guest *guest, const char *sections)
@@ -29,10 +26,10 @@ static void write_script(FILE *script, const struct guest *guest, const char *se
 	free(sources);
 	if (!access(parts[PART_SYMBOLS], R_OK))
 		fprintf(script, "file \"%s\"\n", parts[PART_SYMBOLS]);
-	fprintf(script, "target remote %s/socket\n", guest->gdb_folder);
+	fprintf(script, "target remote %s/socket\n", guest->gdb.folder);
 	if (*sections)
 		fprintf(script, "add-symbol-file \"%s\"%s\n", parts[PART_MODULE], sections);
-	fprintf(script, "shell rm -r %s\n", guest->gdb_folder);
+	fprintf(script, "shell rm %s/init\n", guest->gdb.folder);
 	fputs("echo Set breakpoints, then `continue` to start the command.\\n\n", script);
 }
 
@@ -47,7 +44,7 @@ int gdb_await(struct guest *guest, const char *sections)
 	for (const char *next = sections; *next; next++)
 		if (!isalnum((unsigned char)*next) && !strchr(" ._-", *next))
 			return -EPIPE;
-	path = xasprintf("%s/init", guest->gdb_folder);
+	path = xasprintf("%s/init", guest->gdb.folder);
 	script = fopen(path, "we");
 	if (script)
 		write_script(script, guest, sections);
@@ -62,20 +59,4 @@ int gdb_await(struct guest *guest, const char *sections)
 		error = poll(&qemu, 1, 100) > 0 ? -EPIPE : 0;
 	free(path);
 	return error;
-}
-
-void gdb_clean(struct guest *guest)
-{
-	int folder;
-
-	if (!guest->gdb_folder)
-		return;
-	folder = open(guest->gdb_folder, O_DIRECTORY | O_CLOEXEC);
-	if (folder >= 0) {
-		unlinkat(folder, "init", 0);
-		unlinkat(folder, "socket", 0);
-		close(folder);
-		rmdir(guest->gdb_folder);
-	}
-	free(guest->gdb_folder);
 }

@@ -7,23 +7,13 @@
 #include <sys/types.h>
 
 #include "core/text.h"
-#include "util/memory.h"
+#include "util/scratch.h"
+#include "util/word_list.h"
 #include "vm/channel.h"
 #include "vm/vm.h"
 
 /* Set in a guest, so that alloclab never tries to boot another inside it. */
 #define VM_INSIDE "ALLOCLAB_GUEST"
-
-/* A list of strings that it owns, always ended by NULL. */
-typedef VECTOR(char *) words_t;
-
-__printf(2, 3) void words_add(words_t *words, const char *format, ...);
-void words_extend(words_t *words, const char *const *more);
-bool words_have(const words_t *words, const char *word);
-void words_free(words_t *words);
-
-#define for_each_word(word, list) \
-	for (const char *const *word = (const char *const *)(list); word && *word; word++)
 
 /* What a guest is made of: the lines that userspace/setup/guest prints, in order. */
 enum part {
@@ -49,7 +39,7 @@ struct guest {
 	int console; /* what the kernel and QEMU have printed */
 
 	unsigned int terminals; /* START_TERMINAL() bits */
-	char *gdb_folder;
+	struct scratch gdb;	/* for the debugger's socket and script */
 	char why[ALLOCLAB_MESSAGE_MAX];
 };
 
@@ -100,7 +90,6 @@ void terminal_restore(void);
 /* gdb.c */
 int gdb_prepare(struct guest *guest);
 int gdb_await(struct guest *guest, const char *sections);
-void gdb_clean(struct guest *guest);
 
 /* log.c */
 bool has_warning(const char *log);

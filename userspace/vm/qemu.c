@@ -80,9 +80,9 @@ static void add_machine(words_t *command, const struct guest *guest, bool kvm)
 	words_add(command, "%lluM", (u64)options->memory >> 20 ?: is_debug(options) ? 2048 : 1024);
 	if (options->icount)
 		words_extend(command, (const char *[]){ "-icount", "shift=0,sleep=off", NULL });
-	if (guest->gdb_folder) {
+	if (guest->gdb.folder) {
 		words_add(command, "-gdb");
-		words_add(command, "unix:%s/socket,server=on,wait=off", guest->gdb_folder);
+		words_add(command, "unix:%s/socket,server=on,wait=off", guest->gdb.folder);
 	}
 }
 

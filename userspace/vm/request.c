@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/strings.h"
 #include "vm/guest.h"
 
 struct request {
@@ -102,7 +103,7 @@ static void send_modules(struct request *request)
 		send_text(request, FRAME_LOAD, 0, GUEST_MODULE);
 	}
 	for_each_word(path, options->modules) {
-		char *name = xasprintf("/lib/modules/%s", (strrchr(*path, '/') ?: *path - 1) + 1);
+		char *name = xasprintf("/lib/modules/%s", base_name(*path));
 
 		send_file(request, name, *path, 0644);
 		send_text(request, FRAME_LOAD, 0, name);

@@ -4,12 +4,8 @@
 #include <sys/stat.h>
 
 #include "util/needs.h"
+#include "util/strings.h"
 #include "vm/guest.h"
-
-static bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
 
 /* Under these, a path means the guest's own file. A shell's `<(command)` is ours. */
 static bool belongs_to_guest(const char *path)
@@ -61,13 +57,13 @@ int vm_rerun(const struct vm_options *options, char *const *arguments)
 		if (!strcmp(word[-1], "--"))
 			carry_program(&put, &get, &variables, *word);
 	}
-	inner.put = (const char *const *)put.items;
-	inner.environment = (const char *const *)variables.items;
+	inner.put = words_of(&put);
+	inner.environment = words_of(&variables);
 	inner.same_paths = true;
 	inner.input = inner.input ?: "-";
 
 	fflush(stdout);
-	if (!vm_run(&inner, (const char *const *)command.items, &result)) {
+	if (!vm_run(&inner, words_of(&command), &result)) {
 		status = vm_report(&result) && result.status <= 0 ? 1 : result.status;
 		free(result.log);
 	}

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "util/paths.h"
+#include "util/strings.h"
 #include "vm/guest.h"
 
 #define GUEST_PROJECT "/usr/share/alloclab"
@@ -108,8 +109,7 @@ static void add_tree(struct root *root, const char *name, char *folder, const ch
 			fts_set(walk, found, FTS_SKIP);
 		else if (found->fts_info == FTS_D)
 			add_entry(root, inside, S_IFDIR | 0755, NULL, 0);
-		else if (found->fts_info == FTS_F &&
-			 (!suffix || !strcmp(strrchr(below, '.') ?: "", suffix)))
+		else if (found->fts_info == FTS_F && (!suffix || ends_with(below, suffix)))
 			add_program(root, inside, folder, below);
 		free(inside);
 	}
@@ -129,7 +129,7 @@ static void add_libraries(struct root *root)
 		fts_close(walk);
 	for_each_word(path, root->libraries.items) {
 		char *name =
-			xasprintf("/usr/lib%s/%s", is_32_bit(*path) ? "32" : "", basename(*path));
+			xasprintf("/usr/lib%s/%s", is_32_bit(*path) ? "32" : "", base_name(*path));
 
 		add_file(root, name, *path);
 		free(name);

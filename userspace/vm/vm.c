@@ -41,14 +41,14 @@ static int boot(struct guest *guest)
 
 static int prepare(struct guest *guest)
 {
+	int error;
+
 	if (getenv(VM_INSIDE))
 		return explain(guest->why, -ENODEV,
 			       "this is a guest already; for its device, insmod " GUEST_MODULE);
-	return check_files(guest)	   ?:
-		       find_parts(guest)   ?:
-		       make_root(guest)	   ?:
-		       guest->options->gdb ? gdb_prepare(guest) :
-					     0;
+	error = check_files(guest) ?: find_parts(guest);
+	error = error ?: make_root(guest);
+	return error || !guest->options->gdb ? error : gdb_prepare(guest);
 }
 
 int vm_run(const struct vm_options *options, const char *const *command, struct vm_result *result)
@@ -79,7 +79,7 @@ int vm_run(const struct vm_options *options, const char *const *command, struct 
 		free(result->log);
 		result->log = NULL;
 	}
-	gdb_clean(&guest);
+	scratch_close(&guest.gdb);
 	words_free(&guest.parts);
 	return error;
 }

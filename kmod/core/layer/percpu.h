@@ -107,8 +107,7 @@ static __always_inline bool percpu_pop(struct percpu *layer, struct percpu_cache
 	return true;
 }
 
-/* Swaps a tag for a link. False if the word holds no such tag: another CPU may have got there
- * first. */
+/* Swaps a tag for a link. False if the word holds no such tag, as when another CPU was first. */
 static __always_inline bool percpu_claim(u32 *word, u32 tag, u32 link, bool shared)
 {
 	if (shared)

@@ -5,6 +5,7 @@
 #include "compare/table.h"
 #include "compare/trial.h"
 #include "core/spec.h"
+#include "util/csv.h"
 
 /* One of each idea. A pool is missing since it needs to be told its one size. */
 static const char *const block_specs[] = {
@@ -165,7 +166,7 @@ static int compare_main(int argc, char **argv)
 		if (comparison.output == 'j')
 			cli_print_json(json_pack("{sO}", "rows", rows));
 		else if (comparison.output == 'c')
-			table_print_csv(rows, stdout);
+			csv_print(rows, stdout);
 		else
 			table_print_legend(stdout);
 	}

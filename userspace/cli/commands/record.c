@@ -1,25 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 /* alloclab record: makes a trace of a program's allocations, or of the guest kernel's. */
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
 #include "core/spec.h"
 #include "record/record.h"
-#include "util/memory.h"
+#include "util/word_list.h"
 #include "vm/vm.h"
 
 /* vm_rerun() brings along the program that follows "--". */
-static int record_in_guest(const char *output, const char *events, char **command, int words)
+static int record_in_guest(const char *output, const char *events, char **command)
 {
-	const char *first[] = { "record", "--kernel", events, "-o", output, "--" };
-	const char **arguments = xcalloc(ARRAY_SIZE(first) + words + 1, sizeof(*arguments));
+	words_t arguments = { 0 };
 	int status;
 
-	memcpy(arguments, first, sizeof(first));
-	memcpy(arguments + ARRAY_SIZE(first), command, words * sizeof(*command));
-	status = vm_rerun(&(struct vm_options){ .get = CHOICES(output) }, (char **)arguments);
-	free(arguments);
+	words_extend(&arguments, CHOICES("record", "--kernel", events, "-o", output, "--"));
+	words_extend(&arguments, (const char *const *)command);
+	status = vm_rerun(&(struct vm_options){ .get = CHOICES(output) }, arguments.items);
+	words_free(&arguments);
 	return status;
 }
 
@@ -44,7 +42,7 @@ static int record_main(int argc, char **argv)
 	if (!strcmp(output, "-"))
 		return cli_error("-o needs a file, since standard output is the command's");
 	if (events >= 0 && access(ALLOCLAB_DEVICE, F_OK))
-		return record_in_guest(output, event_names[events], argv + optind, argc - optind);
+		return record_in_guest(output, event_names[events], argv + optind);
 
 	error = events >= 0 ? record_kernel(output, events, argv + optind, &status, why) :
 			      record_program(output, argv + optind, &status, why);

@@ -2,11 +2,9 @@
 /* alloclab report: writes a page that steps through a run. */
 #include "view/report/report.h"
 
-#include <sys/stat.h>
-
 #include "cli/target.h"
+#include "util/files.h"
 #include "util/outfile.h"
-#include "workload/workload.h"
 
 struct job {
 	const char *input;
@@ -16,14 +14,6 @@ struct job {
 	struct source *source;
 	struct report *report;
 };
-
-static bool same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return !stat(a, &first) && !stat(b, &second) && S_ISREG(first.st_mode) &&
-	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
 
 static int open_arenas(struct job *job, const struct target *target, char *why)
 {
@@ -47,10 +37,8 @@ static int open_arenas(struct job *job, const struct target *target, char *why)
 static int record(struct job *job, char *why)
 {
 	bool collected = alloclab_info(job->labs[0])->collected;
-	unsigned int flags = is_generated(job->input) && !collected ? SOURCE_MANUAL : 0;
-	int error = source_open(job->input, flags, &job->source, why);
+	int error = source_open_for(collected, job->input, 0, &job->source, why);
 
-	error = error ?: source_suits(job->source, collected, why);
 	if (error)
 		return error;
 	job->report = report_new(job->source, job->labs, job->count);
@@ -97,7 +85,7 @@ static int report_main(int argc, char **argv)
 	if (target.specs.count > REPORT_MAX_LANES)
 		exit(cli_error("a page has room for %d allocators side by side", REPORT_MAX_LANES));
 	job.input = argv[optind];
-	if (same_file(job.input, job.output))
+	if (is_regular(job.output) && same_file(job.input, job.output))
 		exit(cli_error("-o %s would replace the input", job.output));
 	target_settle(&target, "slab", 64 << 20, argv, job.output);
 	status = make_report(&job, &target);

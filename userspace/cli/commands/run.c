@@ -4,7 +4,6 @@
 #include "trace/leaks.h"
 #include "trace/transcript.h"
 #include "view/names.h"
-#include "workload/workload.h"
 
 /* Past these, more of the same would only bury the start. */
 #define MOST_REPORTS  100
@@ -13,7 +12,6 @@
 struct run {
 	bool steps;
 	bool json;
-	bool guarded;
 	struct alloclab *lab;
 	struct source *source;
 	struct replay *replay;
@@ -73,20 +71,11 @@ static int watch(const struct outcome *outcome, void *arg)
 	return 0;
 }
 
-static int open_input(struct run *run, const char *input, char *why)
-{
-	bool collected = alloclab_info(run->lab)->collected;
-	unsigned int flags = (run->guarded ? SOURCE_CALLERS : 0) |
-			     (is_generated(input) && !collected ? SOURCE_MANUAL : 0);
-	int error = source_open(input, flags, &run->source, why);
-
-	return error ?: source_suits(run->source, collected, why);
-}
-
 static int print_results(struct run *run, const struct figures *figures, char *why)
 {
 	const char *input = source_info(run->source)->name;
-	json_t *leaks = run->guarded ? leaks_json(run->lab, run->source, run->replay) : NULL;
+	json_t *leaks =
+		figures->arena.guarded ? leaks_json(run->lab, run->source, run->replay) : NULL;
 	json_t *summary;
 	int error = 0;
 
@@ -138,13 +127,15 @@ static int replay_input(struct run *run, struct figures *figures, char *why)
 static int run_input(struct run *run, const struct target *target, const char *input)
 {
 	char why[ALLOCLAB_MESSAGE_MAX];
+	const struct alloclab_info *arena;
 	struct figures figures = { 0 };
 	int error;
 
 	if (target_open(target, 0, run->steps && !run->json ? VIEW_EVENTS : 0, &run->lab, why))
 		return cli_error("%s", why);
-	run->guarded = strstr(alloclab_info(run->lab)->spec, "guard=on");
-	error = open_input(run, input, why);
+	arena = alloclab_info(run->lab);
+	error = source_open_for(arena->collected, input, arena->guarded ? SOURCE_CALLERS : 0,
+				&run->source, why);
 	error = error ?: replay_input(run, &figures, why);
 	error = error ?: print_results(run, &figures, why);
 	if (error)

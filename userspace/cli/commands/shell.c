@@ -4,32 +4,32 @@
 
 #include "cli/target.h"
 #include "view/shell/shell.h"
+#include "util/scratch.h"
+#include "util/word_list.h"
 
+static struct scratch scratch;
 static char *outbox;
 
 static void deliver(void)
 {
 	outbox_deliver(outbox);
-	unlink(outbox);
+	scratch_close(&scratch);
 }
 
 /* The arguments for a shell in a guest, whose saved scripts we unpack as we exit; see save.h. */
-static char **with_outbox(int argc, char **argv)
+static char **with_outbox(char **argv)
 {
-	static char **arguments;
-	int file;
+	char why[ALLOCLAB_MESSAGE_MAX];
+	static words_t arguments;
 
-	outbox = xasprintf("%s/alloclab-outbox-XXXXXX", getenv("TMPDIR") ?: "/tmp");
-	file = mkstemp(outbox);
-	if (file < 0)
-		exit(cli_error("cannot make %s: %s", outbox, strerror(errno)));
-	close(file);
+	if (scratch_open(&scratch, NULL, why))
+		exit(cli_error("%s", why));
+	outbox = xasprintf("%s/outbox", scratch.folder);
 	atexit(deliver);
-	arguments = xcalloc(argc + 2, sizeof(*arguments));
-	arguments[0] = argv[0];
-	arguments[1] = xasprintf("--outbox=%s", outbox);
-	memcpy(arguments + 2, argv + 1, (argc - 1) * sizeof(*argv));
-	return arguments;
+	words_add(&arguments, "%s", argv[0]);
+	words_add(&arguments, "--outbox=%s", outbox);
+	words_extend(&arguments, (const char *const *)argv + 1);
+	return arguments.items;
 }
 
 static int open_arena(void *arg, const char *spec, struct alloclab **opened, char *why)
@@ -79,7 +79,7 @@ static int shell_main(int argc, char **argv)
 	if (target.specs.count > 1)
 		exit(cli_error("shell takes one -a; its command `use` changes allocator"));
 	if (target.home == ALLOCLAB_KERNEL && access(ALLOCLAB_DEVICE, F_OK))
-		argv = with_outbox(argc, argv);
+		argv = with_outbox(argv);
 	target_settle(&target, "buddy", 1024, argv, outbox);
 	status = run_shell(&target, guest_outbox);
 	target_destroy(&target);

@@ -2,8 +2,9 @@
 /* alloclab stat: the eBPF counters, live or over one command. */
 #include <unistd.h>
 
-#include "bpf/span.h"
+#include "bpf/live.h"
 #include "cli/cli.h"
+#include "util/child.h"
 #include "vm/vm.h"
 
 #define SHOWN_ROWS 12
@@ -52,7 +53,8 @@ static int count(int argc, char **argv)
 	struct wishes wishes = read_arguments(argc, argv);
 	struct counters_bpf *counters;
 	char why[ALLOCLAB_MESSAGE_MAX];
-	int status = EXIT_DONE;
+	int status = EXIT_DONE, error = 0;
+	pid_t pid;
 
 	if (wishes.command && wishes.seconds)
 		return cli_error("give --seconds or a COMMAND, not both");
@@ -66,13 +68,13 @@ static int count(int argc, char **argv)
 	if (counters_attach(&counters, why))
 		return cli_error("%s", why);
 	if (wishes.command)
-		status = span_command(wishes.command, why);
+		error = child_run(wishes.command, STDERR_FILENO, &pid, &status, why);
 	else
-		span_until_stopped(counters, wishes.seconds, !wishes.json && isatty(STDOUT_FILENO));
-	if (status >= 0)
+		counters_wait(counters, wishes.seconds, !wishes.json && isatty(STDOUT_FILENO));
+	if (!error)
 		show(counters, wishes.json);
 	counters_detach(counters);
-	return status < 0 ? cli_error("%s", why) : status;
+	return error ? cli_error("%s", why) : status;
 }
 
 const struct command stat_command = {

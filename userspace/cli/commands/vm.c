@@ -3,19 +3,17 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "util/memory.h"
 #include "util/outfile.h"
 #include "vm/vm.h"
+#include "util/word_list.h"
 
 /* As timeout(1) has them, since 1 and 2 may be the command's own. */
 #define EXIT_HUNG    124
 #define EXIT_CRASHED 125
 
-typedef VECTOR(const char *) paths_t;
-
 struct arguments {
 	struct vm_options vm;
-	paths_t put, get, modules;
+	words_t put, get, modules;
 	const char *log, *bundle, *bundle_action;
 	bool strict;
 };
@@ -58,13 +56,13 @@ static void take_option(struct arguments *arguments, int option)
 		vm->memory = cli_size("--memory", optarg, 256 << 20, 256ULL << 30);
 		break;
 	case 'p':
-		*vector_push(&arguments->put) = optarg;
+		words_add(&arguments->put, "%s", optarg);
 		break;
 	case 'g':
-		*vector_push(&arguments->get) = optarg;
+		words_add(&arguments->get, "%s", optarg);
 		break;
 	case 'M':
-		*vector_push(&arguments->modules) = optarg;
+		words_add(&arguments->modules, "%s", optarg);
 		break;
 	case 'P':
 		vm->module_parameters = optarg;
@@ -89,12 +87,6 @@ static void take_option(struct arguments *arguments, int option)
 	}
 }
 
-static const char *const *end_list(paths_t *paths)
-{
-	*vector_push(paths) = NULL;
-	return paths->items;
-}
-
 static int exit_status(const struct arguments *arguments, const struct vm_result *result)
 {
 	vm_report(result);
@@ -102,7 +94,7 @@ static int exit_status(const struct arguments *arguments, const struct vm_result
 		return result->outcome == VM_PANICKED ? EXIT_CRASHED : EXIT_HUNG;
 	if (result->status == 126 && !result->warned)
 		fputs(result->log, stderr); /* a module that will not load says why there */
-	if (result->missing && arguments->get.count == 2)
+	if (result->missing && arguments->get.count == 1)
 		cli_error("the command left no file for --get %s", arguments->get.items[0]);
 	else if (result->missing)
 		cli_error("the command did not leave %u of the files of --get", result->missing);
@@ -146,18 +138,18 @@ static int run(int argc, char **argv)
 
 	while ((option = cli_option(&vm_command, argc, argv, "+", options)) != -1)
 		take_option(&arguments, option);
-	arguments.vm.put = end_list(&arguments.put);
-	arguments.vm.get = end_list(&arguments.get);
-	arguments.vm.modules = end_list(&arguments.modules);
+	arguments.vm.put = words_of(&arguments.put);
+	arguments.vm.get = words_of(&arguments.get);
+	arguments.vm.modules = words_of(&arguments.modules);
 	if (!arguments.bundle)
 		status = run_guest(&arguments, argv + optind);
 	else if (vm_bundle(arguments.bundle_action, arguments.bundle, &arguments.vm))
 		status = EXIT_USAGE;
 	else
 		status = EXIT_DONE;
-	free(arguments.put.items);
-	free(arguments.get.items);
-	free(arguments.modules.items);
+	words_free(&arguments.put);
+	words_free(&arguments.get);
+	words_free(&arguments.modules);
 	return status;
 }
 

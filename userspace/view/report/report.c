@@ -13,6 +13,7 @@
 
 #include "trace/lines.h"
 #include "trace/progress.h"
+#include "util/strings.h"
 #include "view/report/html.h"
 #include "view/report/lane.h"
 
@@ -195,20 +196,12 @@ static bool list_script(const struct report *report, const char *path, struct ta
 	return found == report->steps;
 }
 
-/* Pages get handed round, and the folders are nobody else's business. */
-static const char *without_folders(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
 static void describe_run(const struct report *report, struct tape *tape)
 {
 	const struct source_info *info = source_info(report->source);
 	u32 roots = info->objects ? smaller(info->names, NAMED_ROOTS) : 0;
 
-	tape_string(tape, without_folders(info->name));
+	tape_string(tape, base_name(info->name));
 	tape_number(tape, info->script);
 	tape_number(tape, report->steps);
 	tape_number(tape, roots);
@@ -226,7 +219,7 @@ static int write_lane(const struct lane *lane, const char *spec, FILE *out)
 	struct tape about = { 0 };
 	const struct tape *tapes[] = { &about,	       &lane->shadow.tape, &lane->stories,
 				       &lane->figures, &lane->lists,	   NULL };
-	int error = lane_describe(lane, without_folders(spec), &about);
+	int error = lane_describe(lane, base_name(spec), &about);
 
 	for (size_t i = 0; tapes[i] && !error; i++)
 		error = html_tape(out, tapes[i]);

@@ -5,6 +5,7 @@
 #include "core/registry.h"
 #include "core/dump.h"
 #include "trace/words.h"
+#include "util/strings.h"
 #include "view/shell/prompt.h"
 #include "view/terminal.h"
 
@@ -239,10 +240,8 @@ static void greet(struct session *session)
 static struct phrase prompt_for(const struct session *session)
 {
 	const struct alloclab_info *info = alloclab_info(session->lab);
-	const char *name = session->spec ?: info->name;
+	const char *name = base_name(session->spec ?: info->name);
 
-	if (strrchr(name, '/'))
-		name = strrchr(name, '/') + 1;
 	return phrase_of("%.*s> ", (int)smaller(strcspn(name, ":"), ALLOCLAB_NAME_MAX), name);
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Lists of strings, in the form that exec takes. */
-#include "vm/guest.h"
+#include "util/word_list.h"
 
 void words_add(words_t *words, const char *format, ...)
 {

@@ -1,41 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Waits while the counters count: for a command to end, or for the user to say stop. */
+/* Waits while the counters count: until the time is up, or the user says stop. */
 #include <signal.h>
-#include <spawn.h>
 #include <sys/ioctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "bpf/span.h"
-#include "core/text.h"
+#include "bpf/live.h"
 
 #define LIVE_ROWS    5
 #define ENTER_SCREEN "\033[?1049h"
 #define CLEAR_SCREEN "\033[H\033[J"
 #define LEAVE_SCREEN "\033[?1049l"
-
-static void outlive(int number)
-{
-}
-
-int span_command(char *const *command, char *why)
-{
-	posix_spawn_file_actions_t actions;
-	int error, status;
-	pid_t child;
-
-	/* Ctrl-C ends the command, and the counts are still shown. exec() undoes a handler. */
-	signal(SIGINT, outlive);
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-	error = posix_spawnp(&child, command[0], &actions, NULL, command, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	if (!error && waitpid(child, &status, 0) < 0)
-		error = errno;
-	if (error)
-		return explain(why, -error, "cannot run %s: %s", command[0], strerror(error));
-	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-}
 
 /* Leaves out what would scroll the totals off the top. */
 static void draw(struct counters_bpf *counters)
@@ -60,7 +34,7 @@ static void draw(struct counters_bpf *counters)
 	free(frame);
 }
 
-void span_until_stopped(struct counters_bpf *counters, u64 seconds, bool live)
+void counters_wait(struct counters_bpf *counters, u64 seconds, bool live)
 {
 	const struct timespec second = { .tv_sec = 1 };
 	sigset_t stops;

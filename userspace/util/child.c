@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 
 #include "core/text.h"
-#include "record/child.h"
+#include "util/child.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): not on every system */
 
@@ -19,10 +19,11 @@ static void pass_on(int number, siginfo_t *info, void *context)
 		kill(child, number);
 }
 
-int child_run(char *const *command, pid_t *pid, int *status, char *why)
+int child_run(char *const *command, int out, pid_t *pid, int *status, char *why)
 {
 	struct sigaction passing = { .sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART };
 	struct sigaction before[ARRAY_SIZE(stopping_signals)];
+	posix_spawn_file_actions_t actions;
 	int error, ended = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(stopping_signals); i++) {
@@ -32,7 +33,11 @@ int child_run(char *const *command, pid_t *pid, int *status, char *why)
 	}
 	/* If we inherited this as ignored, the child's status would be thrown away. */
 	signal(SIGCHLD, SIG_DFL);
-	error = posix_spawnp(pid, command[0], NULL, NULL, command, environ);
+	posix_spawn_file_actions_init(&actions);
+	if (out != STDOUT_FILENO)
+		posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
+	error = posix_spawnp(pid, command[0], &actions, NULL, command, environ);
+	posix_spawn_file_actions_destroy(&actions);
 	if (!error) {
 		child = *pid;
 		waitpid(*pid, &ended, 0);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Small files, read and written whole. */
-#include "lab/files.h"
+#include "util/files.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -37,8 +37,7 @@ int read_whole(const char *path, size_t limit, struct content *content, char *wh
 	return 0;
 }
 
-/* Makes each folder that a slash in `path` ends. */
-static int make_parents(const char *path, char *why)
+int make_parents(const char *path, char *why)
 {
 	char *part = xstrdup(path);
 	int error = 0;
@@ -81,4 +80,18 @@ bool exists(const char *path)
 
 	errno = before;
 	return found;
+}
+
+bool is_regular(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISREG(status.st_mode);
+}
+
+bool same_file(const char *one, const char *other)
+{
+	struct stat a, b;
+
+	return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }

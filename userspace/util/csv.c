@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Writes the rows of a comparison as CSV (RFC 4180). */
+/* Writes CSV (RFC 4180), in which text stays text. */
+#include "util/csv.h"
+
 #include <stdbool.h>
 #include <string.h>
-
-#include "compare/table.h"
 
 static void print_text(const char *text, FILE *out)
 {
@@ -43,14 +43,16 @@ static void print_line(json_t *keys, const json_t *row, FILE *out)
 	fputc('\n', out);
 }
 
-void table_print_csv(const json_t *rows, FILE *out)
+void csv_print(const json_t *rows, FILE *out)
 {
-	json_t *keys = json_object(), *row;
+	json_t *keys = json_object(), *row, *value;
+	const char *key;
 	size_t i;
 
 	json_array_foreach(rows, i, row)
-		json_object_update(keys, row);
-	json_object_del(keys, "best");
+		json_object_foreach(row, key, value)
+			if (!json_is_array(value))
+				json_object_set(keys, key, value);
 	print_line(keys, NULL, out);
 	json_array_foreach(rows, i, row)
 		print_line(keys, row, out);

@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Small files, read and written whole. */
-#ifndef ALLOCLAB_LAB_FILES_H
-#define ALLOCLAB_LAB_FILES_H
+#ifndef ALLOCLAB_UTIL_FILES_H
+#define ALLOCLAB_UTIL_FILES_H
 
 #include "core/text.h"
-
-#define SOURCE_LIMIT (256U << 10)
 
 /* The bytes, then a NUL that `size` leaves out. The caller frees them. */
 struct content {
@@ -17,7 +15,12 @@ struct content {
 int read_whole(const char *path, size_t limit, struct content *content, char *why);
 /* Replaces the file in one step, and makes the folders above it. */
 int write_whole(const char *path, const void *bytes, size_t size, char *why);
+/* Makes each folder that a slash in `path` ends; and, for the second, `path` too. */
+int make_parents(const char *path, char *why);
 int make_folders(const char *path, char *why);
 bool exists(const char *path);
+bool is_regular(const char *path);
+/* Whether both paths lead to one file or folder. */
+bool same_file(const char *one, const char *other);
 
 #endif

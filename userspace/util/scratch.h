@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A private folder for temporary files. It goes however the program ends, even by SIGKILL. */
+#ifndef ALLOCLAB_UTIL_SCRATCH_H
+#define ALLOCLAB_UTIL_SCRATCH_H
+
+#include <sys/types.h>
+
+struct scratch {
+	char *folder;  /* absolute */
+	pid_t janitor; /* a process that removes it once `lifeline` closes */
+	int lifeline;
+};
+
+/* Its path is `prefix` and six more letters; or, for NULL, one under TMPDIR. */
+int scratch_open(struct scratch *scratch, const char *prefix, char *why);
+/* Removes the folder now. Does nothing to one that is zeroed, or failed to open. */
+void scratch_close(struct scratch *scratch);
+
+/* For a child that has just been forked: closes every descriptor from this one up. */
+void close_from(int first);
+
+#endif
