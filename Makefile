@@ -9,7 +9,8 @@
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
-WERROR ?= -Werror
+# A warning fails the tests. It must not stop a student whose compiler is newer than ours.
+export WERROR ?= $(if $(filter test test-%,$(MAKECMDGOALS)),-Werror)
 
 all:
 include userspace/build.mk

@@ -19,9 +19,9 @@ allocators() { jq -r '[.rows[].allocator] | join(" ")' <<<"$output"; }
 }
 
 @test "a peer that cannot be loaded is named, with its package" {
-	: >libmimalloc.so.2
+	: >libmimalloc.so
 	LD_LIBRARY_PATH=$PWD run -0 alloclab bench --samples 1 --only pairs-1
-	[[ $output == *'no figure for mimalloc'*libmimalloc2.0* && $output == *tcmalloc* ]]
+	[[ $output == *'no figure for mimalloc'*libmimalloc-dev* && $output == *tcmalloc* ]]
 }
 
 @test "an allocator that fails a request gets no figure" {

@@ -37,6 +37,12 @@ setup() {
 	[[ $output == *'my work/mine.c:2'[01]:*error* ]]
 }
 
+@test "invalid C that only newer compilers refuse is refused by all" {
+	printf '%s\n' '#include "alloclab_plugin.h"' 'u64 my_alloc(u64 size) { return &size; }' >mine.c
+	run -2 alloclab run gen:stack -a ./mine.c
+	[[ $output == *'mine.c:2:'*error*int-conversion*'does not compile' ]]
+}
+
 @test "AddressSanitizer sees its stack" {
 	sed -i 's/^\tu64 order = 0;/\tu64 few[2] = { 0 }, *volatile at = few, order = at[size];/' "$MINE"
 	run -1 alloclab run - -a "$MINE" <<<'alloc a 2'

@@ -19,4 +19,4 @@ endif
 $(BUILD)/tests/client32: tests/vm/client32.c kmod/uapi/alloclab.h
 	$(call step,CC)
 	$(Q)$(CC) -m32 -nostdlib -static -fno-pie -fno-stack-protector -O2 $(WARNINGS) -Ikmod \
-		-idirafter /usr/include/$$($(CC) -print-multiarch) $< -o $@
+		-idirafter /usr/include/x86_64-linux-gnu $< -o $@

@@ -19,7 +19,7 @@ struct peer {
 
 static struct peer peers[] = {
 	{ "glibc", .malloc = malloc, .free = free, .realloc = realloc },
-	{ "mimalloc", "libmimalloc.so.2", "libmimalloc2.0", "mi_" },
+	{ "mimalloc", "libmimalloc.so", "libmimalloc-dev", "mi_" },
 	{ "jemalloc", "libjemalloc.so.2", "libjemalloc2", "" },
 	{ "tcmalloc", "libtcmalloc_minimal.so.4", "libtcmalloc-minimal4", "tc_" },
 };

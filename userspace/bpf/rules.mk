@@ -15,7 +15,7 @@ endif
 $(BUILD)/counters.bpf.o: userspace/bpf/counters.bpf.c
 	$(call step,BPF)
 	$(Q)$(CLANG) -target bpf -O2 -g -Wall $(WERROR) -D__linux__ -Ikmod -Iuserspace \
-		-idirafter /usr/include/$$($(CLANG) -print-multiarch) -MMD -MP -c $< -o $@
+		-idirafter /usr/include/$$(uname -m)-linux-gnu -MMD -MP -c $< -o $@
 
 # Linking drops the DWARF, and keeps the BTF that describes the maps.
 $(SKELETON): $(BUILD)/counters.bpf.o

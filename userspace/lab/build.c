@@ -12,13 +12,11 @@
 
 /* Fixed addresses let an audit carry static pointers from one runner to another. */
 #define COMMON_FLAGS "cc", "-std=gnu11", "-O1", "-fno-pie", "-Ikit"
-/* No flag here may make a warning an error, or a grade would depend on the compiler's version. */
-#define STUDENT_FLAGS                                                                           \
-	COMMON_FLAGS, "-Wall", "-Wno-unused-function", "-Werror=implicit-function-declaration", \
-		"-Werror=return-type", "-nostdinc", "-ffreestanding", "-fno-common",            \
-		"-fno-stack-protector", "-fvisibility=hidden", "-fno-optimize-sibling-calls",   \
-		"-fno-strict-aliasing", "-fno-sanitize-recover=all",                            \
-		"-fsanitize-coverage=trace-pc"
+#define STUDENT_FLAGS                                                                              \
+	COMMON_FLAGS, "-Wall", "-Wno-unused-function", SAME_ERRORS, "-nostdinc", "-ffreestanding", \
+		"-fno-common", "-fno-stack-protector", "-fvisibility=hidden",                      \
+		"-fno-optimize-sibling-calls", "-fno-strict-aliasing",                             \
+		"-fno-sanitize-recover=all", "-fsanitize-coverage=trace-pc"
 
 void build_name(const char *shown, size_t length, char *name)
 {

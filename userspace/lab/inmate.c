@@ -11,6 +11,7 @@
 
 #include "lab/confine.h"
 #include "lab/jail.h"
+#include "util/child.h"
 #include "util/memory.h"
 #include "util/paths.h"
 #include "vm/vm.h"

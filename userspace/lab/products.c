@@ -84,7 +84,7 @@ static int make(struct product *product, const struct lab *lab, const words_t *s
 					    "-I/usr/include/aarch64-linux-gnu"));
 	else
 		words_extend(&argv, CHOICES("cc", "-std=gnu11", "-O1", "-Wall",
-					    "-Wno-unused-function", "-o", name));
+					    "-Wno-unused-function", SAME_ERRORS, "-o", name));
 	words_extend(&argv, words_of(sources));
 	if (ends_with(name, ".ko"))
 		error = jail_kbuild(&product->jail, lab->kernel, name, words_of(&argv),

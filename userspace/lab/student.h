@@ -7,6 +7,14 @@
 
 #define SOURCE_LIMIT (256U << 10)
 
+/*
+ * Invalid C that newer compilers refuse, and older ones only warn of. These are errors everywhere,
+ * and no other warning is, so that a grade does not depend on the compiler's version.
+ */
+#define SAME_ERRORS                                                                                \
+	"-Werror=implicit-function-declaration", "-Werror=implicit-int", "-Werror=int-conversion", \
+		"-Werror=incompatible-pointer-types", "-Werror=return-type"
+
 /* Drops a byte-order mark and carriage returns. Refuses what is too long, or is not text. */
 int student_read(const char *path, const char *shown, struct content *source, char *why);
 

@@ -7,8 +7,6 @@
 #include "core/text.h"
 #include "util/child.h"
 
-extern char **environ; /* NOLINT(readability-redundant-declaration): not on every system */
-
 static const int stopping_signals[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP };
 static volatile pid_t child;
 

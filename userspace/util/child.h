@@ -5,6 +5,8 @@
 
 #include <sys/types.h>
 
+extern char **environ; /* NOLINT(readability-redundant-declaration): not on every system */
+
 /*
  * Waits for it to end, even if we are told to stop: the signal is then the command's to act on,
  * so that Ctrl-C still leaves a result. Its standard output goes to the descriptor `out`. *status

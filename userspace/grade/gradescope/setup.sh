@@ -11,4 +11,4 @@ export DEBIAN_FRONTEND=noninteractive
 apt-get update
 apt-get install -y --no-install-recommends gcc libc6-dev binutils make \
 	libjansson-dev libarchive-dev libedit-dev libseccomp-dev
-make -C alloclab -j 2 host SANDBOX=yes WERROR=
+make -C alloclab -j 2 host SANDBOX=yes
