@@ -71,6 +71,23 @@ teardown() { if [ -S tmux.socket ]; then tmux -S tmux.socket kill-server 2>/dev/
 	done
 }
 
+@test "a map to scale stays in line where offsets are long" {
+	local lines=('alloc a 10486272') row pointer
+	for i in {1..70}; do lines+=("alloc x$i 16"); done
+	say '-a freelist --size 64M' "${lines[@]}" 'free a' 'free x3'
+	row=$(grep '^10486272 |' <<<"$last") pointer=$(grep '^ *^$' <<<"$last")
+	[ "${row:0:${#pointer}}" = '10486272 |####.' ]
+	has '^  10241K \|#+\|$'
+}
+
+@test "a plug-in's cost is told in loads and stores, and a free list's in blocks" {
+	cp "$ROOT/userspace/lab/labs/buddy/solution/buddy.c" mine.c
+	say '-a ./mine.c' 'alloc a 20'
+	has '^[0-9]+ loads and stores; took 0; '
+	say '-a freelist:fit=best' 'alloc a 20'
+	has '^searched 1 block; '
+}
+
 @test "a typing error loses nothing, and undo takes back one request" {
 	say '' 'alloc a 20' 'allco b 8' 'alloc b' 'alloc b 500' show undo 'dump blocks'
 	[ "$status" = 2 ]
@@ -97,6 +114,8 @@ teardown() { if [ -S tmux.socket ]; then tmux -S tmux.socket kill-server 2>/dev/
 	alloclab run 'my demo.al' --in host --json | grep -q '"frees": *1'
 	say '' 'alloc a 20' 'save! old.al'
 	grep -q 'alloc a 20' old.al
+	say '' 'save ~/demo.al'
+	[[ $status == 2 && ! -e ./~ ]]
 }
 
 keys() { tmux -S tmux.socket send-keys "$@"; }

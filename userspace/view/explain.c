@@ -2,6 +2,7 @@
 /* One line on a request: why it went as it did, around the words for its events. */
 #include "view/explain.h"
 
+#include "core/registry.h"
 #include "view/terminal.h"
 
 struct space {
@@ -68,6 +69,18 @@ static const struct alloclab_event *last_of(const struct events *events, u32 typ
 	return NULL;
 }
 
+/* An arena tells only its allocator's name, and any that is not built in is a plug-in's. */
+static bool runs_plugin(struct alloclab *lab)
+{
+	const char *spec = alloclab_info(lab)->spec;
+
+	for (const struct allocator *const *each = manual_allocators; *each; each++) {
+		if (word_is(spec, strcspn(spec, ":"), (*each)->name))
+			return false;
+	}
+	return true;
+}
+
 /* What sent the allocator looking further, in the terms of the way that it files blocks. */
 static void explain_search(struct alloclab *lab, const struct alloclab_result *result,
 			   const struct events *events, struct text *text)
@@ -79,7 +92,10 @@ static void explain_search(struct alloclab *lab, const struct alloclab_result *r
 
 	if (alloclab_walk(lab, ALLOCLAB_WALK_EXTENTS, &cursor, &block, 1) != 1)
 		return;
-	if (grow)
+	if (runs_plugin(lab) && result->searched)
+		text_add(clause(text), "%u %s", result->searched,
+			 result->searched == 1 ? "load or store" : "loads and stores");
+	else if (grow)
 		text_add(clause(text), "no free slot of %s", size_phrase(grow->other).text);
 	else if (block.extent.group_kind == ALLOCLAB_GROUP_CLASS)
 		text_add(clause(text), "class %s", size_phrase(block.extent.group).text);

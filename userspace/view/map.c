@@ -5,6 +5,7 @@
 #include "view/picture.h"
 
 #define MAP_ROWS (PICTURE_ROWS / 2)
+#define MARGIN	 7 /* at least */
 
 static bool is_empty(const struct alloclab_extent *extent)
 {
@@ -78,14 +79,17 @@ static size_t busy_rows(const struct picture *picture, u64 bytes, u64 rows[MAP_R
 static void draw_to_scale(struct picture *picture)
 {
 	struct terminal *terminal = &picture->terminal;
-	int margin = 7;
+	u64 widest_margin = larger(MARGIN, strlen(phrase_of("%llu", picture->size).text));
 	/* A multiple of 16 keeps the rows' offsets round. */
-	unsigned int cells = align_down(terminal->width - margin - 3, 16);
+	unsigned int cells = align_down(terminal->width - widest_margin - 3, 16);
 	u64 rows[MAP_ROWS], cell = 8;
+	int margin = MARGIN;
 	size_t count;
 
 	while ((count = busy_rows(picture, cell * cells, rows)) > MAP_ROWS)
 		cell *= 2;
+	for (size_t i = 0; i < count; i++)
+		margin = larger(margin, strlen(size_phrase(rows[i]).text));
 	for (size_t i = 0; i < count; i++)
 		draw_row(picture, rows[i], cell, cells, margin);
 	put(terminal, "each cell is %s bytes", size_phrase(cell).text);
