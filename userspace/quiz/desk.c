@@ -79,21 +79,12 @@ u64 desk_move(struct desk *desk, struct move move)
 
 struct phrase move_phrase(struct move move)
 {
-	struct phrase phrase;
-
 	if (move.size)
-		snprintf(phrase.text, sizeof(phrase.text), "alloc %c %llu", 'a' + move.letter,
-			 move.size);
-	else
-		snprintf(phrase.text, sizeof(phrase.text), "free %c", 'a' + move.letter);
-	return phrase;
+		return phrase_of("alloc %c %llu", 'a' + move.letter, move.size);
+	return phrase_of("free %c", 'a' + move.letter);
 }
 
 struct phrase offset_phrase(u64 offset)
 {
-	struct phrase phrase = { "fails" };
-
-	if (offset != ALLOCLAB_NONE)
-		snprintf(phrase.text, sizeof(phrase.text), "%llu", offset);
-	return phrase;
+	return offset == ALLOCLAB_NONE ? phrase_of("fails") : phrase_of("%llu", offset);
 }

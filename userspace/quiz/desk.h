@@ -4,6 +4,7 @@
 #define ALLOCLAB_QUIZ_DESK_H
 
 #include "quiz/quiz.h"
+#include "view/phrase.h"
 #include "view/view.h"
 
 #define LETTERS 26
@@ -34,11 +35,7 @@ struct move {
 /* Returns the block's offset, or ALLOCLAB_NONE if there was no room. */
 u64 desk_move(struct desk *desk, struct move move);
 
-/* "alloc a 20" or "free a", by value so that it can go straight into printf(). */
-struct phrase {
-	char text[32];
-};
-
+/* "alloc a 20" or "free a". */
 struct phrase move_phrase(struct move move);
 /* A number, or "fails". */
 struct phrase offset_phrase(u64 offset);

@@ -3,6 +3,7 @@
 #include "view/explain.h"
 
 #include "core/registry.h"
+#include "util/numeral.h"
 #include "view/terminal.h"
 
 struct space {
@@ -44,8 +45,7 @@ static void explain_no_memory(struct alloclab *lab, u64 wanted, struct text *tex
 			 space.bytes[INK_HELD] + space.bytes[INK_LOST]);
 }
 
-static void explain_refusal(const struct alloclab_request *request,
-			    const struct alloclab_result *result, struct text *text)
+static void explain_refusal(const struct alloclab_result *result, struct text *text)
 {
 	static const char *const reasons[ALLOCLAB_STATUS_END] = {
 		[ALLOCLAB_DOUBLE_FREE] = "that block is already free",
@@ -103,7 +103,7 @@ static void explain_search(struct alloclab *lab, const struct alloclab_result *r
 		text_add(clause(text), "no free %s", size_phrase(split->other).text);
 	else if (block.extent.group_kind == ALLOCLAB_GROUP_LIST && result->searched)
 		text_add(clause(text), "searched %u block%s", result->searched,
-			 plural(result->searched));
+			 PLURAL(result->searched));
 }
 
 /* A collection's events come by the thousand and interleaved, so they are counted. */
@@ -124,9 +124,9 @@ static void explain_collection(const struct events *events, struct text *text)
 				 event->other);
 	}
 	if (marked)
-		text_add(clause(text), "marked %s%llu object%s", least, marked, plural(marked));
+		text_add(clause(text), "marked %s%llu object%s", least, marked, PLURAL(marked));
 	if (copied)
-		text_add(clause(text), "moved %s%llu object%s", least, copied, plural(copied));
+		text_add(clause(text), "moved %s%llu object%s", least, copied, PLURAL(copied));
 	if (reclaimed)
 		text_add(clause(text), "reclaimed %s%llu bytes", least, bytes);
 }
@@ -165,7 +165,7 @@ static void explain_access(const struct alloclab_request *request,
 	if (request->op == ALLOCLAB_READ || request->op == ALLOCLAB_WRITE)
 		text_add(clause(text), "%s %llu byte%s",
 			 request->op == ALLOCLAB_READ ? "read" : "wrote", request->size,
-			 plural(request->size));
+			 PLURAL(request->size));
 	else if (request->op == ALLOCLAB_LOAD)
 		text_add(clause(text), "loaded %llu", result->value);
 	else if (request->op == ALLOCLAB_STORE)
@@ -192,7 +192,7 @@ void explain_request(struct alloclab *lab, const struct alloclab_request *reques
 		explain_no_memory(lab, larger(failure ? failure->requested : request->size, 1),
 				  text);
 	else if (result->status != ALLOCLAB_OK)
-		explain_refusal(request, result, text);
+		explain_refusal(result, text);
 	else
 		explain_access(request, result, text);
 

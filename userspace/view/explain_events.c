@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Words for the events of one request. A long run of them is summed up, not listed. */
 #include "view/explain.h"
-#include "view/terminal.h"
+
+#include "core/bits.h"
+#include "util/numeral.h"
+#include "view/phrase.h"
 
 #define LISTED_MAX 6
 
@@ -27,7 +30,7 @@ static void explain_waste(const struct alloclab_event *event, struct text *text)
 	u64 wasted = event->size - smaller(event->requested, event->size);
 
 	if (wasted)
-		text_add(clause(text), "%llu byte%s wasted", wasted, plural(wasted));
+		text_add(clause(text), "%llu byte%s wasted", wasted, PLURAL(wasted));
 }
 
 static void explain_run(const struct alloclab_event *run, size_t count, struct text *text)
@@ -57,7 +60,7 @@ static void explain_run(const struct alloclab_event *run, size_t count, struct t
 			 run->type == ALLOCLAB_EVENT_REFILL ?
 				 "refilled the cache with %llu block%s" :
 				 "released %llu held block%s",
-			 blocks, plural(blocks));
+			 blocks, PLURAL(blocks));
 		break;
 	case ALLOCLAB_EVENT_ALLOC:
 		text_add(clause(text), "took %llu", run->offset);

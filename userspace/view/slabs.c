@@ -5,6 +5,7 @@
  *   class 16: 4 of 8 slots in use, in 1 slab
  *         0  11011000  partial
  */
+#include "util/numeral.h"
 #include "view/picture.h"
 
 #define MARGIN 10
@@ -65,7 +66,7 @@ static void draw_class(struct picture *picture, const struct alloclab_group *cla
 
 	put(&picture->terminal, "class %s: %llu of %llu slots in use, in %llu slab%s",
 	    size_phrase(class->group).text, class->live_blocks,
-	    class->live_blocks + class->free_blocks, class->slabs, plural(class->slabs));
+	    class->live_blocks + class->free_blocks, class->slabs, PLURAL(class->slabs));
 	if (class->slabs > most && most)
 		put(&picture->terminal, ", among them");
 	end_line(&picture->terminal);

@@ -8,8 +8,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "core/bits.h"
-
 /* Blue against yellow survives the common kinds of colour blindness; red against green does not. */
 static const struct {
 	char glyph;
@@ -147,24 +145,4 @@ enum ink ink_of(const struct alloclab_extent *extent)
 	default:
 		return INK_LOST;
 	}
-}
-
-struct phrase size_phrase(u64 size)
-{
-	struct phrase phrase;
-	struct text text = text_in(phrase.text, sizeof(phrase.text));
-
-	text_add_size(&text, size);
-	return phrase;
-}
-
-struct phrase phrase_of(const char *format, ...)
-{
-	struct phrase phrase;
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(phrase.text, sizeof(phrase.text), format, arguments);
-	va_end(arguments);
-	return phrase;
 }

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "core/bits.h"
-#include "core/text.h"
+#include "view/phrase.h"
 
 #define TERMINAL_MIN_WIDTH 40
 #define TERMINAL_MAX_WIDTH 400
@@ -47,18 +47,5 @@ bool put_item(struct terminal *terminal, const char *item, u64 left);
 void put_legend(struct terminal *terminal, const u64 bytes[INK_END]);
 
 enum ink ink_of(const struct alloclab_extent *extent);
-
-/* A size as people write it, by value, so that one printf() can take several. */
-struct phrase {
-	char text[48];
-};
-
-struct phrase size_phrase(u64 size);
-__printf(1, 2) struct phrase phrase_of(const char *format, ...);
-
-static inline const char *plural(u64 count)
-{
-	return count == 1 ? "" : "s";
-}
 
 #endif

@@ -2,7 +2,7 @@
 /* Running typed lines, and running them again. */
 #include "view/shell/session.h"
 
-#include "view/terminal.h"
+#include "view/phrase.h"
 
 static int watch(const struct outcome *outcome, void *arg)
 {

@@ -2,12 +2,12 @@
 /* The shell's loop, and its own commands. Any other line is script. */
 #include "view/shell/shell.h"
 
-#include "core/registry.h"
 #include "core/dump.h"
+#include "core/registry.h"
 #include "trace/words.h"
 #include "util/strings.h"
+#include "view/phrase.h"
 #include "view/shell/prompt.h"
-#include "view/terminal.h"
 
 static const char manual_help[] =
 	"  alloc a 20 [align=64]  take 20 bytes, and call the block a\n"
