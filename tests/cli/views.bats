@@ -145,6 +145,10 @@ see() {
 	see 'freed 32 at 0'
 	keys Up Up
 	see '^buddy> alloc first 20$'
+	keys C-u 'use b' Tab
+	see '^(b[a-z]+ +){2}b[a-z]+ *$'
+	keys C-u 'r' Tab
+	see '^buddy> rea$'
 	keys C-u quit Enter
 	see '^bump>'
 	keys 'alloc a 20' Enter

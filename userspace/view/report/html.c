@@ -5,6 +5,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include "util/strings.h"
+
 /* Each file of view/page/; rules.mk makes the table. */
 static const struct {
 	const char *name;
@@ -27,11 +29,6 @@ static void put_base64(FILE *out, const u8 *bytes, size_t size)
 		for (size_t i = 0; i < 4; i++)
 			putc_unlocked(i <= count ? digits[group >> (18 - 6 * i) & 63] : '=', out);
 	}
-}
-
-static bool ends_with(const char *name, const char *ending)
-{
-	return !strcmp(strrchr(name, '.') ?: "", ending);
 }
 
 static void put_files(FILE *out, const char *ending)

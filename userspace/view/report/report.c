@@ -9,10 +9,9 @@
  */
 #include "view/report/report.h"
 
-#include <sys/stat.h>
-
 #include "trace/lines.h"
 #include "trace/progress.h"
+#include "util/files.h"
 #include "util/strings.h"
 #include "view/report/html.h"
 #include "view/report/lane.h"
@@ -70,14 +69,14 @@ struct report *report_new(struct source *source, struct alloclab *const *labs, s
 
 void report_free(struct report *report)
 {
-	for (size_t i = 0; report && i < report->count; i++) {
+	if (!report)
+		return;
+	for (size_t i = 0; i < report->count; i++) {
 		replay_free(report->runners[i].replay);
 		lane_destroy(&report->runners[i].lane);
 	}
-	if (report) {
-		free(report->lines.items);
-		free(report->listing.items);
-	}
+	free(report->lines.items);
+	free(report->listing.items);
 	free(report);
 }
 
@@ -179,12 +178,11 @@ static bool list_script(const struct report *report, const char *path, struct ta
 	char why[ALLOCLAB_MESSAGE_MAX];
 	struct lines *lines;
 	struct line line;
-	struct stat file;
 	size_t found = 0;
 	u32 last = 0;
 
-	if (!source_info(report->source)->script || !strcmp(path, "-") || stat(path, &file) ||
-	    !S_ISREG(file.st_mode) || lines_open(path, &lines, why))
+	if (!source_info(report->source)->script || !strcmp(path, "-") || !is_regular(path) ||
+	    lines_open(path, &lines, why))
 		return false;
 	while (lines_next(lines, &line, why) > 0) {
 		bool is_step = found < report->steps && report->lines.items[found] == line.number;

@@ -5,7 +5,6 @@
 #include <histedit.h>
 #include <locale.h>
 #include <signal.h>
-#include <stdint.h>
 #include <unistd.h>
 
 #define HISTORY_LINES 1000
@@ -40,43 +39,37 @@ static const char *prompt_text(EditLine *editor)
 	return prompt_of(editor)->text;
 }
 
-/* Keeps the candidates that start with the word, and returns how many letters they all share. */
-static size_t narrow(candidates_t *candidates, const char *word, size_t length)
+/* How many letters at their start all the words have in common. There is at least one word. */
+static size_t shared_length(const words_t *words)
 {
-	size_t kept = 0, shared = SIZE_MAX;
+	const char *first = words->items[0];
+	size_t shared = strlen(first);
 
-	for (size_t i = 0; i < candidates->count; i++) {
-		char *candidate = candidates->items[i];
-		size_t same = 0;
-
-		if (strncmp(candidate, word, length) != 0) {
-			free(candidate);
-			continue;
-		}
-		candidates->items[kept++] = candidate;
-		while (same < shared && candidate[same] &&
-		       candidate[same] == candidates->items[0][same])
-			same++;
-		shared = same;
+	for_each_word(word, words->items) {
+		while (strncmp(*word, first, shared) != 0)
+			shared--;
 	}
-	candidates->count = kept;
 	return shared;
 }
 
-static unsigned char offer(EditLine *editor, candidates_t *candidates, size_t typed, size_t shared)
+/* Types as much as the matches agree on; or, if that is nothing new, lists them. */
+static unsigned char offer(EditLine *editor, words_t *matches, size_t typed)
 {
-	if (!candidates->count)
+	size_t shared;
+
+	if (!matches->count)
 		return CC_ERROR;
-	if (shared > typed || candidates->count == 1) {
-		candidates->items[0][shared] = '\0';
-		el_insertstr(editor, candidates->items[0] + typed);
-		if (candidates->count == 1)
+	shared = shared_length(matches);
+	if (shared > typed || matches->count == 1) {
+		matches->items[0][shared] = '\0';
+		el_insertstr(editor, matches->items[0] + typed);
+		if (matches->count == 1)
 			el_insertstr(editor, " ");
 		return CC_REFRESH;
 	}
 	putchar('\n');
-	for (size_t i = 0; i < candidates->count; i++)
-		printf("%s  ", candidates->items[i]);
+	for_each_word(match, matches->items)
+		printf("%s  ", *match);
 	putchar('\n');
 	return CC_REDISPLAY;
 }
@@ -86,7 +79,7 @@ static unsigned char complete_word(EditLine *editor, int key)
 	const LineInfo *line = el_line(editor);
 	struct prompt *prompt = prompt_of(editor);
 	const char *word = line->cursor;
-	candidates_t candidates = { 0 };
+	words_t candidates = { 0 }, matches = { 0 };
 	unsigned char action;
 	size_t typed;
 	char *before;
@@ -96,10 +89,13 @@ static unsigned char complete_word(EditLine *editor, int key)
 	typed = line->cursor - word;
 	before = must(strndup(line->buffer, word - line->buffer));
 	prompt->complete(prompt->arg, before, &candidates);
-	action = offer(editor, &candidates, typed, narrow(&candidates, word, typed));
-	while (candidates.count)
-		free(candidates.items[--candidates.count]);
-	free(candidates.items);
+	for_each_word(candidate, candidates.items) {
+		if (!strncmp(*candidate, word, typed))
+			words_add(&matches, "%s", *candidate);
+	}
+	action = offer(editor, &matches, typed);
+	words_free(&matches);
+	words_free(&candidates);
 	free(before);
 	return action;
 }

@@ -4,11 +4,10 @@
 #define ALLOCLAB_VIEW_SHELL_PROMPT_H
 
 #include "trace/lines.h"
-#include "util/memory.h"
+#include "util/word_list.h"
 
-typedef VECTOR(char *) candidates_t;
-/* Adds, from malloc(), each word that may follow `before`, the line up to the word being typed. */
-typedef void completer(void *arg, const char *before, candidates_t *candidates);
+/* Adds each word that may follow `before`, the line up to the word being typed. */
+typedef void completer(void *arg, const char *before, words_t *candidates);
 
 struct prompt;
 

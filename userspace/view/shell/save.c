@@ -2,11 +2,12 @@
 /* Saving scripts. An outbox holds a name and then a script for each save, each ending in a NUL. */
 #include "view/shell/save.h"
 
-#include <unistd.h>
-
 #include "core/text.h"
+#include "util/files.h"
 #include "util/outfile.h"
+#include "util/word_list.h"
 
+/* Not write_whole(), which makes folders: `save ~/demo.al` would leave one called ~. */
 static int write_script(const char *path, const char *script, char *why)
 {
 	struct outfile file;
@@ -48,7 +49,7 @@ int save_script(struct saver *saver, const char *path, bool replace, const char 
 		return explain(why, -EINVAL, "save needs a file's name, as in `save demo.al`");
 	if (!*path || (saver->path && !strcmp(path, saver->path)))
 		path = saver->path;
-	else if (!replace && !access(path, F_OK))
+	else if (!replace && exists(path))
 		return explain(why, -EEXIST, "%s exists; `save! %s` replaces it", path, path);
 	error = saver->outbox ? post_script(saver->outbox, path, script, why) :
 				write_script(path, script, why);
@@ -69,7 +70,7 @@ static void deliver(const char *name, const char *script)
 {
 	char why[ALLOCLAB_MESSAGE_MAX], *path = xstrdup(name);
 
-	for (int copy = 1; !access(path, F_OK); copy++) {
+	for (int copy = 1; exists(path); copy++) {
 		free(path);
 		path = xasprintf("%s.%d", name, copy);
 	}
@@ -83,12 +84,12 @@ static void deliver(const char *name, const char *script)
 void outbox_deliver(const char *outbox)
 {
 	FILE *in = fopen(outbox, "r");
-	VECTOR(char *) parts = { 0 };
+	words_t parts = { 0 };
 	char *part = NULL;
 	size_t size = 0;
 
 	while (in && getdelim(&part, &size, '\0', in) > 0)
-		*vector_push(&parts) = xstrdup(part);
+		words_add(&parts, "%s", part);
 	for (size_t i = 0; i + 1 < parts.count; i += 2) {
 		bool superseded = false;
 
@@ -97,9 +98,7 @@ void outbox_deliver(const char *outbox)
 		if (!superseded && is_plain(parts.items[i]))
 			deliver(parts.items[i], parts.items[i + 1]);
 	}
-	while (parts.count)
-		free(parts.items[--parts.count]);
-	free(parts.items);
+	words_free(&parts);
 	free(part);
 	if (in)
 		fclose(in);

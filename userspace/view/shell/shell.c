@@ -198,30 +198,23 @@ static int run_line(struct shell *shell, const char *line, char *why)
 	return error;
 }
 
-static void offer_allocators(const struct allocator *const *allocators, candidates_t *candidates)
-{
-	for (; *allocators; allocators++)
-		*vector_push(candidates) = xstrdup((*allocators)->name);
-}
-
-static void complete(void *arg, const char *before, candidates_t *candidates)
+static void complete(void *arg, const char *before, words_t *candidates)
 {
 	struct session *session = arg;
 	struct view_names names = names_from(&session->namer);
 	struct word first = next_word(&before);
 
 	if (word_is(first.text, first.length, "use")) {
-		offer_allocators(manual_allocators, candidates);
-		offer_allocators(collectors, candidates);
+		for (u32 i = 0; allocator_builtin(i); i++)
+			words_add(candidates, "%s", allocator_builtin(i)->name);
 	} else if (first.length) {
 		for (u32 name = 0; name < source_info(session->namer.source)->names; name++)
-			*vector_push(candidates) = xstrdup(names.root(names.arg, name));
+			words_add(candidates, "%s", names.root(names.arg, name));
 	} else {
-		for (size_t i = 0; script_words[i]; i++)
-			*vector_push(candidates) = xstrdup(script_words[i]);
+		words_extend(candidates, script_words);
 		for (size_t i = 0; i < ARRAY_SIZE(builtins); i++) {
 			if (builtins[i].help)
-				*vector_push(candidates) = xstrdup(builtins[i].name);
+				words_add(candidates, "%s", builtins[i].name);
 		}
 	}
 }
