@@ -2,7 +2,7 @@
 /* Runs accesses through one level, and classifies its misses. */
 #include "cache/level.h"
 
-/* Accesses go a chunk at a time through each cache in turn: short loops run faster than a long. */
+/* Accesses go a chunk at a time through each cache in turn: short loops beat one long one. */
 #define CHUNK	   1024
 #define CHUNK_ROOM (CHUNK + ACCESS_MAX_SIZE + LOOKAHEAD)
 
@@ -93,22 +93,25 @@ static void judge_in_steps(struct level *level, struct chunk *chunk, const struc
 	}
 }
 
+static void prefetch_below(struct level *level, u64 block)
+{
+	*vector_push(level->below) =
+		(struct access){ block * level->config.line, 1, .prefetch = true };
+}
+
 static void pass_down(struct level *level, const struct chunk *chunk, const struct access *accesses)
 {
-	for (size_t n = 0, first = 0; n < chunk->access_count; first += chunk->spans[n++]) {
+	for (size_t n = 0, first = 0, end; n < chunk->access_count; n++, first = end) {
 		u8 outcomes = 0;
 
-		for (size_t i = first; i < first + chunk->spans[n]; i++)
+		end = first + chunk->spans[n];
+		for (size_t i = first; i < end; i++)
 			outcomes |= chunk->real[i];
 		if (outcomes & TOUCH_MISSED)
 			*vector_push(level->below) = accesses[n];
-		for (size_t i = first; outcomes & TOUCH_PREFETCHED && i < first + chunk->spans[n];
-		     i++)
+		for (size_t i = first; outcomes & TOUCH_PREFETCHED && i < end; i++)
 			if (chunk->real[i] & TOUCH_PREFETCHED)
-				*vector_push(level->below) =
-					(struct access){ (chunk->blocks[i] + 1) *
-								 level->config.line,
-							 1, .prefetch = true };
+				prefetch_below(level, chunk->blocks[i] + 1);
 	}
 }
 

@@ -150,12 +150,24 @@ static u64 slot_offset(u64 object, u64 slot)
 	return object + offsetof(struct gc_object, slot) + slot * sizeof(gc_ref);
 }
 
+/* An object's data follows its slots, and only its header says how many those are. */
+static void use_data(struct locality *locality, u64 object, u64 at, u64 length)
+{
+	const u8 *memory = alloclab_memory(locality->lab);
+	const struct gc_object *header;
+
+	if (!memory) {
+		locality->error = -ENOMEM;
+		return;
+	}
+	header = (const struct gc_object *)(memory + object);
+	sweep(locality, slot_offset(object, header->refs) + at, length);
+}
+
 static void use_object(struct locality *locality, const struct outcome *outcome)
 {
 	const struct alloclab_request *request = &outcome->request;
-	const u8 *memory = alloclab_memory(locality->lab);
 	u64 object = outcome->result.offset;
-	u64 length = request->size;
 
 	switch (request->op) {
 	case ALLOCLAB_NEW:
@@ -170,18 +182,11 @@ static void use_object(struct locality *locality, const struct outcome *outcome)
 		break;
 	case ALLOCLAB_LOAD:
 	case ALLOCLAB_STORE:
-		length = sizeof(u64);
-		/* fall through */
+		use_data(locality, object, request->at, sizeof(u64));
+		break;
 	case ALLOCLAB_READ:
 	case ALLOCLAB_WRITE:
-		if (memory)
-			sweep(locality,
-			      slot_offset(object,
-					  ((const struct gc_object *)(memory + object))->refs) +
-				      request->at,
-			      length);
-		else
-			locality->error = -ENOMEM;
+		use_data(locality, object, request->at, request->size);
 		break;
 	}
 }

@@ -8,19 +8,19 @@
 /* Both patterns visit a rectangle of a matrix, so they have these settings in common. */
 enum { LAYOUT, ROWS, COLUMNS, ELEMENT, PASSES, WALK, PAD, USED };
 
-#define COUNT(preset_) .least = 1, .most = 1 << 24, .preset = (preset_)
+#define HOW_MANY(preset_) .least = 1, .most = 1 << 24, .preset = (preset_)
 
 static const struct setting element = { "element", .least = 1, .most = ACCESS_MAX_SIZE,
 					.preset = 8 };
-static const struct setting passes = { "passes", COUNT(1) };
+static const struct setting passes = { "passes", HOW_MANY(1) };
 
 static const struct setting_list matrix_pattern = {
 	"matrix",
 	{
 		[LAYOUT] =
 			&(const struct setting){ "layout", .choices = CHOICES("rows", "columns") },
-		[ROWS] = &(const struct setting){ "rows", COUNT(256) },
-		[COLUMNS] = &(const struct setting){ "columns", COUNT(256) },
+		[ROWS] = &(const struct setting){ "rows", HOW_MANY(256) },
+		[COLUMNS] = &(const struct setting){ "columns", HOW_MANY(256) },
 		[ELEMENT] = &element,
 		[PASSES] = &passes,
 		[WALK] = &(const struct setting){ "walk", .choices = CHOICES("rows", "columns") },
@@ -33,11 +33,11 @@ static const struct setting_list records_pattern = {
 	"records",
 	{
 		[LAYOUT] = &(const struct setting){ "layout", .choices = CHOICES("aos", "soa") },
-		[ROWS] = &(const struct setting){ "count", COUNT(16384) },
-		[COLUMNS] = &(const struct setting){ "fields", COUNT(8) },
+		[ROWS] = &(const struct setting){ "count", HOW_MANY(16384) },
+		[COLUMNS] = &(const struct setting){ "fields", HOW_MANY(8) },
 		[ELEMENT] = &element,
 		[PASSES] = &passes,
-		[USED] = &(const struct setting){ "used", COUNT(1) },
+		[USED] = &(const struct setting){ "used", HOW_MANY(1) },
 	},
 };
 

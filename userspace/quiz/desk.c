@@ -3,7 +3,7 @@
 #include "quiz/desk.h"
 #include "util/memory.h"
 
-/* No exercise does more in one request. */
+/* Enough for a whole exercise, since some read their events back at the end. */
 #define DESK_EVENTS 256
 
 int desk_letter_at(const struct desk *desk, u64 offset)

@@ -30,30 +30,37 @@ static u64 scaffold(int object)
 	return object == SKETCH_NIL ? ALLOCLAB_NONE : (u64)(SKETCH_ROOTS + object);
 }
 
+static void let(struct desk *desk, u64 root, u64 source)
+{
+	desk_run(desk, (struct alloclab_request){ ALLOCLAB_LET, .root = root, .source = source });
+}
+
+static void set(struct desk *desk, u64 root, u64 slot, u64 source)
+{
+	struct alloclab_request request = { ALLOCLAB_SET, .root = root, .slot = slot,
+					    .source = source };
+
+	desk_run(desk, request);
+}
+
 void sketch_build(struct sketch *sketch, struct desk *desk)
 {
 	for (int object = 0; object < sketch->objects; object++) {
-		struct alloclab_result made = desk_run(
-			desk, (struct alloclab_request){ ALLOCLAB_NEW, .root = scaffold(object),
-							 .size = sketch->bytes[object],
-							 .refs = SKETCH_SLOTS });
+		struct alloclab_request request = { ALLOCLAB_NEW, .root = scaffold(object),
+						    .size = sketch->bytes[object],
+						    .refs = SKETCH_SLOTS };
+		struct alloclab_result made = desk_run(desk, request);
 
 		desk->offsets[object] = made.offset;
 		sketch->sizes[object] = made.size;
 	}
 	for (int object = 0; object < sketch->objects; object++)
 		for (int slot = 0; slot < SKETCH_SLOTS; slot++)
-			desk_run(desk, (struct alloclab_request){
-					       ALLOCLAB_SET, .root = scaffold(object),
-					       .source = scaffold(sketch->slots[object][slot]),
-					       .slot = slot });
+			set(desk, scaffold(object), slot, scaffold(sketch->slots[object][slot]));
 	for (int root = 0; root < SKETCH_ROOTS; root++)
-		desk_run(desk,
-			 (struct alloclab_request){ ALLOCLAB_LET, .root = root,
-						    .source = scaffold(sketch->roots[root]) });
+		let(desk, root, scaffold(sketch->roots[root]));
 	for (int object = 0; object < sketch->objects; object++)
-		desk_run(desk, (struct alloclab_request){ ALLOCLAB_LET, .root = scaffold(object),
-							  .source = ALLOCLAB_NONE });
+		let(desk, scaffold(object), ALLOCLAB_NONE);
 }
 
 void sketch_print(const struct sketch *sketch, const struct desk *desk, FILE *out)

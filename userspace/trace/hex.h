@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reads up to 16 hexadecimal digits at once. A loop over them would be most of a trace's cost. */
+/*
+ * Reads up to 16 hexadecimal digits at once. A loop over them would be most of a trace's cost.
+ *
+ * Unlike cache/digits.h, it must also find where the number starts. Doing that with two 64-bit
+ * words instead of one vector adds a twentieth to the instructions of a whole run.
+ */
 #ifndef ALLOCLAB_TRACE_HEX_H
 #define ALLOCLAB_TRACE_HEX_H
 

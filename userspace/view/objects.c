@@ -2,9 +2,9 @@
 /*
  * A collector's roots and objects, with their references:
  *
- *   roots: p -> @0  q -> @48
- *   @0   48 bytes  count 1  [@48, nil]
- *   @96  32 bytes  count 1  [@96]  unreachable
+ *   roots: p -> @0
+ *         @0    16 bytes  count 1  slots: nil
+ *        @16    16 bytes  count 1  unreachable  slots: @16
  */
 #include "view/picture.h"
 

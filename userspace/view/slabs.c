@@ -37,6 +37,13 @@ static bool slot_in_use(const struct picture *picture, u64 offset)
 	return picture->extents.items[picture_find(picture, offset)].kind != ALLOCLAB_EXTENT_FREE;
 }
 
+static const char *fullness(u64 used, u64 slots)
+{
+	if (used == slots)
+		return "full";
+	return used ? "partial" : "empty";
+}
+
 static void draw_slab(struct picture *picture, const struct alloclab_group *class, u64 offset)
 {
 	struct terminal *terminal = &picture->terminal;
@@ -51,10 +58,7 @@ static void draw_slab(struct picture *picture, const struct alloclab_group *clas
 		if (slot < shown)
 			put(terminal, "%s%d", slot % 8 ? "" : " ", in_use);
 	}
-	put(terminal, "%s  %s", shown < slots ? " ..." : "",
-	    used == slots ? "full" :
-	    used	  ? "partial" :
-			    "empty");
+	put(terminal, "%s  %s", shown < slots ? " ..." : "", fullness(used, slots));
 	end_line(terminal);
 }
 

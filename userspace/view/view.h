@@ -48,9 +48,9 @@ enum view_part {
 int view_draw(struct view *view, unsigned int parts);
 
 /*
- * The map alone, for a caller that keeps its own account of a heap of `size` bytes. The extents
- * are sorted and do not overlap; what they leave out is free. `focus` is an offset to point at, or
- * ALLOCLAB_NONE.
+ * The map and totals, for a caller that keeps its own account of a heap of `size` bytes. The
+ * extents are sorted and do not overlap; what they leave out is free. `focus` is an offset to point
+ * at, or ALLOCLAB_NONE.
  */
 void view_draw_extents(FILE *out, const struct view_names *names, __u64 size,
 		       const struct alloclab_extent *extents, size_t count, __u64 focus);

@@ -75,9 +75,9 @@ static int look(struct watch *watch)
 
 	for (size_t i = 0; i < watch->events.latest.count; i++)
 		note_event(watch, &watch->events.latest.items[i]);
-	return error ?:
-		       watch->events.latest.count ||
-			       memcmp(&before, &watch->stats, sizeof(before)) != 0;
+	if (error)
+		return error;
+	return watch->events.latest.count || memcmp(&before, &watch->stats, sizeof(before)) != 0;
 }
 
 static void draw_heading(const struct watch *watch, struct terminal *terminal)
@@ -118,7 +118,9 @@ static int draw_frame(const struct watch *watch)
 	error = draw_parts(&picture, VIEW_ALL);
 	end_line(&picture.terminal);
 	picture_destroy(&picture);
-	return error ?: fflush(stdout) ? -errno : 0;
+	if (!error && fflush(stdout))
+		error = -errno;
+	return error;
 }
 
 /* Keys come one at a time, Ctrl-C and Ctrl-Z among them, so the screen is always given back. */
@@ -165,7 +167,7 @@ int watch_arena(struct alloclab *lab, unsigned int interval_ms, __u64 frames)
 	if (watch.whole_screen)
 		take_screen(&watch);
 	while (!stopped && (result = look(&watch)) >= 0) {
-		/* The screen may have been resized, so it is drawn whether or not. */
+		/* The screen may have been resized, so it is drawn even with no news. */
 		if (result || watch.whole_screen) {
 			result = draw_frame(&watch);
 			if (result || ++drawn == frames)

@@ -211,27 +211,32 @@ void lane_destroy(struct lane *lane)
 	free(lane->scratch.items);
 }
 
-static int describe_group(const union alloclab_record *record, void *arg)
+static void describe_group(struct tape *tape, const struct alloclab_group *group)
 {
-	tape_number(arg, record->group.group_kind);
-	tape_number(arg, record->group.group);
-	tape_number(arg, record->group.block_size);
-	tape_number(arg, record->group.slab_size);
+	tape_number(tape, group->group_kind);
+	tape_number(tape, group->group);
+	tape_number(tape, group->block_size);
+	tape_number(tape, group->slab_size);
+}
+
+static int visit_group(const union alloclab_record *record, void *tape)
+{
+	describe_group(tape, &record->group);
 	return 0;
 }
 
 /* A bitmap has no groups to walk, but its first bits tell the size of a chunk. */
 static void describe_chunks(struct alloclab *lab, struct tape *tape)
 {
+	struct alloclab_group chunks = { .group_kind = ALLOCLAB_GROUP_CHUNK };
 	union alloclab_record first;
 	u64 cursor = 0;
 
-	if (alloclab_walk(lab, ALLOCLAB_WALK_BITMAP, &cursor, &first, 1) == 1 &&
-	    first.bits.group_kind == ALLOCLAB_GROUP_CHUNK)
-		describe_group(
-			&(union alloclab_record){ .group = { .group_kind = ALLOCLAB_GROUP_CHUNK,
-							     .block_size = first.bits.unit } },
-			tape);
+	if (alloclab_walk(lab, ALLOCLAB_WALK_BITMAP, &cursor, &first, 1) != 1 ||
+	    first.bits.group_kind != ALLOCLAB_GROUP_CHUNK)
+		return;
+	chunks.block_size = first.bits.unit;
+	describe_group(tape, &chunks);
 }
 
 int lane_describe(const struct lane *lane, const char *title, struct tape *tape)
@@ -243,5 +248,5 @@ int lane_describe(const struct lane *lane, const char *title, struct tape *tape)
 	tape_number(tape, info->collected);
 	tape_number(tape, lane->shadow.numbered);
 	describe_chunks(lane->lab, tape);
-	return alloclab_each(lane->lab, ALLOCLAB_WALK_GROUPS, describe_group, tape);
+	return alloclab_each(lane->lab, ALLOCLAB_WALK_GROUPS, visit_group, tape);
 }

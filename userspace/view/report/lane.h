@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * One allocator's part of a report: four tapes with an entry for each step, from step 0, which is
- * the empty arena. The page's lane.js reads them.
+ * the empty arena. The page's lane.js reads them, after the one from lane_describe().
  *
  *   heap     splices; see shadow.h
  *   stories  as bytes: status | phase << 3 | a collection began << 6; the block, from the latest
