@@ -2,7 +2,7 @@
 /** @file The page as a reader drives it: by keys, buttons, the pointer and links. */
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { show } from "./browser.js";
+import { alloclab, show } from "./browser.js";
 import { PAGE_FILE, openReport, page, script } from "./fixture.js";
 
 const LECTURE = [
@@ -153,6 +153,34 @@ test("a collection can be found, and followed copy by copy", async () => {
 		"p @16 moved",
 		"p @128",
 	]);
+});
+
+test("a failure is worded as the terminal words it", async () => {
+	const lines = [
+		...["alloc a 120", "alloc b 16", "alloc c 16", "alloc short 100"],
+		...["free b", "alloc rounded 60", "alloc pieces 70"],
+	];
+	const options = "-a freelist:header=16 --size 128";
+	const told = alloclab(["shell", "--in", "host", ...options.split(" ")], lines.join("\n"));
+	const sentences = [...told.matchAll(/^m(emory is .*)$/gm)].map(([, rest]) => `M${rest}.`);
+
+	assert.equal(sentences.length, 4);
+	await openReport(script(lines), options);
+	for (const sentence of sentences) {
+		await press("f");
+		assert.deepEqual(await text(".failure"), [sentence]);
+	}
+});
+
+test("the legend names only the inks that are in the heap", async () => {
+	await openReport(script(LECTURE), "-a buddy --size 1K", "#step=1");
+	assert.deepEqual(await text(".legend > span"), ["used 200", "wasted 56", "free 768"]);
+});
+
+test("an arena that starts as one free block is drawn before the first request", async () => {
+	await openReport(script(LECTURE), "-a freelist --size 1K");
+	assert.deepEqual(await text(".legend > span"), ["free 1K"]);
+	assert.equal((await placeOf(400)).colour, "219,224,230");
 });
 
 test("an empty script and absurd sizes still make a page", async () => {

@@ -21,7 +21,10 @@ static int measure(const union alloclab_record *record, void *arg)
 	return 0;
 }
 
-/* The two lessons of a failure have different cures, so the line says which it was. */
+/*
+ * The two lessons of a failure have different cures, so the line says which it was. The page's
+ * words.js says the same from its own copy of the heap, which spares its recorder this walk.
+ */
 static void explain_no_memory(struct alloclab *lab, u64 wanted, struct text *text)
 {
 	struct space space = { 0 };

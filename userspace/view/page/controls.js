@@ -7,9 +7,11 @@ import { grouped } from "page/words.js";
 /** @import { Timeline } from "page/timeline.js" */
 /** @import { Zoom } from "page/zoom.js" */
 
-/** Steps a second. The first to play the whole run in about a minute is chosen. */
+/** Steps a second. The first to play the whole run within SECONDS_A_RUN is chosen. */
 const SPEEDS = [1, 3, 10, 100, 1000, 10000, 100000];
 const SECONDS_A_RUN = 90;
+/** The buttons that stop playing. */
+const PAUSING = ["forward", "back", "start", "end", "peak", "failure", "collection"];
 
 export class Controls {
 	/**
@@ -88,18 +90,7 @@ export class Controls {
 	#bind(actions) {
 		/** @type {(action: (typeof actions)[number], shifted: boolean) => void} */
 		const perform = ([id, , act], shifted) => {
-			if (
-				[
-					"forward",
-					"back",
-					"start",
-					"end",
-					"peak",
-					"failure",
-					"collection",
-				].includes(id)
-			)
-				this.#pause();
+			if (PAUSING.includes(id)) this.#pause();
 			act(this.finely.checked !== shifted);
 		};
 

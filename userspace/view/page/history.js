@@ -20,9 +20,9 @@ export class History {
 	 * @param {Tape} tape of splices; see report/shadow.h
 	 * @param {number} count extents on it
 	 * @param {number} steps
-	 * @param {boolean} collected
+	 * @param {{size: number, collected: boolean}} arena
 	 */
-	constructor(tape, count, steps, collected) {
+	constructor(tape, count, steps, { size, collected }) {
 		const room = count + 1 + SCRATCH;
 
 		this.count = count;
@@ -46,6 +46,8 @@ export class History {
 		this.order = new Uint32Array(count);
 		this.born = new Uint32Array(count);
 		this.died = new Uint32Array(count);
+		// Extent 1, the whole arena, is on no tape. It lasts if the empty heap is just like it.
+		this.size[1] = size;
 		this.#replay(tape, steps);
 	}
 

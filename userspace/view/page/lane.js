@@ -31,7 +31,7 @@ export class Lane {
 		this.spec = about.string();
 		this.size = about.number();
 		this.collected = about.number() === 1;
-		this.history = new History(splices, about.number(), steps, this.collected);
+		this.history = new History(splices, about.number(), steps, this);
 		/** @type {GroupInfo[]} */
 		this.groups = about.rest(() => ({
 			kind: about.number(),

@@ -109,25 +109,7 @@ export class Panel {
 		this.map.draw();
 		this.#drawFigures(census);
 		this.#drawStory(census);
-		this.legend.replaceChildren(
-			...INKS.flatMap(({ name, meaning }, ink) =>
-				census.bytes[ink]
-					? [
-							html(
-								"span",
-								"",
-								html("i", `ink-${name}`),
-								`${name === "lost" && this.scene.lane.collected ? "in reserve" : meaning} `,
-								html(
-									"b",
-									"",
-									about(census.bytes[ink]),
-								),
-							),
-						]
-					: [],
-			),
-		);
+		this.#drawLegend(census);
 		this.structure.replaceChildren(...drawStructure(this.scene, census, this.room));
 	}
 
@@ -156,6 +138,23 @@ export class Panel {
 				: figure("now", PHASES[phase]),
 			figure(lane.collected ? "objects" : "blocks", grouped(census.blocks)),
 		);
+	}
+
+	/** @param {Census} census */
+	#drawLegend({ bytes }) {
+		const entries = INKS.map(({ name, meaning }, ink) => {
+			const reserve = name === "lost" && this.scene.lane.collected;
+
+			return html(
+				"span",
+				"",
+				html("i", `ink-${name}`),
+				`${reserve ? "in reserve" : meaning} `,
+				html("b", "", about(bytes[ink])),
+			);
+		});
+
+		this.legend.replaceChildren(...entries.filter((_, ink) => bytes[ink]));
 	}
 
 	/**
@@ -190,8 +189,7 @@ export class Panel {
 			return button;
 		});
 
-		if (first)
-			parts.unshift(html("span", "quiet", `${counted(first, "earlier step")}`));
+		if (first) parts.unshift(html("span", "quiet", counted(first, "earlier step")));
 		else if (story.searched > 1 && this.scene.lane.hasFreeList)
 			parts.unshift(html("span", "", `searched ${story.searched}`));
 		if (later) parts.push(html("span", "quiet", counted(later, "more step")));

@@ -96,7 +96,8 @@ export function describeEvent({ type, detail, offset, size, requested, other }, 
 }
 
 /**
- * Whether memory was short, or only in pieces.
+ * Whether memory was short, or only in pieces, as view/explain.c tells it. To record that sentence
+ * would take a walk of the whole heap at each failure, and a run may have thousands.
  * @param {number} wanted
  * @param {Census} census
  */
