@@ -4,7 +4,8 @@
 
 /* With this many holes in the top bin, which of them is largest hardly moves a ratio. */
 #define MOST_MEASURED 256
-#define WALK_OVER     (1ULL << 40)
+/* A cursor at which no hole can start. */
+#define WALK_OVER (1ULL << 40)
 
 static u64 bin_least(u64 bin)
 {

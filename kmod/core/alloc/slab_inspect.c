@@ -2,12 +2,15 @@
 /* Looking at a slab heap without changing it: its slots, its lists and bitmaps, and its check. */
 #include "core/alloc/slab.h"
 
+/* Bits of a cursor: set once a walk has gone on to the heap beneath; where a class is kept. */
 #define INNER_FLAG  56
 #define CLASS_SHIFT 40
 
 static u64 free_slots(const struct slab_class *class)
 {
-	return (u64) class->slabs * class->slots - class->live;
+	u64 slabs = class->slabs;
+
+	return slabs * class->slots - class->live;
 }
 
 static void describe_slot(struct slabs *slabs, u64 page, u32 slot, struct alloclab_extent *extent)
@@ -97,7 +100,9 @@ static bool next_free_slot(struct heap *heap, u64 *cursor, union alloclab_record
 	u64 last = *cursor & low_bits(CLASS_SHIFT);
 
 	for (u64 index = *cursor >> CLASS_SHIFT; index < slabs->classes; index++, last = 0) {
-		if (next_slot_in_class(slabs, &slabs->class[index], &last, &record -> extent)) {
+		struct slab_class *class = &slabs->class[index];
+
+		if (next_slot_in_class(slabs, class, &last, &record->extent)) {
 			*cursor = index << CLASS_SHIFT | last;
 			return true;
 		}
@@ -133,8 +138,8 @@ bool slab_next_bits(struct heap *heap, u64 *cursor, union alloclab_record *recor
 	bits->group = extent.size;
 	bits->count = smaller(64, class_at(slabs, page)->slots - slot);
 	for (u32 i = 0; i < bits->count; i++)
-		bits->bits |= (u64)!bitset_has(&slabs->free, first_bit(slabs, page) + slot + i)
-			      << i;
+		if (!bitset_has(&slabs->free, first_bit(slabs, page) + slot + i))
+			bits->bits |= 1ULL << i;
 	*cursor = bits->offset + bits->count * bits->unit;
 	return true;
 }

@@ -3,7 +3,15 @@
 #include "core/alloc/allocators.h"
 #include "core/registry.h"
 
+/* clang-format off */
 const struct allocator *const manual_allocators[] = {
-	&bump_allocator,  &pool_allocator, &freelist_allocator, &bitmap_allocator,
-	&buddy_allocator, &slab_allocator, &segfit_allocator,	NULL,
+	&bump_allocator,
+	&pool_allocator,
+	&freelist_allocator,
+	&bitmap_allocator,
+	&buddy_allocator,
+	&slab_allocator,
+	&segfit_allocator,
+	NULL,
 };
+/* clang-format on */

@@ -28,8 +28,9 @@ static void collect(struct gc *gc)
 
 static const char *check(struct gc *gc)
 {
-	return gc->mutator.top == gc->mutator.held.granted ? NULL :
-							     "there is a gap between objects";
+	if (gc->mutator.top != gc->mutator.held.granted)
+		return "there is a gap between objects";
+	return NULL;
 }
 
 const struct collector compact_collector = {

@@ -38,7 +38,7 @@ struct gc {
 	u64 indexed;  /* `starts` lacks the objects from here to mutator.top: see gc_catch_up() */
 	u64 boundary; /* where space 1 starts, in a collector that has two */
 
-	/* Sets of references, but for the last. */
+	/* The first three are sets of references. */
 	struct bitset starts;	  /* every object */
 	struct bitset marks;	  /* the grey and the black */
 	struct bitset greys;	  /* the grey */
@@ -146,7 +146,7 @@ static inline bool gc_is_condemned(const struct gc *gc, gc_ref ref)
 
 #define GC_WORK_PER_YIELD 4096
 
-/* All long loops come through here, so this is also where the kernel gets to run other tasks. */
+/* A long collection does much work, so this is also where the kernel gets to run other tasks. */
 static __always_inline void gc_work(struct gc *gc, u64 units)
 {
 	if (gc->work % GC_WORK_PER_YIELD + units >= GC_WORK_PER_YIELD)
@@ -223,10 +223,10 @@ static inline void gc_show_colour(struct gc *gc, gc_ref ref, enum gc_colour colo
 			 .size = size_at(gc, ref));
 }
 
+/* Up to this many bytes, which is most objects, a loop is quicker than a call of memmove(). */
 #define GC_SMALL_COPY 64
 
-/* Lowest granule first, so a copy may overlap its original from below. Most are too small for
- * memmove(). */
+/* Lowest granule first, so a copy may overlap its original from below. */
 static __always_inline void gc_copy(struct gc *gc, gc_ref to, gc_ref from, u64 size)
 {
 	const u64 *original = (const u64 *)object_at(gc, from);

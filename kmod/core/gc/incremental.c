@@ -152,10 +152,7 @@ static gc_ref allocate(struct gc *gc, u64 *size)
 	gc_ref ref;
 
 	keep_pace(gc, *size);
-	/*
-	 * If the heap is full, the sweep is still lazy: it goes only as far as this request
-	 * needs.
-	 */
+	/* Even in a full heap the sweep is lazy: it goes only as far as this request needs. */
 	while (!(ref = gc_take(gc, size)) && in_cycle(gc))
 		step(gc, pacing(gc)->quantum);
 	if (!ref) {

@@ -27,8 +27,7 @@ typedef __u32 gc_ref;
 struct gc_object {
 	__u32 refs;
 	__u32 bytes;
-	/* The collector's own: a reference count; or, only while it collects, a cursor or an
-	 * address. */
+	/* The collector's own: a count; or, only while it collects, a cursor or an address. */
 	__u32 word;
 	gc_ref slot[];
 };

@@ -144,10 +144,7 @@ static void stats(struct gc *gc, struct alloclab_stats *stats)
 	struct refcount *refcount = counting(gc);
 	u64 most_held = larger(stats->at_peak.granted_bytes, stats->now.granted_bytes);
 
-	/*
-	 * With cycles=on a dead ring is no leak: it is garbage that waits for the next
-	 * collection.
-	 */
+	/* With cycles=on a dead ring is no leak, but garbage that awaits the next collection. */
 	if (refcount->may_have_leaked && !gc->heap->spec.value[CYCLES])
 		refcount->leaked = find_leaks(gc);
 	refcount->may_have_leaked = false;

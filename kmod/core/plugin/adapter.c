@@ -12,6 +12,8 @@
 #include "core/random.h"
 #include "core/registry.h"
 
+enum { OPTION };
+
 struct adapter {
 	struct plugin_memory memory;
 	struct live live;
@@ -116,8 +118,8 @@ struct contents {
 static struct contents contents_of(struct heap *heap, u64 offset, u64 size)
 {
 	u64 body = size > 16 ? align_up(size - 16, PLUGIN_WORD) : 0;
-	struct contents sums = { .tail = random_stir(0, heap->memory + offset + body,
-						     size - body) };
+	const u8 *tail = heap->memory + offset + body;
+	struct contents sums = { .tail = random_stir(0, tail, size - body) };
 
 	for (u64 at = offset; at < offset + body; at += PLUGIN_WORD) {
 		sums.body ^= READ_ONCE(*(u64 *)(heap->memory + at));
@@ -229,6 +231,8 @@ static int adapter_setup(struct heap *heap)
 {
 	const struct plugin *plugin = plugin_of(heap);
 	struct adapter *adapter = adapter_of(heap);
+	u64 option = heap->spec.value[OPTION];
+	struct plugin_call init = { "my_init", 2, { heap->size, option }, .is_void = true };
 	int error;
 
 	live_init(&adapter->live, adapter->sets, heap->size);
@@ -239,9 +243,7 @@ static int adapter_setup(struct heap *heap)
 	if (!error && plugin->has_metadata)
 		error = give_metadata(heap);
 	if (!error)
-		call(heap, heap->size,
-		     (struct plugin_call){
-			     "my_init", 2, { heap->size, heap->spec.value[0] }, .is_void = true });
+		call(heap, heap->size, init);
 	return error;
 }
 
@@ -264,7 +266,7 @@ static int adapter_configure(struct spec *spec, char *why)
 }
 
 static const struct setting settings[] = {
-	{ "option", "passed to my_init()", .most = U32_MAX },
+	[OPTION] = { "option", "passed to my_init()", .most = U32_MAX },
 	{ NULL },
 };
 
