@@ -23,7 +23,7 @@ static u64 top; /* nothing from here up is in use */
 
 static u32 bins[BINS]; /* each list's first block, or 0 */
 
-/* One bin for each size up to 256, then four for each doubling. */
+/* One bin for each size below 256, then four for each doubling. */
 static u32 bin_for(u64 size)
 {
 	u32 high = 63 - __builtin_clzll(size);
@@ -36,10 +36,7 @@ static void unlist(u64 block, u64 size)
 {
 	u64 next = load(block + 8), prev;
 
-	/*
-	 * A first block's prev is never read, which saves a store each time a block becomes
-	 * first.
-	 */
+	/* A first block's prev is never read, which saves a store when a block becomes first. */
 	if (bins[bin_for(size)] == block) {
 		bins[bin_for(size)] = next;
 		return;

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * `peek OFFSET [TEXT]` prints the text at an offset of the arena called mine, or writes it
- * there.
- */
+/* `peek OFFSET [TEXT]` prints the text at an offset of the arena called mine, or writes it. */
 #include <err.h>
 #include <fcntl.h>
 #include <stdio.h>

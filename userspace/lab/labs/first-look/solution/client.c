@@ -86,6 +86,7 @@ static void put(const char *text)
 int main(int argc, char **argv)
 {
 	__u64 offset = argc == 3 ? strtoull(argv[2], NULL, 0) : 0;
+	struct alloclab_request free_it = { .op = ALLOCLAB_FREE, .block = offset };
 
 	if (argc != 3)
 		errx(2, "usage: client put TEXT | get OFFSET | free OFFSET");
@@ -95,8 +96,6 @@ int main(int argc, char **argv)
 	else if (!strcmp(argv[1], "get"))
 		puts(map_arena() + offset);
 	else
-		printf("%u\n",
-		       run((struct alloclab_request){ .op = ALLOCLAB_FREE, .block = offset })
-			       .status);
+		printf("%u\n", run(free_it).status);
 	return 0;
 }

@@ -25,10 +25,7 @@ static void add(__u32 key, __u64 amount)
 	// SOLUTION END
 }
 
-/*
- * depot_unlock() fires this tracepoint. Its arguments are the blocks taken, and the blocks
- * given.
- */
+/* depot_unlock() fires this tracepoint. Its arguments are the blocks taken, and those given. */
 SEC("raw_tp/depot_trip")
 int count_trip(struct bpf_raw_tracepoint_args *context)
 {

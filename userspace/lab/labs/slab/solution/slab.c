@@ -35,8 +35,8 @@ u64 my_metadata(u64 heap_size)
 void my_init(u64 heap_size, u64 option)
 {
 	pages = heap_size / PAGE;
-	for (u64 class = 0; class < CLASSES; class ++)
-		partial[class] = NONE;
+	for (u64 i = 0; i < CLASSES; i++)
+		partial[i] = NONE;
 }
 
 /* ---- The page allocator, which is given ---- */
@@ -74,7 +74,7 @@ static u64 class_for(u64 size)
 	u64 class = 0;
 
 	while (16ULL << class < size)
-		class ++;
+		class += 1;
 	return class;
 	// SKELETON: return 0; /* TODO, step 1 */
 	// SOLUTION END
