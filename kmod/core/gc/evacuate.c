@@ -73,8 +73,12 @@ u64 gc_evacuate(struct gc *gc, u64 from, u64 to, struct gc_tally others)
 	gc_visit(gc, GC_NIL, forward, &evacuation);
 	if (gc->collector->sets & GC_REMEMBERED)
 		forward_remembered(gc, &evacuation);
-	for (u64 scan = to; scan < evacuation.free; scan += size_at(gc, gc_ref_at(scan)))
+	for (u64 scan = to; scan < evacuation.free; scan += size_at(gc, gc_ref_at(scan))) {
 		gc_visit(gc, gc_ref_at(scan), forward, &evacuation);
+		/* Passing an object with no slots is no work, but millions may lie in a row. */
+		if (!object_at(gc, gc_ref_at(scan))->refs)
+			env_yield();
+	}
 
 	if (env_watched(gc->heap->books->log))
 		show_garbage(gc, &evacuation);
