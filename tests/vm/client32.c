@@ -1,10 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A 32-bit x86 client. It has no C library, so building it needs no second one. */
-#include <asm/unistd_32.h>
-#include <linux/fcntl.h>
-
+/* A 32-bit client. It has no C library, so building it needs no second one. */
 #include "uapi/alloclab.h"
 
+/* These are the same on both architectures. */
+enum { SYS_EXIT = 1, SYS_OPEN = 5, SYS_IOCTL = 54, READ_AND_WRITE = 2 };
+
+#ifdef __arm__
+static long call(long number, long first, long second, void *third)
+{
+	register long r7 __asm__("r7") = number, r0 __asm__("r0") = first;
+	register long r1 __asm__("r1") = second, r2 __asm__("r2") = (long)third;
+
+	__asm__ volatile("svc #0" : "+r"(r0) : "r"(r7), "r"(r1), "r"(r2) : "memory");
+	return r0;
+}
+#else
 static long call(long number, long first, long second, void *third)
 {
 	__asm__ volatile("int $0x80"
@@ -13,6 +23,7 @@ static long call(long number, long first, long second, void *third)
 			 : "memory");
 	return number;
 }
+#endif
 
 static struct alloclab_ioc_arena arena = { sizeof(arena), .size = 1024, .spec = "buddy" };
 static struct alloclab_request requests[] = { { ALLOCLAB_ALLOC, .size = 100 },
@@ -26,23 +37,23 @@ static struct alloclab_ioc_stats stats = { sizeof(stats) };
 /* Returns the number of the step that failed. */
 static int use_device(void)
 {
-	long fd = call(__NR_open, (long)ALLOCLAB_DEVICE, O_RDWR, 0);
+	long fd = call(SYS_OPEN, (long)ALLOCLAB_DEVICE, READ_AND_WRITE, 0);
 
 	batch.requests = (unsigned long)requests;
 	batch.results = (unsigned long)results;
 	walk.records = (unsigned long)records;
-	if (call(__NR_ioctl, fd, ALLOCLAB_IOC_CREATE, &arena))
+	if (call(SYS_IOCTL, fd, ALLOCLAB_IOC_CREATE, &arena))
 		return 1;
-	if (call(__NR_ioctl, fd, ALLOCLAB_IOC_BATCH, &batch) != 2 || results[1].offset != 128)
+	if (call(SYS_IOCTL, fd, ALLOCLAB_IOC_BATCH, &batch) != 2 || results[1].offset != 128)
 		return 2;
-	if (call(__NR_ioctl, fd, ALLOCLAB_IOC_WALK, &walk) != 2 || records[1].extent.size != 32)
+	if (call(SYS_IOCTL, fd, ALLOCLAB_IOC_WALK, &walk) != 2 || records[1].extent.size != 32)
 		return 3;
-	if (call(__NR_ioctl, fd, ALLOCLAB_IOC_STATS, &stats) || stats.stats.allocs != 2)
+	if (call(SYS_IOCTL, fd, ALLOCLAB_IOC_STATS, &stats) || stats.stats.allocs != 2)
 		return 4;
 	return 0;
 }
 
 void _start(void)
 {
-	call(__NR_exit, use_device(), 0, 0);
+	call(SYS_EXIT, use_device(), 0, 0);
 }

@@ -225,9 +225,7 @@ TEST(a_killed_client_leaks_nothing)
 	assert_true(is_sound(watcher));
 }
 
-#ifdef __x86_64__
 TEST(a_32_bit_client_works)
 {
 	assert_int_equal(system("./client32"), 0);
 }
-#endif

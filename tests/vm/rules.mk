@@ -12,11 +12,12 @@ $(BUILD)/tests/module: $(MODULE_TEST_SOURCES:%.c=$(BUILD)/obj/%.o) $(STATIC_LIB)
 	$(call step,LINK)
 	$(Q)$(LINK) $^ $(LDLIBS) -lcmocka -o $@
 
-ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine)),)
 $(BUILD)/tests/module: | $(BUILD)/tests/client32
-endif
 
+# gcc for arm64 cannot make 32-bit code, though its linker can link it.
+ON_ARM = $(findstring aarch64,$(shell $(CC) -dumpmachine))
 $(BUILD)/tests/client32: tests/vm/client32.c kmod/uapi/alloclab.h
 	$(call step,CC)
-	$(Q)$(CC) -m32 -nostdlib -static -fno-pie -fno-stack-protector -O2 $(WARNINGS) -Ikmod \
-		-idirafter /usr/include/x86_64-linux-gnu $< -o $@
+	$(Q)$(CLANG) --target=$(if $(ON_ARM),armv7a-linux-gnueabi,i386-linux-gnu) -fno-pie \
+		-fno-stack-protector -fno-unwind-tables -O2 $(WARNINGS) -Ikmod $(ASM_HEADERS) -c $< -o $@.o
+	$(Q)$$($(CC) -print-prog-name=ld) -m $(if $(ON_ARM),armelf_linux_eabi,elf_i386) $@.o -o $@

@@ -3,6 +3,8 @@
 
 CLANG ?= clang
 BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin" command -v bpftool || echo bpftool)
+# A target with no <asm/types.h> of its own, such as bpf, borrows this machine's.
+ASM_HEADERS = -idirafter /usr/include/$$(uname -m)-linux-gnu
 SKELETON := $(BUILD)/counters.skel.h
 
 ifdef LINUX
@@ -11,11 +13,10 @@ GENERATED += $(SKELETON)
 $(call objects,userspace/bpf/counters.c): $(SKELETON)
 endif
 
-# The bpf target has no <asm/types.h> of its own, so it borrows this machine's.
 $(BUILD)/counters.bpf.o: userspace/bpf/counters.bpf.c
 	$(call step,BPF)
 	$(Q)$(CLANG) -target bpf -O2 -g -Wall $(WERROR) -D__linux__ -Ikmod -Iuserspace \
-		-idirafter /usr/include/$$(uname -m)-linux-gnu -MMD -MP -c $< -o $@
+		$(ASM_HEADERS) -MMD -MP -c $< -o $@
 
 # Linking drops the DWARF, and keeps the BTF that describes the maps.
 $(SKELETON): $(BUILD)/counters.bpf.o

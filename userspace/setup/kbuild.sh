@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Running Kbuild on a folder outside the kernel's tree, for the two scripts that build modules.
+# Running Kbuild, for the scripts that build kernels and modules.
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd -P)
 # shellcheck source=userspace/setup/cache.sh
@@ -31,15 +31,20 @@ triplet() {
 	if [[ $1 == arm64 ]]; then echo aarch64-linux-gnu; else echo x86_64-linux-gnu; fi
 }
 
+# choose_compiler ARCH: sets the caller's `cross` to make's arguments, and `prefix` to its tools'.
+choose_compiler() {
+	cross=() prefix=
+	[[ $1 != "$(native_arch)" ]] || return 0
+	"$here/packages" --check cross
+	prefix=$(triplet "$1")-
+	cross=("ARCH=${1/amd64/x86}" "CROSS_COMPILE=$prefix")
+}
+
 # kbuild TREE FOLDER ARGUMENTS...: messages name files as the user knows them, without FOLDER.
 # Modules get no BTF, which would need the kernel's vmlinux and is no use to raw tracepoints.
 kbuild() {
-	local line arch cross=()
-	arch=$(tree_arch "$1")
-	if [[ $arch != "$(native_arch)" ]]; then
-		"$here/packages" --check cross
-		cross=("ARCH=${arch/amd64/x86}" "CROSS_COMPILE=$(triplet "$arch")-")
-	fi
+	local line cross prefix
+	choose_compiler "$(tree_arch "$1")"
 	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u CFLAGS -u CPPFLAGS -u LDFLAGS \
 		make -s -C "$1" "-j$(nproc)" "M=$2" CONFIG_DEBUG_INFO_BTF_MODULES= "${cross[@]}" \
 		"${@:3}" modules 2>&1 |
