@@ -11,7 +11,7 @@
 
 static void skip_blanks(const char **at)
 {
-	*at += strspn(*at, " \t\r");
+	*at += strspn(*at, " \t");
 }
 
 static size_t word_length(const char **at)
@@ -161,11 +161,15 @@ static const struct verb {
 	{ "step", ALLOCLAB_STEP, take_size, " WORK" },
 };
 
+/* LF, CRLF or CR. */
 static bool take_line_end(const char **at)
 {
+	bool returned;
+
 	if (take_char(at, '#'))
-		*at = strchrnul(*at, '\n');
-	return take_char(at, '\n') || !**at;
+		*at += strcspn(*at, "\r\n");
+	returned = take_char(at, '\r');
+	return take_char(at, '\n') || returned || !**at;
 }
 
 bool request_line_read(const char **text, struct alloclab_request *request, struct text *complaint)

@@ -71,6 +71,7 @@ TEST(requests_are_read_as_people_type_them)
 	static const char *const typed[] = {
 		"alloc 1024",		"alloc 1k\r\n",	       "\357\273\277alloc 1KiB\n",
 		"  ALLOC\t0x400  \n\n", "# a\nalloc 1K # b\n", "Alloc 1K Align = 16\n",
+		"# a\ralloc 1K\r",
 	};
 
 	arena = create("buddy", KiB, 0);
