@@ -15,6 +15,21 @@ load lab.bash
 	jq -e 'length == 2' kernel.json
 }
 
+@test "one module serves two arenas side by side, each with its own statics" {
+	cat >mine.c <<-'END'
+		#include "alloclab_plugin.h"
+		static u64 next, step = 16;
+		void my_init(u64 size, u64 option) { step <<= option; }
+		u64 my_alloc(u64 size) { return next += step; }
+		void my_free(u64 offset) {}
+	END
+	printf 'alloc %s 1\n' a b c >three.al
+	for home in host kernel; do
+		alloclab report three.al -a ./mine.c -a ./mine.c:option=2 --size 1K --in $home -o $home.html
+	done
+	cmp host.html kernel.html
+}
+
 @test "in the kernel, a null dereference or an endless walk fails only its own test" {
 	solved buddy
 	plant buddy.c 's/^\tu64 offset = 0;/\tu64 *volatile none = 0, offset = heap_size == 176 ? *none : 0;/

@@ -5,6 +5,7 @@
 #include "cli/target.h"
 #include "core/registry.h"
 #include "lab/plugin.h"
+#include "util/word_list.h"
 #include "vm/vm.h"
 
 bool target_option(struct target *target, int option)
@@ -54,28 +55,38 @@ static int check_spec(const char *string, enum alloclab_home home, char *why)
 	return error;
 }
 
+/* Refuses a bad SPEC before a guest boots. A file may be given twice, but is loaded once. */
+static int prepare_spec(const char *spec, words_t *modules, char *why)
+{
+	const char *module;
+	int error;
+
+	if (!plugin_is_named(spec))
+		return check_spec(spec, ALLOCLAB_HOST, why);
+	error = plugin_module(spec, &module, why);
+	if (!error && !words_have(modules, module))
+		words_add(modules, "%s", module);
+	return error;
+}
+
 static int run_in_guest(const struct target *target, char **argv, const char *output)
 {
-	const char **modules = xcalloc(target->specs.count + 1, sizeof(*modules));
-	struct vm_options options = { .modules = modules, .get = CHOICES(output) };
+	struct vm_options options = { .get = CHOICES(output) };
 	char why[ALLOCLAB_MESSAGE_MAX];
-	size_t count = 0;
+	words_t modules = { 0 };
 	int status = 0;
 
-	for (size_t i = 0; i < target->specs.count && !status; i++) {
-		const char *spec = target->specs.items[i];
-
-		if (plugin_is_named(spec) ? plugin_module(spec, &modules[count++], why) :
-					    check_spec(spec, ALLOCLAB_HOST, why))
+	for (size_t i = 0; i < target->specs.count && !status; i++)
+		if (prepare_spec(target->specs.items[i], &modules, why))
 			status = cli_error("%s", why);
-	}
+	options.modules = words_of(&modules);
 	/* The arena, its metadata, and room for the guest itself. */
 	if (target->size > 256 << 20)
 		options.memory = 2 * target->size + (1ULL << 30);
 	if (output && !strcmp(output, "-"))
 		options.get = NULL;
 	status = status ?: vm_rerun(&options, argv);
-	free(modules);
+	words_free(&modules);
 	return status;
 }
 

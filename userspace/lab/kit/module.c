@@ -3,7 +3,8 @@
  * What makes a student's file a kernel module that registers itself. The build defines
  * PLUGIN_NAME, and HAS_METADATA and HAS_REALLOC as 0 or 1.
  *
- * A module has one copy of the student's static variables, so it serves one arena at a time.
+ * A module has one set of the student's static variables, and each arena needs its own. So arenas
+ * take turns, and the variables are swapped whenever the turn passes, as in a context switch.
  */
 #include <linux/slab.h>
 
@@ -15,32 +16,56 @@ static_assert(META == PLUGIN_META && NONE == ALLOCLAB_NONE);
 /* The student's static variables are linked between module_start.c and module_end.c. */
 extern u8 data_start[], data_end[], bss_start[], bss_end[];
 
-static struct plugin_memory *serving;
-static u8 *first_data;
+struct context {
+	struct plugin_memory *memory;
+	u8 statics[]; /* .data and then .bss, while it is another's turn */
+};
+
+static struct context *fresh; /* as the module was loaded */
+static struct context *serving;
+static DEFINE_SPINLOCK(turn); /* guards `serving` and the student's variables */
 
 /* KASAN would take a walk from one variable to the next for an overflow. */
 static __no_sanitize_address void copy_bytes(volatile u8 *to, const volatile u8 *from, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
-		to[i] = from ? from[i] : 0;
+		to[i] = from[i];
 }
 
-static void panic_if_stuck(void)
+static size_t context_bytes(void)
 {
-	if (serving->accesses > serving->budget + 100000)
-		panic("%s", serving->fault);
+	return sizeof(struct context) + (data_end - data_start) + (bss_end - bss_start);
+}
+
+static void save(struct context *context)
+{
+	copy_bytes(context->statics, data_start, data_end - data_start);
+	copy_bytes(context->statics + (data_end - data_start), bss_start, bss_end - bss_start);
+}
+
+static void restore(const struct context *context)
+{
+	copy_bytes(data_start, context->statics, data_end - data_start);
+	copy_bytes(bss_start, context->statics + (data_end - data_start), bss_end - bss_start);
+}
+
+static struct plugin_memory *memory_unless_stuck(void)
+{
+	struct plugin_memory *memory = serving->memory;
+
+	if (memory->accesses > memory->budget + 100000)
+		panic("%s", memory->fault);
+	return memory;
 }
 
 u64 alloclab_load(u64 offset, u32 line)
 {
-	panic_if_stuck();
-	return plugin_load(serving, offset, line);
+	return plugin_load(memory_unless_stuck(), offset, line);
 }
 
 void alloclab_store(u64 offset, u64 value, u32 line)
 {
-	panic_if_stuck();
-	plugin_store(serving, offset, value, line);
+	plugin_store(memory_unless_stuck(), offset, value, line);
 }
 
 void alloclab_print(const char *format, ...)
@@ -54,23 +79,26 @@ void alloclab_print(const char *format, ...)
 
 static int glue_open(const struct plugin *plugin, struct plugin_memory *memory, void **copy)
 {
-	if (cmpxchg(&serving, NULL, memory))
-		return -EBUSY;
-	copy_bytes(data_start, first_data, data_end - data_start);
-	copy_bytes(bss_start, NULL, bss_end - bss_start);
-	*copy = memory;
+	struct context *context = kmemdup(fresh, context_bytes(), GFP_KERNEL);
+
+	if (!context)
+		return -ENOMEM;
+	context->memory = memory;
+	*copy = context;
 	return 0;
 }
 
 static void glue_close(void *copy)
 {
-	smp_store_release(&serving, NULL);
+	spin_lock(&turn);
+	if (serving == copy)
+		serving = NULL;
+	spin_unlock(&turn);
+	kfree(copy);
 }
 
-static u64 glue_call(void *copy)
+static u64 call_student(const struct plugin_call *call)
 {
-	const struct plugin_call *call = &serving->call;
-
 	if (!strcmp(call->function, "my_alloc"))
 		return my_alloc(call->argument[0]);
 	if (HAS_REALLOC && !strcmp(call->function, "my_realloc"))
@@ -82,6 +110,22 @@ static u64 glue_call(void *copy)
 	else
 		my_init(call->argument[0], call->argument[1]);
 	return 0;
+}
+
+static u64 glue_call(void *copy)
+{
+	u64 result;
+
+	spin_lock(&turn);
+	if (serving != copy) {
+		if (serving)
+			save(serving);
+		serving = copy;
+		restore(serving);
+	}
+	result = call_student(&serving->memory->call);
+	spin_unlock(&turn);
+	return result;
 }
 
 static struct plugin plugin = {
@@ -97,20 +141,20 @@ static int __init glue_init(void)
 {
 	int error;
 
-	first_data = kmalloc(data_end - data_start, GFP_KERNEL);
-	if (!first_data)
+	fresh = kzalloc(context_bytes(), GFP_KERNEL);
+	if (!fresh)
 		return -ENOMEM;
-	copy_bytes(first_data, data_start, data_end - data_start);
+	save(fresh);
 	error = plugin_register(&plugin);
 	if (error)
-		kfree(first_data);
+		kfree(fresh);
 	return error;
 }
 
 static void __exit glue_exit(void)
 {
 	plugin_unregister(&plugin);
-	kfree(first_data);
+	kfree(fresh);
 }
 
 module_init(glue_init);
