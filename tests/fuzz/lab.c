@@ -2,6 +2,7 @@
 /* A lab's data files, and what students hand in. Both are read from a scratch folder. */
 #include "fuzz.h"
 #include "grade/copies.h"
+#include "lab/jail.h"
 #include "lab/student.h"
 
 static struct jail scratch;

@@ -3,7 +3,7 @@
 #include <glob.h>
 
 #include "fuzz.h"
-#include "util/files.h"
+#include "lab/student.h"
 
 int main(void)
 {
