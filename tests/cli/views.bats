@@ -10,16 +10,11 @@ say() {
 	read -ra options <<<"$1"
 	shift
 	run env COLUMNS="${WIDTH:-80}" alloclab shell --in host "${options[@]}" < <(printf '%s\n' "$@")
-	last=${output##*$'\n'+([a-z])> }
+	last=$(awk 'sub(/^[a-z.]+> /, "") { reply = "" } { reply = reply $0 "\n" } END { printf "%s", reply }' <<<"$output")
 }
 
 # Succeeds if the last reply has a line that matches.
 has() { grep -qE -- "$1" <<<"$last" || { echo "no /$1/ in:"$'\n'"$last" && false; }; }
-
-setup() {
-	shopt -s extglob
-	enter_scratch
-}
 
 teardown() { if [ -S tmux.socket ]; then tmux -S tmux.socket kill-server 2>/dev/null || true; fi; }
 
