@@ -13,3 +13,6 @@ alloclab-y := $(patsubst $(src)/%.c,%.o,$(sort $(sources)))
 ccflags-y := -I$(src)/kmod -std=gnu11 -Wno-declaration-after-statement
 # Reports and debuggers name a file as the checkout does, wherever it was built.
 ccflags-y += -ffile-prefix-map=$(src)/=
+
+# A second module, for the guests themselves.
+obj-$(if $(CONFIG_X86),m) += kmod/guest/stale_code.o

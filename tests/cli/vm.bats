@@ -70,6 +70,30 @@ vm() { alloclab vm --cpus 1 --timeout 300 "$@"; }
 	[[ $output == *'the guest hung'*'soft lockup'*'[spin]'* ]]
 }
 
+@test "switching a static key under other CPUs' feet does not panic an emulated guest" {
+	cat >flip.c <<-'END'
+		#include <linux/kthread.h>
+		#include <linux/module.h>
+		#define EIGHT(x) x x x x x x x x
+		static DEFINE_STATIC_KEY_FALSE(key);
+		static int spin(void *unused)
+		{
+			for (;;) { EIGHT(if (static_branch_unlikely(&key)) barrier();) cond_resched(); }
+			return 0;
+		}
+		static int __init flip(void)
+		{
+			for (int i = 0; i < 3; i++) kthread_run(spin, NULL, "spin");
+			for (int i = 0; i < 100; i++) { static_branch_inc(&key); static_branch_dec(&key); }
+			return 0;
+		}
+		module_init(flip);
+		MODULE_LICENSE("GPL");
+	END
+	"$ROOT/userspace/setup/extra-module" stock flip.ko flip.c
+	vm --cpus 4 --strict --module flip.ko -- true
+}
+
 @test "a module built from any folder loads, and its warning fails a strict run" {
 	mkdir 'my work'
 	echo '#define NOISE "on purpose"' >'my work/noise.h'

@@ -19,8 +19,9 @@
 enum part {
 	PART_ARCH,
 	PART_IMAGE,
-	PART_SYMBOLS, /* vmlinux; like the drivers, it need not exist */
-	PART_DRIVERS,
+	PART_SYMBOLS,	  /* vmlinux; like the drivers, it need not exist */
+	PART_DRIVERS,	  /* the kernel's own */
+	PART_OUR_DRIVERS, /* from kmod/guest */
 	PART_MODULE,
 	PART_PROGRAMS, /* the folder of alloclab, its helpers and init */
 	PART_SYSROOT,  /* where the libraries that they need are found */

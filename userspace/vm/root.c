@@ -152,6 +152,7 @@ static void add_everything(struct root *root)
 	add_program(root, "/usr/bin/busybox", parts[PART_BUSYBOX], "");
 	add_file(root, GUEST_MODULE, parts[PART_MODULE]);
 	add_tree(root, GUEST_DRIVERS, parts[PART_DRIVERS], ".ko");
+	add_tree(root, GUEST_DRIVERS, parts[PART_OUR_DRIVERS], ".ko");
 	add_tree(root, GUEST_PROJECT "/build", parts[PART_PROGRAMS], ".so");
 	add_tree(root, GUEST_PROJECT "/userspace/examples", examples, NULL);
 	add_libraries(root);
