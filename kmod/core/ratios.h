@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The ratios by which allocators are judged. Each is a fraction: the kernel has no floating point.
- */
+/* The ratios by which allocators are judged, as fractions: the kernel has no floating point. */
 #ifndef ALLOCLAB_RATIOS_H
 #define ALLOCLAB_RATIOS_H
 

@@ -94,6 +94,22 @@ vm() { alloclab vm --cpus 1 --timeout 300 "$@"; }
 	vm --cpus 4 --strict --module flip.ko -- true
 }
 
+@test "a breakpoint that really is in the code still oopses" {
+	cat >trap.c <<-'END'
+		#include <linux/module.h>
+		#ifdef CONFIG_X86
+		static int __init trap(void) { asm volatile("int3"); return 0; }
+		#else
+		static int __init trap(void) { asm volatile("brk 0x123"); return 0; }
+		#endif
+		module_init(trap);
+		MODULE_LICENSE("GPL");
+	END
+	"$ROOT/userspace/setup/extra-module" stock trap.ko trap.c
+	run -125 vm --put trap.ko -- insmod trap.ko
+	[[ $output == *'[trap]'* ]]
+}
+
 @test "a module built from any folder loads, and its warning fails a strict run" {
 	mkdir 'my work'
 	echo '#define NOISE "on purpose"' >'my work/noise.h'
