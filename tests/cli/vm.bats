@@ -47,9 +47,10 @@ vm() { alloclab vm --cpus 1 --timeout 300 "$@"; }
 	[ "$(cat result)" = old ]
 }
 
-@test "a panic is reported with the kernel's log" {
-	run -125 --separate-stderr vm -- sh -c 'echo c >/proc/sysrq-trigger'
-	[ "$output" = '' ]
+@test "a panic is reported with the kernel's log, after all that was printed before it" {
+	run -125 --separate-stderr vm -- sh -c 'exec 3>/proc/sysrq-trigger
+		for i in $(seq 300); do echo $i; done; echo c >&3'
+	[ "$output" = "$(seq 300)" ]
 	[[ $stderr == *'kernel panicked'*'sysrq triggered crash'* ]]
 }
 

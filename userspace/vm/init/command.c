@@ -5,11 +5,11 @@
 #include <poll.h>
 #include <pthread.h>
 #include <pty.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -164,10 +164,14 @@ int run_command(const struct request *request)
 	for (int fd = 0; fd < 3; fd++)
 		if (ours[fd] != terminal)
 			close(theirs[fd]);
-	/* The heartbeat must get through however busy the command keeps the CPUs. */
-	setpriority(PRIO_PROCESS, 0, -20);
 	if (pthread_create(&input, NULL, relay_input, NULL))
 		die("pthread_create");
+	/*
+	 * At real-time priority we run as soon as the command has written. So its output is away
+	 * before it can go on to crash the kernel, and the heartbeat gets through on a busy CPU.
+	 */
+	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }))
+		die("sched_setscheduler");
 	return relay_until_exit(command, signalfd(-1, &blocked, 0),
 				request->flags & START_HEARTBEAT ? HEARTBEAT_MS : -1);
 }
