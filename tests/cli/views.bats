@@ -126,7 +126,8 @@ see() {
 }
 
 @test "at a terminal: completion, history, Ctrl-C, and colour unless NO_COLOR" {
-	tmux -S tmux.socket -f /dev/null new-session -d -x 100 -y 60 \
+	# Not the user's own shell: dash would not go on to the second command after a Ctrl-C.
+	tmux -S tmux.socket -f /dev/null new-session -d -x 100 -y 60 bash -c \
 		'env -u NO_COLOR alloclab shell --in host; clear; NO_COLOR=1 alloclab shell --in host -a bump'
 	see '^buddy>'
 	keys al Tab 'first 20' Enter
