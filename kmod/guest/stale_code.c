@@ -11,8 +11,9 @@
 #include <linux/module.h>
 #include <linux/ptrace.h>
 
-#define BREAKPOINT  0xcc
-#define MAX_RETRIES 1000
+#define BREAKPOINT	0xcc
+#define MAX_RETRIES	1000
+#define HYPERVISOR_LEAF 0x40000000
 
 static DEFINE_PER_CPU(unsigned int, retries);
 
@@ -58,9 +59,10 @@ static struct notifier_block trap_notifier = { .notifier_call = on_trap };
 /* Only an emulated CPU needs it. With no exit function, it stays for good. */
 static int __init stale_code_init(void)
 {
-	u32 leaf, vendor[3];
+	u32 leaf = HYPERVISOR_LEAF, vendor[3];
 
-	cpuid(0x40000000, &leaf, &vendor[0], &vendor[1], &vendor[2]);
+	/* Not the kernel's cpuid(), whose header differs between the kernels that we run on. */
+	asm("cpuid" : "+a"(leaf), "=b"(vendor[0]), "=c"(vendor[1]), "=d"(vendor[2]));
 	if (memcmp(vendor, "TCGTCGTCGTCG", sizeof(vendor)))
 		return -ENODEV;
 	return register_die_notifier(&trap_notifier);

@@ -21,7 +21,7 @@ TEST(the_client_and_the_kernel_see_the_same_bytes)
 							    .size = 2 * MiB })
 			.offset;
 	assert_int_equal(moved, 2 * MiB);
-	assert_string_equal(memory + moved, "carried");
+	assert_string_equal((char *)memory + moved, "carried");
 	run_one(file.fd, (struct alloclab_request){ ALLOCLAB_WRITE, .fill = 7, .block = moved,
 						    .at = 2 * MiB - 1, .size = 1 });
 	assert_int_equal(memory[4 * MiB - 1], 7);
