@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # alloclab.ko: the core, and the files that join it to the kernel.
 
-sources := $(wildcard $(addprefix $(src)/kmod/,core/*.c core/*/*.c linux/*.c))
+sources := $(wildcard $(addprefix $(src)/kmod/,base/*.c format/*.c core/*.c core/*/*.c linux/*.c))
 
 # The KUnit suites reach into the core, so they are linked with it. They run when it loads.
 ifdef ALLOCLAB_KUNIT

@@ -14,7 +14,7 @@ export WERROR ?= $(if $(filter test test-%,$(MAKECMDGOALS)),-Werror)
 
 all:
 include userspace/build.mk
-include $(wildcard userspace/*/rules.mk)
+include userspace/bpf.mk $(wildcard userspace/*/rules.mk userspace/*/*/rules.mk)
 include tests/tests.mk
 include $(wildcard tests/*/rules.mk)
 include tests/lint.mk

@@ -28,7 +28,7 @@ $(HOST_TESTS): $(BUILD)/tests/%: $(BUILD)/san/tests/host/%.o $(SAN_LIB)
 # share is compiled for it; the archive has the rest.
 TSAN := -O1 -g1 -fsanitize=thread
 TSAN_TESTS := $(addprefix $(BUILD)/tests/tsan/,threads ahead)
-TSAN_SOURCES = $(LIB_SOURCES) $(filter userspace/trace/%,$(PROGRAM_SOURCES))
+TSAN_SOURCES = $(LIB_SOURCES) $(wildcard userspace/input/*.c userspace/input/read/*.c userspace/run/*.c)
 TSAN_LIB := $(BUILD)/tsan/libprogram.a
 TEST_FILES += $(TSAN_TESTS)
 

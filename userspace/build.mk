@@ -25,21 +25,22 @@ ALL_CFLAGS = -std=gnu11 -pthread -fno-strict-aliasing $(WARNINGS) $(INCLUDES) $(
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 COMPILE = $(CC) $(ALL_CFLAGS) -MMD -MP
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
-LDLIBS += -ljansson -larchive -lz -ledit -lm -ldl
+LDLIBS += -ljansson -larchive -lz -ledit -lsmartcols -lm -ldl
 
 # V=1 shows whole commands.
 Q := $(if $(V),,@)
 step = @mkdir -p $(@D) && $(if $(V),:,printf '  %-7s %s\n' $1 $@)
 
-OTHER_SYSTEM := $(if $(LINUX),%_portable.c,%_linux.c userspace/vm/% userspace/bpf/%)
+OTHER_SYSTEM := $(if $(LINUX),%_portable.c,%_linux.c userspace/guest/% userspace/measure/counters/% \
+	userspace/input/record/kernel/%)
 for_this_system = $(sort $(filter-out $(OTHER_SYSTEM),$1) $(if $(LINUX),,$(filter %_portable.c,$1)))
 objects = $(foreach flavour,obj pic san,$(1:%.c=$(BUILD)/$(flavour)/%.o))
 
-CORE_SOURCES := $(sort $(wildcard kmod/core/*.c kmod/core/*/*.c))
+CORE_SOURCES := $(sort $(wildcard kmod/base/*.c kmod/format/*.c kmod/core/*.c kmod/core/*/*.c))
 LIB_SOURCES = $(CORE_SOURCES) \
 	$(filter-out $(NOT_PROGRAM),$(call for_this_system,$(wildcard userspace/lib/*.c)))
 PROGRAM_SOURCES = $(filter-out userspace/lib/% userspace/examples/% %.bpf.c $(NOT_PROGRAM), \
-	$(call for_this_system,$(wildcard userspace/*/*.c userspace/cli/commands/*.c) $(EXTRA_SOURCES)))
+	$(call for_this_system,$(wildcard userspace/*/*.c userspace/*/*/*.c) $(EXTRA_SOURCES)))
 COMMANDS = $(sort $(patsubst %_linux,%,$(patsubst %_portable,%, \
 	$(basename $(notdir $(filter userspace/cli/commands/%,$(PROGRAM_SOURCES)))))))
 COMMAND_LIST = -D'COMMANDS=$(foreach name,$(COMMANDS),COMMAND($(name)))'

@@ -8,7 +8,7 @@
 #ifndef ALLOCLAB_BENCH_LOOPS_H
 #define ALLOCLAB_BENCH_LOOPS_H
 
-#include "core/env.h"
+#include "base/env.h"
 
 #define RING_BATCHES 8
 

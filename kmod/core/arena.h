@@ -6,7 +6,7 @@
 #ifndef ALLOCLAB_ARENA_H
 #define ALLOCLAB_ARENA_H
 
-#include "core/bitset.h"
+#include "base/bitset.h"
 #include "core/heap.h"
 
 struct arena {
@@ -72,7 +72,7 @@ static inline u64 offset_in(const u8 *memory, const void *block)
 {
 	u64 offset = (unsigned long)block - (unsigned long)memory;
 
-	return block ? smaller(offset, ALLOCLAB_NONE - 1) : ALLOCLAB_NONE;
+	return block ? min(offset, ALLOCLAB_NONE - 1) : ALLOCLAB_NONE;
 }
 
 /* What realloc returns. A guard may report a fault in a block that it moved all the same. */

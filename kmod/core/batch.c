@@ -90,7 +90,7 @@ u32 batch_run(struct arena *arena, const struct client *client,
 
 		if (arena->fast != &percpu_off)
 			done = run_hits(arena, requests, results, done,
-					smaller(count, done + MAX_HITS));
+					min(count, done + MAX_HITS));
 		if (done == count)
 			break;
 		if (arena->books.has_ledger && done + LOOK_AHEAD < count)

@@ -2,7 +2,7 @@
 /* Where events go: to the tracepoints, and to the arena's own log. */
 #include "core/books.h"
 
-#include "core/text.h"
+#include "base/text.h"
 
 int books_check_log(u32 events, char *why)
 {

@@ -4,7 +4,7 @@
 #define ALLOCLAB_BOOKS_H
 
 #include "core/lock.h"
-#include "core/map.h"
+#include "base/map.h"
 
 /* What the ledger knows of a live block. It observes; no placement depends on it. */
 struct ledger_entry {

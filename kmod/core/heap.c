@@ -82,7 +82,7 @@ u64 heap_max_size(const struct spec *spec)
 
 	do {
 		if (top_of(&level)->max_size)
-			size = smaller(size, top_of(&level)->max_size(&level));
+			size = min(size, top_of(&level)->max_size(&level));
 	} while (step_down(&level));
 	return size;
 }
@@ -113,7 +113,7 @@ u64 heap_reach(struct heap *heap)
 
 u64 heap_needs(struct heap *heap, u64 size)
 {
-	size = align_up(size, heap->spec.value[SPEC_ALIGN]);
+	size = ALIGN(size, heap->spec.value[SPEC_ALIGN]);
 	return heap->ops->needs ? heap->ops->needs(heap, size) : size;
 }
 

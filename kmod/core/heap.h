@@ -232,7 +232,7 @@ static __always_inline void count_merge(struct heap *heap, u64 at, u64 whole, u6
 /* One past the highest byte ever in use in the part of the arena that holds `offset`, or 0. */
 static inline u64 reach_at(const struct heap *heap, u64 offset)
 {
-	return heap->books->top_in_part[highest_bit(offset ^ heap->size)];
+	return heap->books->top_in_part[ilog2(offset ^ heap->size)];
 }
 
 /*
@@ -242,19 +242,19 @@ static inline u64 reach_at(const struct heap *heap, u64 offset)
 static inline u64 next_reached(const struct heap *heap, u64 offset)
 {
 	while (offset < heap->size && offset >= reach_at(heap, offset))
-		offset = align_down(heap->size, 1ULL << highest_bit(offset ^ heap->size));
-	return smaller(offset, heap->size);
+		offset = ALIGN_DOWN(heap->size, 1ULL << ilog2(offset ^ heap->size));
+	return min(offset, heap->size);
 }
 
 /* The arena notes each payload's end. An allocator that uses bytes above that says so. */
 static inline void count_reach(struct heap *heap, u64 end)
 {
 	struct books *books = heap->books;
-	u64 *top = &books->top_in_part[highest_bit((end - 1) ^ heap->size)];
+	u64 *top = &books->top_in_part[ilog2((end - 1) ^ heap->size)];
 
 	if (unlikely(end > *top)) {
 		*top = end;
-		books->stats.highest_byte = larger(books->stats.highest_byte, end);
+		books->stats.highest_byte = max(books->stats.highest_byte, end);
 	}
 }
 

@@ -17,7 +17,7 @@
 #ifndef ALLOCLAB_LOCK_H
 #define ALLOCLAB_LOCK_H
 
-#include "core/env.h"
+#include "base/env.h"
 
 /* The most steps under the spinlock, and between two yields. A step touches about a cache line. */
 #define LOCK_STEPS 1024

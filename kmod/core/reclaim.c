@@ -18,7 +18,7 @@ static u64 owner_bytes(u64 regions)
 
 struct owner *owner_create(const struct arena *arena)
 {
-	u32 shift = lowest_bit(arena->spec.value[SPEC_ALIGN]) + REGION_ORDER;
+	u32 shift = __ffs64(arena->spec.value[SPEC_ALIGN]) + REGION_ORDER;
 	/* Enough for a search that starts after the last region. */
 	u64 regions = (arena->size >> shift) + 2;
 	struct owner *owner = env_alloc(owner_bytes(regions));
@@ -52,7 +52,7 @@ static u64 reclaim_first(struct arena *arena, const struct owner *owner, u64 off
 		const struct ledger_entry *entry = map_find(&arena->books.ledger, offset);
 
 		if (entry && entry->owner == owner) {
-			u64 next = offset + larger(align_down(entry->requested, align), align);
+			u64 next = offset + max(ALIGN_DOWN(entry->requested, align), align);
 
 			reclaim_block(arena, offset, entry->origin.pid);
 			return next;

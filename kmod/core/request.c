@@ -30,7 +30,7 @@ void note_refusal(struct arena *arena, struct alloclab_request request, enum all
 		books_event(&arena->books, FAIL, .requested = request.size,
 			    .size = request.size > arena->size ?
 					    request.size :
-					    heap_needs(heap, larger(request.size, 1)));
+					    heap_needs(heap, max_t(u64, request.size, 1)));
 		return;
 	}
 	if (heap->ops->misuse && status != ALLOCLAB_INVALID_ARGUMENT && status != ALLOCLAB_CORRUPT)

@@ -63,7 +63,7 @@ static __always_inline bool find_live(struct job *job, struct block *block, u64 
 	job->ops->extent(job->arena->heap, block->offset, &extent);
 	entry = job->client ? map_find(&job->arena->books.ledger, block->offset) : NULL;
 	block->size = extent.size;
-	*usable = entry ? smaller(entry->requested, extent.size) : extent.size;
+	*usable = entry ? min(entry->requested, extent.size) : extent.size;
 	return extent.kind == ALLOCLAB_EXTENT_LIVE && extent.offset == block->offset;
 }
 
@@ -77,7 +77,7 @@ static __always_inline enum alloclab_status check_size(struct job *job, u64 *ali
 		return invalid(job, ALLOCLAB_BAD_ALIGN);
 	if (unlikely(job->request.size > job->arena->size || *align > ALLOCLAB_MAX_ARENA))
 		return ALLOCLAB_NO_MEMORY;
-	*align = larger(*align, job->arena->spec.value[SPEC_ALIGN]);
+	*align = max(*align, job->arena->spec.value[SPEC_ALIGN]);
 	return ALLOCLAB_OK;
 }
 
@@ -86,7 +86,7 @@ static __always_inline enum alloclab_status take(struct job *job, u64 align, str
 	struct heap *heap = job->arena->heap;
 	enum alloclab_status status;
 
-	status = job->ops->alloc(heap, larger(job->request.size, 1), align, block);
+	status = job->ops->alloc(heap, max_t(u64, job->request.size, 1), align, block);
 	if (unlikely(status == ALLOCLAB_INVALID_ARGUMENT))
 		return invalid(job, align > heap->spec.value[SPEC_ALIGN] ? ALLOCLAB_BAD_ALIGN :
 									   ALLOCLAB_BAD_SIZE);
@@ -209,8 +209,8 @@ static __always_inline enum alloclab_status serve_realloc(struct job *job)
 
 	block = old;
 	if (old.offset & (align - 1) || !job->ops->resize ||
-	    !job->ops->resize(heap, &block, larger(size, 1))) {
-		status = move(job, old, smaller(usable, size), align, &block);
+	    !job->ops->resize(heap, &block, max_t(u64, size, 1))) {
+		status = move(job, old, min(usable, size), align, &block);
 		if (!block.size)
 			return status;
 	}
@@ -314,7 +314,7 @@ again:
 		}
 		refuse(job, status);
 	}
-	job->result.searched = smaller(arena->books.stats.searched - searched, U32_MAX);
+	job->result.searched = min_t(u64, arena->books.stats.searched - searched, U32_MAX);
 	unlock_for(job);
 	return status;
 }

@@ -3,7 +3,7 @@
 #include <linux/seq_file.h>
 #include <linux/slab.h>
 
-#include "core/dump.h"
+#include "format/dump.h"
 #include "debugfs.h"
 
 struct dentry *root_folder;

@@ -3,7 +3,7 @@
 #ifndef ALLOCLAB_REQUEST_LINE_H
 #define ALLOCLAB_REQUEST_LINE_H
 
-#include "core/text.h"
+#include "base/text.h"
 
 /*
  * Reads one line, and moves *text to the next. A blank line or a comment leaves request->op 0.

@@ -9,6 +9,7 @@
 #include <linux/uaccess.h>
 
 #include "request_line.h"
+#include "format/status.h"
 #include "request_stream.h"
 
 #define MAX_WRITE	(1 << 20)

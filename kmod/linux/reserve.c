@@ -10,7 +10,7 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "reserve.h"
 
 #define GFP_MAY_FAIL (GFP_NO_OOM | __GFP_ZERO)

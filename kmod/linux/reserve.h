@@ -3,7 +3,7 @@
 #ifndef ALLOCLAB_RESERVE_H
 #define ALLOCLAB_RESERVE_H
 
-#include "core/env.h"
+#include "base/env.h"
 
 /* Zeroed whole pages, contiguous in kernel addresses; or NULL. */
 void *reserve_pages(u64 bytes);

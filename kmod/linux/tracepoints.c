@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Hands each of the core's events to its tracepoint. */
-#include "core/env.h"
+#include "base/env.h"
 
 #define CREATE_TRACE_POINTS
 #include "tracepoints.h"

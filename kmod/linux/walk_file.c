@@ -8,8 +8,8 @@
  */
 #include <linux/seq_file.h>
 
-#include "core/dump.h"
-#include "core/layer/fault.h"
+#include "format/dump.h"
+#include "format/fault.h"
 #include "debugfs.h"
 
 #define PIECE_RECORDS 16

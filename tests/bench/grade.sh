@@ -12,7 +12,7 @@ cd "$scratch"
 
 mkdir class work
 for id in $(seq "$count"); do
-	for file in "$root/userspace/lab/labs/$lab/solution"/*; do
+	for file in "$root/userspace/course/labs/$lab/solution"/*; do
 		{ cat "$file" && printf "%${id}s\n"; } >"work/${file##*/}"
 	done
 	zip -qr "class/s$id.zip" work

@@ -52,7 +52,7 @@ refused() {
 
 @test "exports hold what the project and the lab declare, and nothing that lies beside it" {
 	copy_project
-	cp -r own project/userspace/lab/labs/exam
+	cp -r own project/userspace/course/labs/exam
 	litter own{,/given,/traces,/solution,/hidden} project/{docs{,/labs},kmod} \
 		project/userspace{,/examples,/setup,/lab,/lab/labs{,/buddy}}
 	project/build/alloclab lab export edition ./own
@@ -60,25 +60,25 @@ refused() {
 	project/build/alloclab grade ./own --gradescope autograder.zip
 	unzip -q autograder.zip -d zip
 	run -1 grep -r "SECRET $$" edition work zip
-	run -1 grep -r -e unseen -e 'int answer' edition/userspace/lab/labs work
+	run -1 grep -r -e unseen -e 'int answer' edition/userspace/course/labs work
 	[ -z "$(find edition zip -name exam -o -name more)" ]
 	[ "$(files_in work | xargs)" = '.alloclab-lab a.c a.h handout.md' ]
-	[ "$(files_in edition/userspace/lab/labs/own | xargs)" = \
+	[ "$(files_in edition/userspace/course/labs/own | xargs)" = \
 		'given/a.h handout.md lab.json skeleton/a.c traces/open.al' ]
 	[ "$(files_in zip/lab | xargs)" = \
 		"given/a.h handout.md hidden/tests.json lab.json solution/a.c $(echo traces/{closed,late,open}.al)" ]
 	[ -z "$(find zip/alloclab -name solution -o -name hidden)" ]
-	run -0 alloclab lab list edition/userspace/lab/labs/own
+	run -0 alloclab lab list edition/userspace/course/labs/own
 	[[ ${lines[-1]} == *open*0.1 ]]
 }
 
 @test "an installation holds every file of the project and its labs, and nothing that lies beside them" {
 	copy_project
-	cp -r own project/userspace/lab/labs/exam
+	cp -r own project/userspace/course/labs/exam
 	mkdir project/tests
 	cp -r "$ROOT"/tests/{*.mk,kunit} project/tests
 	files_in project | grep -v ^build/ >declared
-	litter project/{docs{,/labs},kmod,tests/kunit} project/userspace/lab/labs{,/exam{,/solution,/hidden}}
+	litter project/{docs{,/labs},kmod,tests/kunit} project/userspace/course/labs{,/exam{,/solution,/hidden}}
 	make -s -C project -o build/alloclab install-program HELPERS= PREFIX="$PWD/prefix"
 	files_in prefix/share/alloclab | grep -vx build | diff declared -
 }
@@ -99,7 +99,7 @@ refused() {
 @test "a lab takes the whole place of the shipped one of its name" {
 	mv own percpu
 	alloclab lab export edition ./percpu
-	[ "$(files_in edition/userspace/lab/labs/percpu | xargs)" = \
+	[ "$(files_in edition/userspace/course/labs/percpu | xargs)" = \
 		'given/a.h handout.md lab.json skeleton/a.c traces/open.al' ]
 }
 
@@ -121,7 +121,7 @@ refused() {
 
 @test "a link or a solution among the project's own files stops an export" {
 	copy_project
-	cp own/solution/a.c project/userspace/lab
+	cp own/solution/a.c project/userspace/course/lab
 	run -2 project/build/alloclab lab export edition
 	[[ $output == *'lab/a.c holds a solution'* ]]
 	ln -sf "$PWD/own/hidden/tests.json" project/docs/vm.md

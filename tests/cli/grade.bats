@@ -4,7 +4,7 @@
 
 load helpers
 
-LABS=$ROOT/userspace/lab/labs
+LABS=$ROOT/userspace/course/labs
 
 setup() {
 	enter_scratch
@@ -364,7 +364,7 @@ other_lab() { mkdir -p "$(dirname "$1")" && cp -r lab "$1" && sed -i "$2" "$1/la
 	ln -s "$ROOT/build" source/alloclab/build
 	own_work | sed 's/store(tag(offset), size)//' >submission/buddy.c
 	AUTOGRADER=$PWD source/run_autograder
-	[ -s source/alloclab/userspace/lab/labs/buddy/solution/buddy.c ] # for the copy flag
+	[ -s source/alloclab/userspace/course/labs/buddy/solution/buddy.c ] # for the copy flag
 	[ "$(stat -c %a autograder.zip)" = 600 ]
 	jq -e '.score == 6 and (.tests | map([.name, .score, .max_score, .status, .visibility])) ==
 		[["split", 6, 6, "passed", "visible"], ["reuse", 0, 4, "failed", "after_published"]]' \

@@ -46,7 +46,7 @@ is_empty() { [ -z "$(ls -A "$1")" ]; }
 
 @test "a killed check leaves no scratch folder" {
 	alloclab lab start contest work >/dev/null
-	cp "$ROOT"/userspace/lab/labs/contest/solution/* work
+	cp "$ROOT"/userspace/course/labs/contest/solution/* work
 	start alloclab lab check work >/dev/null
 	eventually compgen -G 'tmp/*/work/runner'
 	kill -KILL "$job"

@@ -8,7 +8,7 @@ setup() {
 	enter_scratch
 	mkdir 'my work'
 	MINE='my work/mine.c'
-	cp "$ROOT/userspace/lab/labs/buddy/solution/buddy.c" "$MINE"
+	cp "$ROOT/userspace/course/labs/buddy/solution/buddy.c" "$MINE"
 }
 
 @test "a plug-in is measured like the built-in allocator that it copies" {

@@ -76,7 +76,7 @@ teardown() { if [ -S tmux.socket ]; then tmux -S tmux.socket kill-server 2>/dev/
 }
 
 @test "a plug-in's cost is told in loads and stores, and a free list's in blocks" {
-	cp "$ROOT/userspace/lab/labs/buddy/solution/buddy.c" mine.c
+	cp "$ROOT/userspace/course/labs/buddy/solution/buddy.c" mine.c
 	say '-a ./mine.c' 'alloc a 20'
 	has '^[0-9]+ loads and stores; took 0; '
 	say '-a freelist:fit=best' 'alloc a 20'

@@ -28,7 +28,7 @@ static struct block *find_live(struct client_model *model, u64 offset)
 static void add_live(struct client_model *model, const struct alloclab_request *request,
 		     const struct alloclab_result *result)
 {
-	struct block block = { result->offset, larger(result->size, 1) };
+	struct block block = { result->offset, max_t(u64, result->size, 1) };
 
 	expect(result->size >= request->size);
 	expect(!request->align || block.offset % request->align == 0);
@@ -120,7 +120,7 @@ static void scribble(struct client_model *model, struct input *input)
 	u64 word = take_amount(input);
 
 	memcpy((char *)alloclab_memory(model->lab) + offset, &word,
-	       smaller(sizeof(word), size - offset));
+	       min_t(u64, sizeof(word), size - offset));
 	model->scribbled = true;
 }
 

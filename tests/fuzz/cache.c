@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The cache simulator: a line of settings, then a pattern or a file of accesses. */
-#include "cache/input.h"
-#include "cache/pattern.h"
+#include "run/cache/input.h"
+#include "run/cache/pattern.h"
 #include "fuzz.h"
 
 /* Larger ones only take longer. */

@@ -46,7 +46,7 @@ u64 take_bytes(struct input *input, int count)
 
 char *take_line(struct input *input)
 {
-	size_t length = strcspn(input->bytes, "\n"), taken = smaller(length + 1, input->size);
+	size_t length = strcspn(input->bytes, "\n"), taken = min(length + 1, input->size);
 	char *line = must(strndup(input->bytes, length));
 
 	input->bytes += taken;

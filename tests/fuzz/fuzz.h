@@ -3,7 +3,7 @@
 #ifndef ALLOCLAB_FUZZ_H
 #define ALLOCLAB_FUZZ_H
 
-#include "core/text.h"
+#include "base/text.h"
 #include "util/memory.h"
 
 /* The bytes are followed by a NUL, so they can be read as a string too. */

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A lab's data files, and what students hand in. Both are read from a scratch folder. */
 #include "fuzz.h"
-#include "grade/copies.h"
-#include "lab/contents.h"
-#include "lab/jail.h"
-#include "lab/student.h"
+#include "course/grade/copies.h"
+#include "course/lab/contents.h"
+#include "plugin/jail.h"
+#include "plugin/student.h"
 
 static struct jail scratch;
 

@@ -51,7 +51,7 @@ static void judge_data(struct node *node, const struct alloclab_request *request
 	expect(!result->status == (node && at <= node->bytes && length <= node->bytes - at));
 	if (result->status || at >= sizeof(u64))
 		return;
-	length = smaller(length, sizeof(u64) - at);
+	length = min(length, sizeof(u64) - at);
 	if (request->op == ALLOCLAB_WRITE)
 		memset((char *)&node->word + at, request->fill, length);
 	else if (request->op == ALLOCLAB_STORE)

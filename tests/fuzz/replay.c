@@ -3,7 +3,7 @@
 #include <glob.h>
 
 #include "fuzz.h"
-#include "lab/student.h"
+#include "plugin/student.h"
 
 int main(void)
 {

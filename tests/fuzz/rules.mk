@@ -20,7 +20,8 @@ $(BUILD)/fuzz/obj/%.o: %.c
 
 # Only the folders that the targets call are built for coverage; the archive has the rest.
 FUZZED = $(LIB_SOURCES) $(FUZZ_SOURCES) tests/fuzz/libfuzzer.c \
-	$(filter $(addprefix userspace/,trace/% workload/% cache/% lab/% grade/% util/%),$(PROGRAM_SOURCES))
+	$(filter-out userspace/input/record/%, \
+		$(filter $(addprefix userspace/,input/% run/% plugin/% course/% util/%),$(PROGRAM_SOURCES)))
 
 $(BUILD)/fuzz/libprogram.a: $$(patsubst %.c,$(BUILD)/obj/%.o,$$(filter-out $$(FUZZED) userspace/cli/%,$$(PROGRAM_SOURCES)))
 	$(call step,AR)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Scripts, recordings and generators: each is read, worded again, and replayed. */
 #include "fuzz.h"
-#include "trace/replay.h"
+#include "run/replay.h"
 
 /* A generator can go on for ever. */
 #define MOST_STEPS 1000
@@ -37,7 +37,7 @@ static void replay_source(struct source *source, unsigned int flags)
 		replay_new(lab, source, &(struct replay_options){ .watch = report, .arg = source });
 	for (int done = 0, count; done < MOST_STEPS; done += count) {
 		count = source_read(source, &steps, why);
-		if (count <= 0 || replay_steps(replay, steps, smaller(count, MOST_STEPS), why))
+		if (count <= 0 || replay_steps(replay, steps, min_t(u64, count, MOST_STEPS), why))
 			break;
 	}
 	expect(!alloclab_check(lab, why));

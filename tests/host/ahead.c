@@ -3,8 +3,8 @@
 #include <setjmp.h>
 #include <stdint.h>
 
-#include "core/random.h"
-#include "trace/replay.h"
+#include "base/random.h"
+#include "run/replay.h"
 
 #include <cmocka.h>
 

@@ -6,9 +6,9 @@
 #include <stdint.h>
 #include <cmocka.h>
 
-#include "cache/digits.h"
-#include "cache/hierarchy.h"
-#include "core/random.h"
+#include "run/cache/digits.h"
+#include "run/cache/hierarchy.h"
+#include "base/random.h"
 
 #define ACCESSES   1500
 #define MOST_LINES 32
@@ -94,7 +94,7 @@ static void check_level(const struct level *level, struct access *accesses, size
 	const struct cache_config *config = &level->config;
 	struct model real = { cache_config_sets(config), level->cache.ways };
 	struct model ideal = { 1, cache_config_lines(config) };
-	u32 shift = lowest_bit(config->line);
+	u32 shift = __ffs64(config->line);
 	struct touches touches = { .count = 0 };
 	u64 verdicts[VERDICTS] = { 0 };
 	size_t now = 0, missed = 0;
@@ -106,8 +106,7 @@ static void check_level(const struct level *level, struct access *accesses, size
 		enum verdict verdict = VERDICT_HIT;
 
 		for (u64 n = 0; n < access_blocks(&accesses[i], shift); n++)
-			verdict = larger(verdict,
-					 model_judge(&real, &ideal, config, &touches, now++));
+			verdict = max(verdict, model_judge(&real, &ideal, config, &touches, now++));
 		verdicts[verdict]++;
 		if (verdict != VERDICT_HIT)
 			accesses[missed++] = accesses[i];

@@ -5,8 +5,8 @@
 #include <setjmp.h>
 #include <stdint.h>
 
-#include "grade/tree.h"
-#include "trace/source.h"
+#include "course/grade/tree.h"
+#include "input/read/source.h"
 #include "util/memory.h"
 
 #include <cmocka.h>

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a jailed process can and cannot do, tried on files of the test's own. */
-#include "lab/jail.h"
+#include "plugin/jail.h"
 
 #include <fcntl.h>
 #include <setjmp.h>
@@ -13,8 +13,8 @@
 #include <cmocka.h>
 
 #include "core/spec.h"
-#include "lab/confine.h"
-#include "lab/student.h"
+#include "plugin/confine.h"
+#include "plugin/student.h"
 #include "util/memory.h"
 
 static char why[ALLOCLAB_MESSAGE_MAX];
@@ -69,7 +69,7 @@ static void a_tool_inherits_no_descriptor_however_high(void **state)
 	int high;
 
 	assert_int_equal(getrlimit(RLIMIT_NOFILE, &files), 0);
-	files.rlim_cur = smaller(files.rlim_max, 4096);
+	files.rlim_cur = min_t(u64, files.rlim_max, 4096);
 	assert_int_equal(setrlimit(RLIMIT_NOFILE, &files), 0);
 	high = fcntl(STDERR_FILENO, F_DUPFD, files.rlim_cur - 1);
 	assert_true(high > 0);

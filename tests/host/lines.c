@@ -4,9 +4,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "core/random.h"
-#include "trace/hex.h"
-#include "trace/lines.h"
+#include "base/random.h"
+#include "input/hex.h"
+#include "input/lines.h"
 #include "util/memory.h"
 
 #include <cmocka.h>

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "core/random.h"
+#include "base/random.h"
 #include "util/memory.h"
 
 #define WORDS 200
@@ -22,7 +22,7 @@ static struct gaps model_gaps(const bool *used)
 			continue;
 		}
 		gaps = (struct gaps){ (word + 1) * PLUGIN_WORD, gaps.free_bytes + run,
-				      .largest = larger(gaps.largest, run) };
+				      .largest = max(gaps.largest, run) };
 		run = 0;
 	}
 	return gaps;
@@ -45,7 +45,7 @@ static void gaps_agree_with_a_scan(void **state)
 
 		assert_int_equal(block.offset <= at, used[word]);
 		if (add) {
-			u64 room = smaller(block.offset / PLUGIN_WORD, WORDS) - word;
+			u64 room = min_t(u64, block.offset / PLUGIN_WORD, WORDS) - word;
 
 			block = (struct block){ at, (1 + random_below(&seed, room)) * PLUGIN_WORD };
 		}

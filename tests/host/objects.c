@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "core/random.h"
+#include "base/random.h"
 #include "lib/alloclab_gc.h"
 
 #define SIZE  4096

@@ -3,8 +3,8 @@
 #include <setjmp.h>
 #include <stdint.h>
 
-#include "core/random.h"
-#include "trace/source.h"
+#include "base/random.h"
+#include "input/read/source.h"
 
 #include <cmocka.h>
 

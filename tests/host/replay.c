@@ -3,8 +3,8 @@
 #include <setjmp.h>
 #include <stdint.h>
 
-#include "trace/replay.h"
-#include "workload/workload.h"
+#include "run/replay.h"
+#include "input/gen/workload.h"
 
 #include <cmocka.h>
 

@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 #include "core/layer/percpu.h"
-#include "core/random.h"
+#include "base/random.h"
 #include "lib/alloclab_gc.h"
 #include "lib/home.h"
 

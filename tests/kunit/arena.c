@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the arena does for every allocator: batches, statistics, owners, events and dumps. */
-#include "core/dump.h"
+#include "format/dump.h"
 #include "core/gc/gc.h"
 #include "fixture.h"
 

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What every manual allocator must do. A new row of the table is tested with no change here. */
 #include "core/alloc/allocators.h"
-#include "core/random.h"
+#include "base/random.h"
 #include "core/registry.h"
 #include "fixture.h"
+#include "format/status.h"
 
 #define MAX_SPECS 96
 #define MAX_LIVE  48
@@ -15,7 +16,8 @@ static u32 spec_count;
 
 static struct text new_spec(const char *start)
 {
-	struct text text = text_in(specs[smaller(spec_count++, MAX_SPECS - 2)], ALLOCLAB_SPEC_MAX);
+	struct text text =
+		text_in(specs[min_t(u64, spec_count++, MAX_SPECS - 2)], ALLOCLAB_SPEC_MAX);
 
 	text_add(&text, "%s", start);
 	return text;
@@ -136,15 +138,15 @@ static bool take_result(struct churn *churn, struct held *held, struct alloclab_
 	/* A realloc that meets damage as it frees the old block has moved all the same. */
 	if (result.status && result.offset == held->offset)
 		return false;
-	KUNIT_ASSERT_GE(test, result.size, larger(size, 1));
+	KUNIT_ASSERT_GE(test, result.size, max_t(u64, size, 1));
 	KUNIT_ASSERT_LE(test, result.offset + result.size, fixture->arena.size);
-	KUNIT_ASSERT_EQ(test, result.offset % larger(align, align_of(fixture)), 0);
+	KUNIT_ASSERT_EQ(test, result.offset % max(align, align_of(fixture)), 0);
 	for (struct held *other = churn->held; other < churn->held + churn->count; other++)
 		if (other != held && other->offset < result.offset + result.size &&
-		    result.offset < other->offset + larger(other->size, 1))
+		    result.offset < other->offset + max_t(u64, other->size, 1))
 			KUNIT_ASSERT_TRUE_MSG(test, false, "%llu overlaps %llu", result.offset,
 					      other->offset);
-	expect_filled(churn, result.offset, smaller(held->size, size), held->fill);
+	expect_filled(churn, result.offset, min(held->size, size), held->fill);
 	*held = (struct held){ result.offset, size, random_next(&churn->seed) };
 	memset(fixture->arena.memory + held->offset, held->fill, size);
 	return true;
@@ -164,7 +166,7 @@ static void churn_free(struct churn *churn, struct held *held)
 static void churn_step(struct churn *churn)
 {
 	u64 pick = random_below(&churn->seed, MAX_LIVE), size = random_size(churn), align = 0;
-	struct held *held = &churn->held[smaller(pick, churn->count)];
+	struct held *held = &churn->held[min_t(u64, pick, churn->count)];
 	struct fixture *fixture = churn->fixture;
 
 	if (!is_pool(fixture) && !random_below(&churn->seed, 8))
@@ -208,7 +210,7 @@ static void add_gaps_in(struct fixture *fixture, u64 offset, u64 end, struct all
 		offset += extent.size;
 		if (extent.kind == ALLOCLAB_EXTENT_FREE && begun) {
 			run.free_bytes += extent.size;
-			run.largest_free = larger(run.largest_free, extent.size);
+			run.largest_free = max(run.largest_free, extent.size);
 		} else if (extent.kind == ALLOCLAB_EXTENT_LIVE ||
 			   extent.kind == ALLOCLAB_EXTENT_DEAD) {
 			run.free_bytes += extent.kind == ALLOCLAB_EXTENT_DEAD ? extent.size : 0;
@@ -229,7 +231,7 @@ static void expect_true_gaps(struct fixture *fixture)
 	if (fixture->arena.heap->inner)
 		return;
 	for (u64 offset = 0, end; offset < size; offset = end) {
-		end = has_roots ? offset + (1ULL << highest_bit(size - offset)) : size;
+		end = has_roots ? offset + (1ULL << ilog2(size - offset)) : size;
 		add_gaps_in(fixture, offset, end, &walked);
 	}
 	KUNIT_ASSERT_EQ(fixture->test, now.free_bytes, walked.free_bytes);

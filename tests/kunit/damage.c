@@ -53,7 +53,7 @@ static void expect_finding(struct fixture *f, const char *words)
 /* A summary's bit for a word that is 0. */
 static void add_to_summary(struct bitset *set, u64 word)
 {
-	bits_set(set->level[1], word);
+	__set_bit(word, set->level[1]);
 }
 
 /* ---- What all manual allocators share ---- */
@@ -78,14 +78,14 @@ static void damage_to_the_books_is_found(struct kunit *test)
 	expect_finding(f, "misaligned");
 	books->stats.highest_byte--;
 	expect_finding(f, "above the highest byte");
-	books->top_in_part[highest_bit(KIB)]--;
+	books->top_in_part[ilog2(KIB)]--;
 	expect_finding(f, "above the highest byte");
 	books->stats.live_blocks++;
 	expect_finding(f, "live blocks do not add up");
 	books->stats.now.granted_bytes++;
 	expect_finding(f, "live blocks do not add up");
 
-	bits_set(buddy_of(f->arena.heap)->live, node_at(buddy_of(f->arena.heap)->order + 1, 32));
+	__set_bit(node_at(buddy_of(f->arena.heap)->order + 1, 32), buddy_of(f->arena.heap)->live);
 	buddy_of(f->arena.heap)->order[1].lowest = ALLOCLAB_NONE;
 	count_reach(f->arena.heap, 64);
 	expect_finding(f, "missing from the ledger");
@@ -230,7 +230,7 @@ static void damage_to_segfit_is_found(struct kunit *test)
 	expect_finding(f, "wilderness");
 	fit->used++;
 	expect_finding(f, "count of used bytes");
-	bits_set(fit->filled, 9);
+	__set_bit(9, fit->filled);
 	fit->head[9] = 1;
 	expect_finding(f, "was overwritten");
 }
@@ -265,15 +265,15 @@ static void damage_to_buddy_is_found(struct kunit *test)
 	must_free(f, 32);
 	save_arena(f);
 
-	bits_clear(buddy->live, node_at(order, 16));
+	__clear_bit(node_at(order, 16), buddy->live);
 	expect_finding(f, "in no block");
-	bits_set(buddy->live, node_at(order + 1, 32));
+	__set_bit(node_at(order + 1, 32), buddy->live);
 	expect_finding(f, "inside another");
-	bits_set(buddy->live, node_at(order, 80));
+	__set_bit(node_at(order, 80), buddy->live);
 	expect_finding(f, "inside another");
-	bits_set(buddy->live, node_at(order + 3, 128));
+	__set_bit(node_at(order + 3, 128), buddy->live);
 	expect_finding(f, "both free and live");
-	bits_clear(buddy->live, node_at(order, 48));
+	__clear_bit(node_at(order, 48), buddy->live);
 	bitset_add(&buddy->others, node_at(order, 48));
 	order->others++;
 	expect_finding(f, "have not merged");
@@ -436,7 +436,7 @@ static int open_plugin(const struct plugin *plugin, struct plugin_memory *memory
 
 static u64 call_plugin(void *copy)
 {
-	return align_up(plugin_memory->heap.reach, 64);
+	return ALIGN(plugin_memory->heap.reach, 64);
 }
 
 static void damage_to_the_adapter_is_found(struct kunit *test)

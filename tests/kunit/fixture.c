@@ -2,9 +2,9 @@
 /* Makes and drives the arenas of the core's suites. */
 #include "fixture.h"
 
-#include "core/dump.h"
+#include "format/dump.h"
 #include "core/plugin/adapter.h"
-#include "core/random.h"
+#include "base/random.h"
 
 #define DUMP_BYTES (16 * KIB)
 

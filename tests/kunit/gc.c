@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What each collector promises, one scenario at a time. */
-#include "core/random.h"
+#include "base/random.h"
 #include "gc_fixture.h"
 
 enum { P, Q, R, S };
@@ -86,7 +86,7 @@ static void a_heap_full_of_live_objects_stays_whole(struct kunit *test)
 			must_get(f, P, P, 0);
 		}
 		if (nodes)
-			must_new(f, P, 0, align_down(usable, 8) - 12);
+			must_new(f, P, 0, ALIGN_DOWN(usable, 8) - 12);
 		fixture_close(f);
 	}
 }
@@ -122,7 +122,8 @@ static void events_tell_where_every_object_is(struct kunit *test)
 {
 	struct arena_plan plan = { .spec = spec_of(test), .size = KIB, .events = 1 << 14 };
 	struct fixture *f = fixture_plan(test, &plan);
-	u64 starts[KIB / GC_GRANULE / 64] = { 0 }, cursor = 0, paused = 0;
+	unsigned long starts[KIB / GC_GRANULE / 64] = { 0 };
+	u64 cursor = 0, paused = 0;
 	union alloclab_record record;
 
 	must_new(f, P, 4, 0);
@@ -138,18 +139,18 @@ static void events_tell_where_every_object_is(struct kunit *test)
 		    left = copy ? event->other / GC_GRANULE : here;
 
 		if (copy || event->type == ALLOCLAB_EVENT_RECLAIM) {
-			KUNIT_ASSERT_TRUE(test, bits_test(starts, left));
-			bits_clear(starts, left);
+			KUNIT_ASSERT_TRUE(test, test_bit(left, starts));
+			__clear_bit(left, starts);
 		}
 		if (copy || event->type == ALLOCLAB_EVENT_ALLOC) {
-			KUNIT_ASSERT_FALSE(test, bits_test(starts, here));
-			bits_set(starts, here);
+			KUNIT_ASSERT_FALSE(test, test_bit(here, starts));
+			__set_bit(here, starts);
 		}
 		paused += event->type == ALLOCLAB_EVENT_PAUSE ? event->size : 0;
 	}
 	for (cursor = 0; arena_walk(&f->arena, ALLOCLAB_WALK_BLOCKS, &cursor, &record, 1);) {
-		KUNIT_EXPECT_TRUE(test, bits_test(starts, record.extent.offset / GC_GRANULE));
-		bits_clear(starts, record.extent.offset / GC_GRANULE);
+		KUNIT_EXPECT_TRUE(test, test_bit(record.extent.offset / GC_GRANULE, starts));
+		__clear_bit(record.extent.offset / GC_GRANULE, starts);
 	}
 	KUNIT_EXPECT_EQ(test, starts[0] | starts[1], 0);
 	KUNIT_EXPECT_EQ(test, paused, fixture_stats(f).total_pause_work);

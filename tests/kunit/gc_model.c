@@ -4,7 +4,7 @@
  * model never frees: it is a plain graph, in which reachability is found by iterating to a fixed
  * point. Each object's data is made from its number, so an object in the heap says which it is.
  */
-#include "core/random.h"
+#include "base/random.h"
 #include "gc_fixture.h"
 
 #define ROOTS	   12

@@ -151,8 +151,7 @@ static void list_free(struct model *m, struct piece block)
 		    whole.start + whole.size != piece.start)
 			continue;
 		take_piece(m, i);
-		whole = (struct piece){ smaller(whole.start, piece.start),
-					whole.size + piece.size };
+		whole = (struct piece){ min(whole.start, piece.start), whole.size + piece.size };
 	}
 	if (m->rover >= whole.start && m->rover < whole.start + whole.size)
 		m->rover = whole.start;
@@ -230,7 +229,7 @@ static struct piece buddy_take(struct model *m, u64 size)
 
 static struct piece buddy_alloc(struct model *m, u64 size, u64 align)
 {
-	return buddy_take(m, power_from(m->options.unit, larger(size, align)));
+	return buddy_take(m, power_from(m->options.unit, max(size, align)));
 }
 
 static void buddy_free(struct model *m, struct piece block)
@@ -238,7 +237,7 @@ static void buddy_free(struct model *m, struct piece block)
 	for (u64 i = 0; i < m->count;) {
 		if (m->free[i].size == block.size &&
 		    m->free[i].start == (block.start ^ block.size)) {
-			block.start = smaller(block.start, take_piece(m, i).start);
+			block.start = min(block.start, take_piece(m, i).start);
 			block.size *= 2;
 			i = 0;
 		} else {
@@ -256,7 +255,7 @@ static u64 slab_class(const struct model *m, u64 size)
 {
 	u64 power = power_from(16, size);
 
-	return m->options.fine ? round_to(size, larger(power / 8, 16)) : power;
+	return m->options.fine ? round_to(size, max_t(u64, power / 8, 16)) : power;
 }
 
 /* The slab that joined the class's partial list last; else a vacant entry. */
@@ -280,7 +279,7 @@ static struct piece slab_alloc(struct model *m, u64 size, u64 align)
 	struct model_slab *slab = slab_first_partial(m, class);
 
 	if (class > m->options.unit / 2)
-		return buddy_take(m, power_from(16, larger(size, align)));
+		return buddy_take(m, power_from(16, max(size, align)));
 	if (!slab->class) {
 		struct piece page = buddy_take(m, m->options.unit);
 

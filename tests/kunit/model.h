@@ -6,7 +6,7 @@
 #ifndef ALLOCLAB_TEST_MODEL_H
 #define ALLOCLAB_TEST_MODEL_H
 
-#include "core/bits.h"
+#include "base/env.h"
 
 #define MODEL_PIECES 1024
 #define MODEL_SLOTS  64

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The per-CPU caches, through the fast path: these arenas have no ledger. */
 #include "core/fast.h"
-#include "core/random.h"
+#include "base/random.h"
 #include "fixture.h"
 
 static const char *const specs[] = {
@@ -92,7 +92,7 @@ static void random_step(struct fixture *fixture, struct model *model, u64 *seed)
 			return;
 		model->counts.allocs += !old;
 		model->counts.reallocs += !!old;
-		for (u32 i = 0; i < smaller(size, model->sizes[n]); i++)
+		for (u32 i = 0; i < min(size, model->sizes[n]); i++)
 			if (block[i] != n)
 				KUNIT_ASSERT_EQ(fixture->test, (u32)block[i], n);
 		memset(block, n, size);

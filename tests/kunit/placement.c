@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Seeded random runs in which each allocator must place every block just where its model does. */
-#include "core/random.h"
+#include "base/random.h"
 #include "fixture.h"
 #include "model.h"
 
@@ -83,7 +83,8 @@ static void run_trial(struct kunit *test, const struct trial *trial, u32 steps)
 	if (trial->rules->start)
 		trial->rules->start(model);
 	for (u32 step = 0; step < steps; step++) {
-		struct piece *block = &live[random_below(&seed, smaller(4 + step / 2, MAX_LIVE))];
+		struct piece *block =
+			&live[random_below(&seed, min_t(u64, 4 + step / 2, MAX_LIVE))];
 
 		fixture->unchecked = step % 8;
 		if (block->size) {

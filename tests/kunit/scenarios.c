@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each allocator's own promises, as small cases that can be followed on paper. */
-#include "core/random.h"
+#include "base/random.h"
 #include "fixture.h"
 
 #define EXPECT_DUMP(fixture, kind, text) \

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The core's bitmaps, bitsets and hash table, each against a plain array. */
-#include "core/bitset.h"
-#include "core/random.h"
+#include "base/bitset.h"
+#include "base/random.h"
 #include "fixture.h"
 
 static u64 plain_next(const bool *plain, u64 from, u64 end, bool value)
@@ -22,18 +22,21 @@ static u64 plain_back(const bool *plain, u64 from, u64 end, bool value)
 static void a_bitmap_is_filled_and_searched_across_words(struct kunit *test)
 {
 	bool plain[200] = { false };
-	u64 words[4] = { 0 }, seed = 1;
+	unsigned long words[4] = { 0 };
+	u64 seed = 1;
 
 	for (u32 step = 0; step < 200 * EFFORT; step++) {
 		u64 end = random_below(&seed, sizeof(plain) + 1),
 		    from = random_below(&seed, end + 1);
 		bool value = step % 2;
 
-		KUNIT_ASSERT_EQ(test, bits_find(words, from, end, value),
+		KUNIT_ASSERT_EQ(test,
+				value ? find_next_bit(words, end, from) :
+					find_next_zero_bit(words, end, from),
 				plain_next(plain, from, end, value));
-		KUNIT_ASSERT_EQ(test, bits_find_back(words, from, end, value),
+		KUNIT_ASSERT_EQ(test, bitmap_find_back(words, from, end, value),
 				plain_back(plain, from, end, value));
-		bits_fill(words, from, end, value);
+		bitmap_assign_range(words, from, end, value);
 		memset(plain + from, value, end - from);
 	}
 }
@@ -49,7 +52,7 @@ static void compare_bitset(struct kunit *test, u64 bits)
 		u64 at = random_below(&seed, bits + 1),
 		    next = plain_next(plain, at, bits + 1, true);
 		bool add = step % 3;
-		u64 end = at + random_below(&seed, smaller(bits - at, add ? 70 : bits) + 1) + 1;
+		u64 end = at + random_below(&seed, min(bits - at, add ? 70 : bits) + 1) + 1;
 
 		KUNIT_ASSERT_EQ(test, bitset_has(&set, at), plain[at]);
 		KUNIT_ASSERT_EQ(test, bitset_next(&set, at), next > bits ? BITSET_NONE : next);

@@ -3,7 +3,7 @@
  * What goes on around the workers. Each disturbance has a thread, which repeats it until the
  * end.
  */
-#include "bpf/counters.h"
+#include "measure/counters/counters.h"
 #include "stress.h"
 
 static struct target *targets;

@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 #include "../vm/guest.h"
-#include "core/random.h"
+#include "base/random.h"
 
 #define MAX_SPECS 64
 #define BATCH	  128 /* the most requests that a worker makes at once */

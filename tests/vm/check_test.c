@@ -2,7 +2,7 @@
 /* A check of an arena while another CPU is on its fast path. */
 #include <pthread.h>
 
-#include "core/random.h"
+#include "base/random.h"
 #include "guest.h"
 
 #define PAIRS  500

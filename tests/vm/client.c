@@ -89,7 +89,8 @@ u64 allocate_many(int fd, u64 size, u64 count)
 	for (size_t i = 0; i < ARRAY_SIZE(requests); i++)
 		requests[i] = ALLOC(size);
 	while (count) {
-		long done = run_batch(fd, requests, results, smaller(count, ARRAY_SIZE(requests)));
+		long done =
+			run_batch(fd, requests, results, min_t(u64, count, ARRAY_SIZE(requests)));
 
 		require(done >= 0);
 		count -= done;

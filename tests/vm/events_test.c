@@ -3,8 +3,8 @@
 #include <pty.h>
 #include <stdio.h>
 
-#include "bpf/counters.h"
-#include "core/random.h"
+#include "measure/counters/counters.h"
+#include "base/random.h"
 #include "guest.h"
 
 #define TRACEFS "/sys/kernel/tracing/"

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <sys/time.h>
 
-#include "core/random.h"
+#include "base/random.h"
 #include "guest.h"
 #include "lib/alloclab.h"
 
@@ -111,7 +111,7 @@ TEST(an_interrupted_batch_says_how_far_it_got)
 	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
 
 	assert_in_range(done, 1, ALLOCLAB_MAX_BATCH - 1);
-	assert_int_equal(stats_of(fd).allocs, smaller(done, 2));
+	assert_int_equal(stats_of(fd).allocs, min_t(u64, done, 2));
 }
 
 static void run_through_library(enum alloclab_home home, const char *spec, u32 count,

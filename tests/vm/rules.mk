@@ -2,7 +2,7 @@
 # The module's tests: one program, which runs in one boot of a guest.
 
 GUEST_TEST_SOURCES := $(addprefix tests/vm/,main.c system.c client.c) \
-	userspace/bpf/counters.c userspace/util/memory.c
+	userspace/measure/counters/counters.c userspace/util/memory.c
 MODULE_TEST_SOURCES := $(sort $(wildcard tests/vm/*_test.c)) $(GUEST_TEST_SOURCES)
 TESTS += tests/vm/module
 TEST_FILES += $(BUILD)/tests/module

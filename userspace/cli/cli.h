@@ -6,7 +6,7 @@
 #include <getopt.h>
 #include <jansson.h>
 
-#include "core/text.h"
+#include "base/text.h"
 
 enum { EXIT_DONE = 0, EXIT_FAULT = 1, EXIT_USAGE = 2 };
 

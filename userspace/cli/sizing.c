@@ -3,8 +3,7 @@
 #include <unistd.h>
 
 #include "cli/sizing.h"
-#include "core/bits.h"
-#include "core/text.h"
+#include "base/text.h"
 #include "util/files.h"
 #include "util/numeral.h"
 
@@ -60,7 +59,7 @@ static u64 memory_of_machine(void)
 	if (!file)
 		return memory;
 	if (fgets(line, sizeof(line), file) && !parse_size(line, strcspn(line, "\n"), &limit))
-		memory = smaller(memory, limit);
+		memory = min(memory, limit);
 	fclose(file);
 	return memory;
 }
@@ -68,7 +67,7 @@ static u64 memory_of_machine(void)
 /* A replay may write to all of its arena, so the search leaves half of the machine alone. */
 static u64 largest_to_try(void)
 {
-	return smaller(memory_of_machine() / 2, ALLOCLAB_MAX_ARENA);
+	return min(memory_of_machine() / 2, ALLOCLAB_MAX_ARENA);
 }
 
 /* Tries each power of two from `size` up. Sets one of the figures' two sizes, if it tries any. */
@@ -100,7 +99,7 @@ static int fit_one(struct target *target, struct input *input, const char *spec,
 	struct figures figures = { 0 };
 	int error = search(target, input, spec, target->size, &figures, why);
 
-	target->size = larger(target->size, figures.size_needed);
+	target->size = max(target->size, figures.size_needed);
 	return error;
 }
 
@@ -124,7 +123,7 @@ static int measure_in_one_tree(struct input *input, const char *spec, struct fig
 	struct alloclab_stats *stats = &figures->stats;
 	struct figures again = { 0 };
 	int result = try_size(&(struct target){ .home = ALLOCLAB_HOST }, input, spec,
-			      1ULL << log2_up(stats->size), &again, why);
+			      roundup_pow_of_two(stats->size), &again, why);
 
 	/* If that takes more than the arena had, then the arena had no room to spare. */
 	if (result != FITS || again.stats.highest_byte > stats->size)
@@ -146,7 +145,7 @@ int sizing_review(const struct target *target, struct input *input, const char *
 		return 0;
 	if (figures->incomplete && figures->totals.failed) {
 		figures->size_too_small = stats->size;
-		return search(target, input, spec, 2ULL << highest_bit(stats->size), figures, why);
+		return search(target, input, spec, 2ULL << ilog2(stats->size), figures, why);
 	}
 	if (!figures->incomplete && !input->script && stats->size & (stats->size - 1) &&
 	    stats->highest_byte != stats->footprint_bytes - stats->metadata_bytes)

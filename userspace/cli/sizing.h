@@ -4,8 +4,8 @@
 #define ALLOCLAB_CLI_SIZING_H
 
 #include "cli/target.h"
-#include "compare/input.h"
-#include "trace/figures.h"
+#include "run/compare/input.h"
+#include "run/figures.h"
 
 #define SIZING_USAGE "64M by default, or more if a recorded trace needs it\n"
 

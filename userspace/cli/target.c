@@ -4,10 +4,10 @@
 
 #include "cli/target.h"
 #include "core/registry.h"
-#include "lab/plugin.h"
+#include "plugin/plugin.h"
 #include "util/outfile.h"
 #include "util/word_list.h"
-#include "vm/vm.h"
+#include "guest/vm.h"
 
 bool target_option(struct target *target, int option)
 {

@@ -2,8 +2,9 @@
 /* liballoclab's calls on an arena, each passed to the home that it lives in. */
 #include <stdlib.h>
 
-#include "core/dump.h"
+#include "format/dump.h"
 #include "core/layer/percpu.h"
+#include "format/status.h"
 #include "lib/home.h"
 
 #define RECORDS_A_CALL 256

@@ -19,7 +19,7 @@ void *map_zeroes(u64 bytes)
 
 void *env_alloc(u64 bytes)
 {
-	return bytes < MAP_FROM ? calloc(1, larger(bytes, 1)) : map_zeroes(bytes);
+	return bytes < MAP_FROM ? calloc(1, max_t(u64, bytes, 1)) : map_zeroes(bytes);
 }
 
 void env_free(void *memory, u64 bytes)

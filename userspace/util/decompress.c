@@ -94,7 +94,7 @@ static size_t fill_from_fd(struct layer *layer)
 static size_t fill_from_memory(struct layer *layer)
 {
 	struct decompressor *owner = layer->owner;
-	size_t size = smaller(owner->memory_size - owner->position, BLOCK_SIZE);
+	size_t size = min_t(u64, owner->memory_size - owner->position, BLOCK_SIZE);
 
 	layer->next = owner->memory + owner->position;
 	owner->position += size;
@@ -285,7 +285,7 @@ ssize_t decompress_read(struct decompressor *decompressor, void *buffer, size_t 
 	size_t done = 0;
 
 	while (done < size && refill(top)) {
-		size_t count = smaller(size - done, top->left);
+		size_t count = min(size - done, top->left);
 
 		memcpy((char *)buffer + done, top->next, count);
 		consume(top, count);

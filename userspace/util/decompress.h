@@ -11,7 +11,7 @@
 
 #include <sys/types.h>
 
-#include "core/text.h"
+#include "base/text.h"
 
 struct decompressor;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tells UTF-8 from the UTF-16 that Windows' editors and shells may write. */
 #include "util/encoding.h"
-#include "core/bits.h"
+#include "base/env.h"
 
 /* Enough that random bytes, which make a good key, do not look like text by chance. */
 #define SAMPLE_BYTES 16
@@ -14,7 +14,7 @@ static bool has_mark(const char *bytes, size_t size, const char *mark)
 /* With no mark, UTF-16 shows as a NUL beside each ASCII character. */
 static bool has_alternate_nuls(const char *bytes, size_t size)
 {
-	for (size_t i = 1; i < smaller(size, SAMPLE_BYTES); i++)
+	for (size_t i = 1; i < min_t(u64, size, SAMPLE_BYTES); i++)
 		if (!bytes[i] == !bytes[i - 1])
 			return false;
 	return size >= 4;

@@ -3,7 +3,7 @@
 #ifndef ALLOCLAB_UTIL_ENCODING_H
 #define ALLOCLAB_UTIL_ENCODING_H
 
-#include "core/text.h"
+#include "base/text.h"
 
 /* Given a file's first bytes, returns the length of any byte-order mark, or refuses UTF-16. */
 int utf8_start(const char *name, const char *bytes, size_t size, char *why);

@@ -29,7 +29,7 @@ int read_whole(const char *path, size_t limit, struct content *content, char *wh
 	if (!file)
 		return blame(path, why);
 	outfile_protect(path);
-	content->size = smaller(status.st_size, limit);
+	content->size = min_t(u64, status.st_size, limit);
 	content->bytes = xcalloc(content->size + 1, 1);
 	content->size = fread(content->bytes, 1, content->size, file);
 	fclose(file);

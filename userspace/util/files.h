@@ -3,7 +3,7 @@
 #ifndef ALLOCLAB_UTIL_FILES_H
 #define ALLOCLAB_UTIL_FILES_H
 
-#include "core/text.h"
+#include "base/text.h"
 
 /* The bytes, then a NUL that `size` leaves out. The caller frees them. */
 struct content {

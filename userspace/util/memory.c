@@ -48,7 +48,7 @@ void *vector_grow(void *items, size_t *capacity, size_t needed, size_t item_size
 {
 	size_t bytes;
 
-	*capacity = larger(larger(needed, 16), 2 * *capacity);
+	*capacity = max(max_t(u64, needed, 16), 2 * *capacity);
 	if (__builtin_mul_overflow(*capacity, item_size, &bytes))
 		out_of_memory();
 	return must(realloc(items, bytes));

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#include "core/map.h"
+#include "base/map.h"
 
 /* Passes on the result of a function that gives NULL for want of memory. */
 __attribute__((returns_nonnull)) void *must(void *memory);

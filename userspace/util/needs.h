@@ -3,7 +3,7 @@
 #ifndef ALLOCLAB_UTIL_NEEDS_H
 #define ALLOCLAB_UTIL_NEEDS_H
 
-#include "core/text.h"
+#include "base/text.h"
 
 /* The path of a program, which the caller frees, or NULL. */
 char *find_on_path(const char *name);

@@ -2,7 +2,7 @@
 /* Counts, sizes and times as people read them. */
 #include "util/numeral.h"
 
-#include "core/text.h"
+#include "base/text.h"
 
 struct numeral numeral_count(u64 count)
 {

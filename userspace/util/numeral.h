@@ -3,7 +3,7 @@
 #ifndef ALLOCLAB_UTIL_NUMERAL_H
 #define ALLOCLAB_UTIL_NUMERAL_H
 
-#include "core/env.h"
+#include "base/env.h"
 
 struct numeral {
 	char text[32];

@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <sys/stat.h>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "util/files.h"
 #include "util/memory.h"
 #include "util/outfile.h"

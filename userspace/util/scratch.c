@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "util/memory.h"
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)

@@ -44,7 +44,7 @@ static struct bitmap *bitmap_of(struct heap *heap)
 /* The free chunks from `at` up to the next used one. */
 static inline struct span run_from(const struct bitmap *map, u64 at)
 {
-	return (struct span){ at, smaller(bitset_next(&map->used, at), map->chunks) - at };
+	return (struct span){ at, min(bitset_next(&map->used, at), map->chunks) - at };
 }
 
 /* The free chunks from the last used one up to `end`. */
@@ -58,7 +58,7 @@ static inline struct span run_up_to(const struct bitmap *map, u64 end)
 /* A block ends at the last used chunk before the next block. */
 static struct span block_from(const struct bitmap *map, u64 at)
 {
-	u64 next = smaller(bitset_next(&map->starts, at + 1), map->chunks);
+	u64 next = min(bitset_next(&map->starts, at + 1), map->chunks);
 
 	return (struct span){ at, run_up_to(map, next).at - at };
 }
@@ -66,11 +66,11 @@ static struct span block_from(const struct bitmap *map, u64 at)
 static struct span first_run(struct census *census, u64 from, u64 end)
 {
 	const struct bitmap *map = container_of(census, struct bitmap, census);
-	const u64 *used = map->used.level[0];
+	const unsigned long *used = map->used.level[0];
 
-	if (from && !bits_test(used, from - 1))
-		from = bits_find(used, from, end, true);
-	from = bits_find(used, from, end, false);
+	if (from && !test_bit(from - 1, used))
+		from = find_next_bit(used, end, from);
+	from = find_next_zero_bit(used, end, from);
 	return from < end ? run_from(map, from) : NO_SPAN;
 }
 
@@ -78,12 +78,12 @@ static struct span first_run(struct census *census, u64 from, u64 end)
 
 static u64 bitmap_max_size(const struct spec *spec)
 {
-	return smaller((MAX_GRANULES + 1) * spec->value[CHUNK], ALLOCLAB_MAX_ARENA);
+	return min((MAX_GRANULES + 1) * spec->value[CHUNK], ALLOCLAB_MAX_ARENA);
 }
 
 static u64 bitmap_state_bytes(const struct spec *spec, u64 size)
 {
-	u64 chunks = granules_in(size, lowest_bit(spec->value[CHUNK]));
+	u64 chunks = granules_in(size, __ffs64(spec->value[CHUNK]));
 
 	return sizeof(struct bitmap) + 2 * bitset_bytes(chunks) + census_bytes(chunks);
 }
@@ -93,7 +93,7 @@ static int bitmap_setup(struct heap *heap)
 	struct bitmap *map = bitmap_of(heap);
 	u64 *memory = (u64 *)(map + 1);
 
-	map->shift = lowest_bit(heap->spec.value[CHUNK]);
+	map->shift = __ffs64(heap->spec.value[CHUNK]);
 	map->chunks = granules_in(heap->size, map->shift);
 	memory = bitset_init(&map->used, memory, map->chunks);
 	memory = bitset_init(&map->starts, memory, map->chunks);
@@ -143,7 +143,7 @@ static u64 chunks_for(struct heap *heap, u64 size)
 {
 	u64 chunks = granules_for(size, bitmap_of(heap)->shift);
 
-	return heap->spec.value[ROUND] == ROUND_POW2 ? 1ULL << log2_up(chunks) : chunks;
+	return heap->spec.value[ROUND] == ROUND_POW2 ? roundup_pow_of_two(chunks) : chunks;
 }
 
 static enum alloclab_status chunks_alloc(struct heap *heap, u64 size, u64 align,
@@ -155,7 +155,7 @@ static enum alloclab_status chunks_alloc(struct heap *heap, u64 size, u64 align,
 			     .align = granules_for(align, map->shift),
 			     .least = chunks };
 	struct span run = census_find(heap, &map->census, 0, &want, &searched);
-	struct span span = { align_up(run.at, want.align), chunks };
+	struct span span = { ALIGN(run.at, want.align), chunks };
 
 	count_searched(heap, searched);
 	if (!run.size)
@@ -261,7 +261,7 @@ static bool is_all_used(struct heap *heap, struct span span)
 {
 	for (u64 at = span.at, next; at < span_end(span); at = next) {
 		next = heap_piece(heap, at, span_end(span));
-		if (bits_find(bitmap_of(heap)->used.level[0], at, next, false) < next)
+		if (find_next_zero_bit(bitmap_of(heap)->used.level[0], next, at) < next)
 			return false;
 	}
 	return true;

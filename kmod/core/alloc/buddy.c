@@ -24,9 +24,9 @@
 /* The order of blocks of at least `size` bytes, or the end of the orders. */
 static __always_inline struct order *order_for(struct buddy *buddy, u64 size)
 {
-	u32 index = highest_bit((size - 1) >> buddy->order[0].shift << 1 | 1);
+	u32 index = ilog2((size - 1) >> buddy->order[0].shift << 1 | 1);
 
-	return &buddy->order[smaller(index, buddy->orders)];
+	return &buddy->order[min(index, buddy->orders)];
 }
 
 /* ---- The free sets ---- */
@@ -34,9 +34,9 @@ static __always_inline struct order *order_for(struct buddy *buddy, u64 size)
 static __always_inline void add_free(struct buddy *buddy, struct order *order, u64 offset)
 {
 	if (unlikely(order->lowest != ALLOCLAB_NONE)) {
-		bitset_add(&buddy->others, node_at(order, larger(offset, order->lowest)));
+		bitset_add(&buddy->others, node_at(order, max(offset, order->lowest)));
 		order->others++;
-		offset = smaller(offset, order->lowest);
+		offset = min(offset, order->lowest);
 	}
 	order->lowest = offset;
 }
@@ -108,13 +108,13 @@ static __always_inline enum alloclab_status buddy_alloc(struct heap *heap, u64 s
 							struct block *block)
 {
 	struct buddy *buddy = buddy_of(heap);
-	struct order *order = order_for(buddy, larger(size, align));
+	struct order *order = order_for(buddy, max(size, align));
 	struct order *found = take_best(heap, order, &block->offset);
 
 	if (!found)
 		return ALLOCLAB_NO_MEMORY;
 	block->size = order->size;
-	bits_set(buddy->live, node_at(order, block->offset));
+	__set_bit(node_at(order, block->offset), buddy->live);
 	split(heap, block->offset, found, order);
 	return ALLOCLAB_OK;
 }
@@ -127,7 +127,7 @@ static __always_inline enum alloclab_status buddy_free(struct heap *heap, u64 of
 	for (struct order *order = buddy->order; order->size && !(offset & (order->size - 1));
 	     order++) {
 		if (is_live(buddy, order, offset)) {
-			bits_clear(buddy->live, node_at(order, offset));
+			__clear_bit(node_at(order, offset), buddy->live);
 			*size = order->size;
 			release(heap, offset, order);
 			return ALLOCLAB_OK;
@@ -141,17 +141,17 @@ static bool buddy_resize(struct heap *heap, struct block *block, u64 size)
 {
 	struct buddy *buddy = buddy_of(heap);
 	struct order *from = order_for(buddy, block->size);
-	struct order *to = order_for(buddy, larger(size, heap->spec.value[SPEC_ALIGN]));
+	struct order *to = order_for(buddy, max(size, heap->spec.value[SPEC_ALIGN]));
 
 	for (struct order *order = from; order < to; order++)
 		if (block->offset & order->size ||
 		    !is_free(buddy, order, block->offset + order->size))
 			return false;
-	bits_clear(buddy->live, node_at(from, block->offset));
+	__clear_bit(node_at(from, block->offset), buddy->live);
 	for (struct order *order = from; order < to; order++)
 		merge(heap, block->offset, order);
 	split(heap, block->offset, from, to);
-	bits_set(buddy->live, node_at(to, block->offset));
+	__set_bit(node_at(to, block->offset), buddy->live);
 	block->size = to->size;
 	return true;
 }
@@ -167,7 +167,7 @@ static const struct pointer_calls *buddy_direct(const struct spec *spec)
 
 static u64 buddy_granted(const struct spec *spec, u64 size)
 {
-	return 1ULL << log2_up(larger(size, spec->value[BUDDY_MIN]));
+	return roundup_pow_of_two(max(size, spec->value[BUDDY_MIN]));
 }
 
 static u64 buddy_alloc_run(struct heap *heap, u64 size, u64 most, u64 *offset)
@@ -178,10 +178,10 @@ static u64 buddy_alloc_run(struct heap *heap, u64 size, u64 most, u64 *offset)
 
 	if (!found)
 		return 0;
-	doublings = smaller(found - order, highest_bit(most));
+	doublings = min_t(u64, found - order, ilog2(most));
 	split(heap, *offset, found, order + doublings);
 	first = node_at(order, *offset);
-	bits_fill(buddy->live, first, first + (1ULL << doublings), true);
+	bitmap_assign_range(buddy->live, first, first + (1ULL << doublings), true);
 	return 1ULL << doublings;
 }
 
@@ -191,9 +191,9 @@ static void buddy_free_run(struct heap *heap, u64 size, u64 count, u64 offset)
 	struct order *order = order_for(buddy, size);
 	u64 first = node_at(order, offset);
 
-	bits_fill(buddy->live, first, first + count, false);
+	bitmap_assign_range(buddy->live, first, first + count, false);
 	for (u64 end = offset + count * size; offset < end;) {
-		u32 shift = lowest_bit(offset | 1ULL << highest_bit(end - offset));
+		u32 shift = __ffs64(offset | 1ULL << ilog2(end - offset));
 
 		release(heap, offset, order + (shift - order->shift));
 		offset += 1ULL << shift;
@@ -204,7 +204,7 @@ static void buddy_free_run(struct heap *heap, u64 size, u64 count, u64 offset)
 
 static u32 count_orders(u64 leaves)
 {
-	return leaves ? highest_bit(leaves) + 1 : 0;
+	return leaves ? ilog2(leaves) + 1 : 0;
 }
 
 /* One is spare: the buddy of a root, or where the arena's tail falls. */
@@ -221,13 +221,13 @@ static u64 buddy_state_bytes(const struct spec *spec, u64 size)
 	for (u32 order = 0; order < orders; order++)
 		nodes += count_nodes(leaves, order);
 	return sizeof(struct buddy) + (orders + 1) * sizeof(struct order) + bitset_bytes(nodes) +
-	       bits_words(nodes) * sizeof(u64);
+	       bitmap_words(nodes) * sizeof(u64);
 }
 
 static int buddy_setup(struct heap *heap)
 {
 	struct buddy *buddy = buddy_of(heap);
-	u32 shift = highest_bit(heap->spec.value[BUDDY_MIN]);
+	u32 shift = ilog2(heap->spec.value[BUDDY_MIN]);
 	u64 leaves = heap->size >> shift, nodes = 0;
 	struct order *order = buddy->order;
 
@@ -239,7 +239,7 @@ static int buddy_setup(struct heap *heap)
 		*order = (struct order){ ALLOCLAB_NONE, size, nodes, shift };
 		/* Each 1 in the arena's binary size is a root, after the larger ones. */
 		if (buddy->usable & size)
-			order->lowest = align_down(buddy->usable, 2 * size);
+			order->lowest = ALIGN_DOWN(buddy->usable, 2 * size);
 		nodes += count_nodes(leaves, index);
 	}
 	/* The end has a `lowest`, of 0, so that a search stops there. */

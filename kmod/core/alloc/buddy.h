@@ -4,7 +4,7 @@
 #define ALLOCLAB_BUDDY_H
 
 #include "core/alloc/allocators.h"
-#include "core/bitset.h"
+#include "base/bitset.h"
 
 #define BUDDY_MAX_ORDERS 33
 
@@ -26,7 +26,7 @@ struct buddy {
 	u64 usable; /* the arena, less a tail too small for a block */
 	u32 orders;
 	struct bitset others;
-	u64 *live;
+	unsigned long *live;
 	struct order order[]; /* and one more, to end them; then the bitmaps */
 };
 
@@ -55,7 +55,7 @@ static inline bool is_free(const struct buddy *buddy, const struct order *order,
 
 static inline bool is_live(const struct buddy *buddy, const struct order *order, u64 offset)
 {
-	return bits_test(buddy->live, node_at(order, offset));
+	return test_bit(node_at(order, offset), buddy->live);
 }
 
 /* buddy_inspect.c */

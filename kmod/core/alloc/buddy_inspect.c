@@ -33,15 +33,15 @@ void buddy_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent)
 		extent->kind = ALLOCLAB_EXTENT_UNUSABLE;
 		return;
 	}
-	while (order[1].size && !is_block(buddy, order, align_down(offset, order->size)))
+	while (order[1].size && !is_block(buddy, order, ALIGN_DOWN(offset, order->size)))
 		order++;
-	describe(buddy, order, align_down(offset, order->size), extent);
+	describe(buddy, order, ALIGN_DOWN(offset, order->size), extent);
 }
 
 /* The root of an order, if the arena has one, comes after all the larger ones. */
 static u64 root_offset(const struct buddy *buddy, const struct order *root)
 {
-	return align_down(buddy->usable, 2 * root->size);
+	return ALIGN_DOWN(buddy->usable, 2 * root->size);
 }
 
 /* Steps down past the free blocks that end a root, counting them by order. Returns its top. */
@@ -50,7 +50,7 @@ static u64 skip_free_tail(const struct buddy *buddy, const struct order *root, u
 	u64 start = root_offset(buddy, root), top = start + root->size;
 
 	while (top > start) {
-		const struct order *order = &buddy->order[lowest_bit(top) - buddy->order[0].shift];
+		const struct order *order = &buddy->order[__ffs64(top) - buddy->order[0].shift];
 
 		while (order > buddy->order && !is_block(buddy, order, top - order->size))
 			order--;
@@ -76,7 +76,7 @@ void buddy_gaps(struct heap *heap, struct gaps *gaps)
 
 		below_tops += top - start;
 		if (top > start)
-			gaps->top = larger(gaps->top, top);
+			gaps->top = max(gaps->top, top);
 	}
 	gaps->slack = gaps->top - below_tops;
 	for (const struct order *order = buddy->order; order->size; order++) {
@@ -148,14 +148,13 @@ bool buddy_next_bits(struct heap *heap, u64 *cursor, union alloclab_record *reco
 	bits->unit = order->size;
 	bits->group_kind = ALLOCLAB_GROUP_ORDER;
 	bits->group = order - buddy->order;
-	bits->count = smaller(64, (buddy->usable - bits->offset) >> order->shift);
+	bits->count = min_t(u64, 64, (buddy->usable - bits->offset) >> order->shift);
 	for (u64 at = 0; at < bits->count;) {
 		struct alloclab_extent block = heap_extent(heap, bits->offset + at * order->size);
-		u64 end =
-			larger(at + 1, (block.offset + block.size - bits->offset) >> order->shift);
+		u64 end = max(at + 1, (block.offset + block.size - bits->offset) >> order->shift);
 
 		if (block.kind == ALLOCLAB_EXTENT_LIVE || block.size < order->size)
-			bits->bits |= bits_mask(at, smaller(end, bits->count));
+			bits->bits |= bitmap_word_mask(at, min_t(u64, end, bits->count));
 		at = end;
 	}
 	*cursor = bits->count == 64 ? *cursor + 64 : order[1].first_node;
@@ -181,10 +180,10 @@ bool buddy_next_group(struct heap *heap, u64 *cursor, union alloclab_record *rec
 static bool holds_a_live_block(struct heap *heap, const struct order *order, u64 offset)
 {
 	const struct buddy *buddy = buddy_of(heap);
-	u64 end = smaller(offset + order->size, reach_at(heap, offset));
+	u64 end = min(offset + order->size, reach_at(heap, offset));
 
 	for (const struct order *down = buddy->order; down < order; down++)
-		if (bits_find(buddy->live, node_at(down, offset), node_at(down, end), true) <
+		if (find_next_bit(buddy->live, node_at(down, end), node_at(down, offset)) <
 		    node_at(down, end))
 			return true;
 	return false;

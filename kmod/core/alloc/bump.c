@@ -41,7 +41,7 @@ static enum alloclab_status bump_alloc(struct heap *heap, u64 size, u64 align, s
 {
 	struct bump *bump = bump_of(heap);
 	u32 shift = bump->tiling.shift;
-	struct span span = { align_up(bump->next, align >> shift), granules_for(size, shift) };
+	struct span span = { ALIGN(bump->next, align >> shift), granules_for(size, shift) };
 
 	if (span_end(span) > bump->tiling.granules)
 		return ALLOCLAB_NO_MEMORY;

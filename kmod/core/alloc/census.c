@@ -87,7 +87,7 @@ void census_add(struct census *census, struct span hole)
 		struct region *region = region_of(census, level, hole.at);
 
 		region->holes++;
-		region->ceiling = larger(region->ceiling, hole.size);
+		region->ceiling = max_t(u64, region->ceiling, hole.size);
 	}
 	if (!census->hinted)
 		return;
@@ -111,13 +111,14 @@ static u16 *hint_for(const struct search *search, const struct region *region)
 {
 	struct hints *hints = hints_of(search->census, region);
 
-	return &hints->way[lowest_bit(search->want.align) % ARRAY_SIZE(hints->way)];
+	return &hints->way[__ffs64(search->want.align) % ARRAY_SIZE(hints->way)];
 }
 
 /* The most room that a hole of the region can have. */
 static u64 room_at_most(const struct search *search, const struct region *region)
 {
-	return smaller(region->ceiling, hint_room(*hint_for(search, region), search->want.align));
+	return min_t(u64, region->ceiling,
+		     hint_room(*hint_for(search, region), search->want.align));
 }
 
 static noinline void leave_hint(struct search *search, u32 level, u64 start, u64 end)
@@ -129,10 +130,10 @@ static noinline void leave_hint(struct search *search, u32 level, u64 start, u64
 
 	if (level) {
 		for (; at < end; at += 1ULL << region_bits(level - 1))
-			room = larger(room, room_at_most(search, region_of(census, level - 1, at)));
+			room = max(room, room_at_most(search, region_of(census, level - 1, at)));
 	} else {
 		for (; (hole = first_hole_in(census, at, end)).size; at = span_end(hole))
-			room = larger(room, room_in(hole, &search->want));
+			room = max(room, room_in(hole, &search->want));
 	}
 	hint = make_hint(room, search->want.align);
 	*hint_for(search, region_of(census, level, start)) = hint == (u16)hint ? hint : NO_HINT;
@@ -155,7 +156,7 @@ static u64 search_leaf(struct search *search, u64 from, u64 end)
 			search->found = hole;
 			break;
 		}
-		ceiling = larger(ceiling, hole.size);
+		ceiling = max(ceiling, hole.size);
 	}
 	return ceiling;
 }
@@ -168,17 +169,17 @@ static bool is_promising(const struct search *search, const struct region *regio
 
 static u64 search_children(struct search *search, u32 level, u64 from, u64 end)
 {
-	u64 step = 1ULL << region_bits(level), start = align_down(from, step), ceiling = 0;
+	u64 step = 1ULL << region_bits(level), start = ALIGN_DOWN(from, step), ceiling = 0;
 	const struct region *child = region_of(search->census, level, from);
 
 	for (; start < end; start += step, child++) {
 		if (start < from ? child->holes : is_promising(search, child)) {
-			ceiling = larger(ceiling, search_region(search, level, start));
+			ceiling = max(ceiling, search_region(search, level, start));
 			if (search->found.size)
 				break;
 		} else {
 			search->searched += child->holes;
-			ceiling = larger(ceiling, child->ceiling);
+			ceiling = max_t(u64, ceiling, child->ceiling);
 		}
 	}
 	return ceiling;
@@ -186,8 +187,8 @@ static u64 search_children(struct search *search, u32 level, u64 from, u64 end)
 
 static u64 search_region(struct search *search, u32 level, u64 start)
 {
-	u64 from = larger(start, search->from);
-	u64 end = smaller(start + (1ULL << region_bits(level)), search->census->granules);
+	u64 from = max(start, search->from);
+	u64 end = min_t(u64, start + (1ULL << region_bits(level)), search->census->granules);
 	u64 ceiling = level ? search_children(search, level - 1, from, end) :
 			      search_leaf(search, from, end);
 
@@ -249,7 +250,7 @@ static bool can_be_found(const struct census *census, struct span hole, u64 head
 /* A region that claims no holes is believed: the owner's total shows if any are missing. */
 static bool check_region(struct census *census, u32 level, u64 at, u64 header)
 {
-	u64 end = smaller(at + (1ULL << region_bits(level)), census->granules);
+	u64 end = min_t(u64, at + (1ULL << region_bits(level)), census->granules);
 	u64 holes = region_of(census, level, at)->holes;
 	struct span hole;
 

@@ -62,7 +62,7 @@ static u64 outside_link_bytes(const struct spec *spec)
 {
 	u32 bytes = order_of(spec)->link_bytes;
 
-	return bytes > spec->value[SPEC_ALIGN] ? 1ULL << log2_up(bytes) : 0;
+	return bytes > spec->value[SPEC_ALIGN] ? roundup_pow_of_two(bytes) : 0;
 }
 
 static u64 freelist_state_bytes(const struct spec *spec, u64 size)
@@ -76,13 +76,13 @@ static u64 freelist_state_bytes(const struct spec *spec, u64 size)
 static struct span first_hole(struct census *census, u64 from, u64 end)
 {
 	const struct tiling *tiling = &container_of(census, struct freelist, census)->tiling;
-	const u64 *starts = tiling->starts.level[0], *live = tiling->live.level[0];
+	const unsigned long *starts = tiling->starts.level[0], *live = tiling->live.level[0];
 
-	for (; from < end; from = bits_next_word(from)) {
-		u64 holes = starts[from / 64] & ~live[from / 64] & bits_mask(from, end);
+	for (; from < end; from = bitmap_next_word(from)) {
+		u64 holes = starts[from / 64] & ~live[from / 64] & bitmap_word_mask(from, end);
 
 		if (holes)
-			return tiling_block(tiling, align_down(from, 64) + lowest_bit(holes));
+			return tiling_block(tiling, ALIGN_DOWN(from, 64) + __ffs64(holes));
 	}
 	return NO_SPAN;
 }
@@ -111,8 +111,8 @@ static int freelist_setup(struct heap *heap)
 		return -ENOMEM;
 	list->order = order_of(&heap->spec);
 	list->links = outside ? (u8 *)memory + census_bytes(list->tiling.granules) : heap->memory;
-	list->link_shift = outside ? lowest_bit(outside) : shift;
-	list->header = align_up(heap->spec.value[HEADER], 1ULL << shift) >> shift;
+	list->link_shift = outside ? __ffs64(outside) : shift;
+	list->header = ALIGN(heap->spec.value[HEADER], 1ULL << shift) >> shift;
 	list->lowest = list->tiling.granules;
 	if (list->tiling.granules)
 		list_insert(list, tiling_block(&list->tiling, 0), NO_LINK);
@@ -132,9 +132,9 @@ static struct span place_in(struct heap *heap, struct span hole, const struct wa
 	u64 payload;
 
 	if (heap->spec.value[SPLIT] == SPLIT_LOW)
-		payload = align_up(hole.at + want->header, want->align);
+		payload = ALIGN(hole.at + want->header, want->align);
 	else
-		payload = align_down(span_end(hole) - want->size + want->header, want->align);
+		payload = ALIGN_DOWN(span_end(hole) - want->size + want->header, want->align);
 	return (struct span){ payload - want->header, want->size };
 }
 
@@ -214,7 +214,7 @@ static void carve(struct heap *heap, struct span hole, struct span block)
 		split(heap, (struct span){ block.at, block.size + high.size }, high.at);
 	bitset_add(&list->tiling.live, block.at);
 	list->used += block.size;
-	list->lowest = smaller(list->lowest, block.at);
+	list->lowest = min(list->lowest, block.at);
 	if (high.size)
 		list_insert(list, high, after);
 	if (low.size)

@@ -118,7 +118,7 @@ static noinline u32 arrival_pass(struct freelist *list, u32 next, const struct w
 			break;
 		now.last = leap ? known->last : next;
 		now.holes += leap ? known->holes : 1;
-		most = larger(most, room);
+		most = max(most, room);
 		heap_work(heap_of(list), 1);
 		/* A client that rewrites the links as they are followed could lead it in a ring. */
 		if (now.holes > census_holes(&list->census))
@@ -171,7 +171,7 @@ enum { LEFT, RIGHT, WEIGHT, HINT };
 
 static u32 address_bits(const struct freelist *list)
 {
-	return log2_up(list->tiling.granules + 1);
+	return order_base_2(list->tiling.granules + 1);
 }
 
 /* A key's first bit. Five bits above the address bits say where the size's highest bit is. */
@@ -183,7 +183,7 @@ static u64 top_bit(const struct freelist *list)
 /* Holes of 2^k granules or more start that far apart, so their low k address bits can go. */
 static u64 key_of(const struct freelist *list, struct span hole)
 {
-	u32 width = address_bits(list), k = highest_bit(hole.size);
+	u32 width = address_bits(list), k = ilog2(hole.size);
 
 	return (u64)k << width | (hole.size - (1ULL << k)) << (width - k) | hole.at >> k;
 }
@@ -349,10 +349,10 @@ static u64 size_find_room(struct freelist *list, struct room_search *search, u32
 	room = room_in(hole, search->want);
 	key = key_of(list, hole);
 	if (room >= search->want->size && key >= search->from)
-		search->found = smaller(search->found, key);
+		search->found = min(search->found, key);
 	for (u32 side = LEFT; bit && side <= RIGHT; side++)
-		room = larger(room, size_find_room(list, search, follow(list, &links[side]),
-						   path + side * bit, bit >> 1));
+		room = max(room, size_find_room(list, search, follow(list, &links[side]),
+						path + side * bit, bit >> 1));
 	WRITE_ONCE(links[HINT], make_hint(room, search->want->align));
 	return room;
 }
@@ -364,7 +364,7 @@ static u64 size_first_wanted(struct freelist *list, u64 from, const struct want 
 
 	if (want->least > list->tiling.granules)
 		return U64_MAX;
-	search.from = larger(from, key_of(list, (struct span){ 0, want->least }));
+	search.from = max(from, key_of(list, (struct span){ 0, want->least }));
 	if (want->align == 1)
 		return search.from;
 	size_find_room(list, &search, follow(list, &list->head), 0, top_bit(list));

@@ -47,13 +47,13 @@ static struct pool *pool_of(struct heap *heap)
 
 u64 pool_slot_size(const struct spec *spec)
 {
-	return align_up(larger(spec->value[POOL_SIZE], sizeof(struct link)),
-			spec->value[SPEC_ALIGN]);
+	return ALIGN(max_t(u64, spec->value[POOL_SIZE], sizeof(struct link)),
+		     spec->value[SPEC_ALIGN]);
 }
 
 static u64 pool_max_size(const struct spec *spec)
 {
-	return smaller(MAX_SLOTS * pool_slot_size(spec), ALLOCLAB_MAX_ARENA);
+	return min(MAX_SLOTS * pool_slot_size(spec), ALLOCLAB_MAX_ARENA);
 }
 
 static u64 pool_state_bytes(const struct spec *spec, u64 size)
@@ -131,7 +131,7 @@ static void pool_extent(struct heap *heap, u64 offset, struct alloclab_extent *e
 
 	if (describe_tail(heap, pool->slots * pool->slot_size, offset, extent))
 		return;
-	extent->offset = smaller(slot, pool->fresh) * pool->slot_size;
+	extent->offset = min(slot, pool->fresh) * pool->slot_size;
 	extent->size = (slot < pool->fresh ? 1 : pool->slots - pool->fresh) * pool->slot_size;
 	extent->kind = bitset_has(&pool->live, slot) ? ALLOCLAB_EXTENT_LIVE : ALLOCLAB_EXTENT_FREE;
 }
@@ -143,7 +143,7 @@ static void pool_gaps(struct heap *heap, struct gaps *gaps)
 
 	gaps->top = top * pool->slot_size;
 	gaps->free_bytes = (top - (pool->fresh - pool->stacked)) * pool->slot_size;
-	gaps->largest = smaller(gaps->free_bytes, pool->slot_size);
+	gaps->largest = min(gaps->free_bytes, pool->slot_size);
 }
 
 static u64 pool_needs(struct heap *heap, u64 size)
@@ -155,7 +155,7 @@ static u64 pool_needs(struct heap *heap, u64 size)
 static bool pool_walk(struct heap *heap, u64 *cursor, union alloclab_record *record)
 {
 	struct pool *pool = pool_of(heap);
-	u64 steps = *cursor >> SLOT_BITS, slot = *cursor & low_bits(SLOT_BITS);
+	u64 steps = *cursor >> SLOT_BITS, slot = *cursor & GENMASK_ULL(SLOT_BITS - 1, 0);
 
 	if (steps < pool->stacked) {
 		if (steps && !is_freed(pool, slot))

@@ -65,7 +65,7 @@ static __always_inline u64 take_best_fit(struct work w, u64 size)
 	if (unlikely(!fitting))
 		return NOWHERE;
 	/* The remainder changes nothing, but tells the compiler that the bin is small. */
-	whole = (size + lowest_bit(fitting)) % EXACT_BINS;
+	whole = (size + __ffs64(fitting)) % EXACT_BINS;
 	at = w.fit->head[whole];
 	bin_remove_first(w, at, whole);
 	cut_hole(w, at, whole, size);
@@ -102,14 +102,14 @@ static __always_inline u64 take_good_fit(struct work w, u64 size)
 
 static bool holds(struct span hole, u64 size, u64 align)
 {
-	return hole.size && align_up(hole.at, align) + size <= span_end(hole);
+	return hole.size && ALIGN(hole.at, align) + size <= span_end(hole);
 }
 
 /* Tries some holes that may fit, then one that must, then the wilderness. */
 static struct span search(struct heap *heap, u64 size, u64 align)
 {
 	struct segfit *fit = segfit_of(heap);
-	u64 sure = smaller(bin_of(size + align - 1) + 1, MAX_BINS);
+	u64 sure = min_t(u64, bin_of(size + align - 1) + 1, MAX_BINS);
 	struct span hole = first_in_bin(heap, bin_of(size));
 
 	for (u32 tries = 0; hole.size && tries < MOST_TRIES; tries++) {
@@ -129,7 +129,7 @@ static struct span search(struct heap *heap, u64 size, u64 align)
 static noinline u64 take_carefully(struct heap *heap, u64 size, u64 align)
 {
 	struct span hole = search(heap, size, align);
-	u64 at = align_up(hole.at, align);
+	u64 at = ALIGN(hole.at, align);
 	struct work w = work_on(heap);
 
 	if (!holds(hole, size, align))
@@ -353,12 +353,12 @@ static const struct pointer_calls *segfit_direct(const struct spec *spec)
 /* A granule is the alignment, but must hold a hole's links. */
 static u32 granule_shift(const struct spec *spec)
 {
-	return lowest_bit(larger(spec->value[SPEC_ALIGN], sizeof(struct hole_links)));
+	return __ffs64(max_t(u64, spec->value[SPEC_ALIGN], sizeof(struct hole_links)));
 }
 
 static u64 segfit_max_size(const struct spec *spec)
 {
-	return smaller((MAX_GRANULES + 1) << granule_shift(spec), ALLOCLAB_MAX_ARENA);
+	return min((MAX_GRANULES + 1) << granule_shift(spec), ALLOCLAB_MAX_ARENA);
 }
 
 static u64 head_words(u64 granules)

@@ -23,8 +23,8 @@ struct segfit {
 	u64 used;
 	u64 granules;
 	u32 shift;
-	bool damaged;  /* a client overwrote a link */
-	u64 filled[3]; /* a bit for each bin that has a hole */
+	bool damaged;		 /* a client overwrote a link */
+	unsigned long filled[3]; /* a bit for each bin that has a hole */
 	struct bitset begins;
 	struct bitset ends;
 	u32 head[]; /* of each filled bin; always a true hole of that bin */
@@ -33,7 +33,7 @@ struct segfit {
 /* Most words of these sets have several members, so the summaries are seldom needed. */
 static __always_inline void dense_add(struct bitset *set, u64 n)
 {
-	u64 *word = &set->level[0][n / 64], bits = *word;
+	unsigned long *word = &set->level[0][n / 64], bits = *word;
 
 	if (likely(bits))
 		*word = bits | 1ULL << n % 64;
@@ -43,7 +43,7 @@ static __always_inline void dense_add(struct bitset *set, u64 n)
 
 static __always_inline void dense_remove(struct bitset *set, u64 n)
 {
-	u64 *word = &set->level[0][n / 64], bits = *word & ~(1ULL << n % 64);
+	unsigned long *word = &set->level[0][n / 64], bits = *word & ~(1ULL << n % 64);
 
 	if (likely(bits))
 		*word = bits;
@@ -55,7 +55,7 @@ static __always_inline u64 dense_next(const struct bitset *set, u64 n)
 {
 	u64 bits = set->level[0][n / 64] >> n % 64;
 
-	return likely(bits) ? n + lowest_bit(bits) : bitset_next(set, n);
+	return likely(bits) ? n + __ffs64(bits) : bitset_next(set, n);
 }
 
 static inline struct segfit *segfit_of(struct heap *heap)
@@ -69,7 +69,7 @@ static __always_inline u64 bin_of(u64 size)
 
 	if (size < EXACT_BINS)
 		return size;
-	step = highest_bit(size) - STEP_BITS;
+	step = ilog2(size) - STEP_BITS;
 	return EXACT_BINS + ((step + STEP_BITS - EXACT_BITS - 1) << STEP_BITS) + (size >> step);
 }
 
@@ -91,10 +91,10 @@ static __always_inline u64 filled_bin(const struct segfit *fit, u64 bin)
 	u64 word = fit->filled[bin / 64] >> bin % 64;
 
 	if (word)
-		return bin + lowest_bit(word);
+		return bin + __ffs64(word);
 	if (bin < 64 && fit->filled[1])
-		return 64 + lowest_bit(fit->filled[1]);
-	return bin < 128 && fit->filled[2] ? 128 + lowest_bit(fit->filled[2]) : MAX_BINS;
+		return 64 + __ffs64(fit->filled[1]);
+	return bin < 128 && fit->filled[2] ? 128 + __ffs64(fit->filled[2]) : MAX_BINS;
 }
 
 /* segfit_inspect.c */

@@ -78,7 +78,7 @@ static __always_inline void bin_remove_first(struct work w, u64 at, u64 bin)
 		}
 		w.fit->damaged = true;
 	}
-	bits_clear(w.fit->filled, bin);
+	__clear_bit(bin, w.fit->filled);
 }
 
 /* The last of a bin is its own `next`, and the bits may have merged it with a freed block. */

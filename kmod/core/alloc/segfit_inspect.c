@@ -84,11 +84,11 @@ void segfit_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent
 void segfit_gaps(struct heap *heap, struct gaps *gaps)
 {
 	struct segfit *fit = segfit_of(heap);
-	u64 bins = bits_find_back(fit->filled, 0, MAX_BINS, true), largest = 0;
+	u64 bins = bitmap_find_back(fit->filled, 0, MAX_BINS, true), largest = 0;
 	struct span hole = bins ? first_in_bin(heap, bins - 1) : NO_SPAN;
 
 	for (u32 left = bins > EXACT_BINS ? MOST_MEASURED : 1; hole.size && left; left--) {
-		largest = larger(largest, hole.size);
+		largest = max(largest, hole.size);
 		hole = next_in_bin(heap, hole);
 	}
 	gaps->top = fit->top << fit->shift;

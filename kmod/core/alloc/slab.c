@@ -32,8 +32,8 @@ static u32 class_index(const struct spec *spec, u64 size)
 	u32 step;
 
 	if (spec->value[SLAB_CLASSES] == CLASSES_POW2)
-		return highest_bit(last | 15) - 3;
-	step = highest_bit(last | 127) - 2;
+		return ilog2(last | 15) - 3;
+	step = ilog2(last | 127) - 2;
 	return 4 * (step - 4) + (last >> step);
 }
 
@@ -53,7 +53,7 @@ static u32 count_classes(const struct spec *spec)
 static inline struct slab_class *class_for(struct heap *heap, u64 size, u64 align)
 {
 	struct slabs *slabs = slabs_of(heap);
-	u32 index = class_index(&heap->spec, align_up(size, align));
+	u32 index = class_index(&heap->spec, ALIGN(size, align));
 
 	return size <= heap->spec.value[SLAB_THRESHOLD] && index < slabs->classes ?
 		       &slabs->class[index] :
@@ -144,9 +144,9 @@ static __always_inline u32 take_slots(struct heap *heap, struct slab_class *clas
 	if (most == 1) {
 		bitset_remove(&slabs->free, bit);
 	} else {
-		u64 end = smaller(bit + most, first + class->slots);
+		u64 end = min(bit + most, first + class->slots);
 
-		count = bits_find(slabs->free.level[0], bit, end, false) - bit;
+		count = find_next_zero_bit(slabs->free.level[0], end, bit) - bit;
 		bitset_remove_range(&slabs->free, bit, bit + count);
 	}
 	class->empty_slabs -= !slab->live;
@@ -246,7 +246,7 @@ static u64 slab_granted(const struct spec *spec, u64 size)
 {
 	u32 index = class_index(spec, size);
 
-	return index < count_classes(spec) ? class_size(spec, index) : 1ULL << log2_up(size);
+	return index < count_classes(spec) ? class_size(spec, index) : roundup_pow_of_two(size);
 }
 
 static u64 slab_alloc_run(struct heap *heap, u64 size, u64 most, u64 *offset)
@@ -284,7 +284,7 @@ static void slab_free_run(struct heap *heap, u64 size, u64 count, u64 offset)
 
 		heap_work(heap, 1);
 		if (class) {
-			done = smaller(count, class->slots - within / class->size);
+			done = min_t(u64, count, class->slots - within / class->size);
 			return_slots(heap, class, page, within / class->size, done);
 		} else {
 			inner->ops->free(inner, offset, &freed);
@@ -307,13 +307,13 @@ static int slab_configure(struct spec *spec, char *why)
 /* Nothing smaller than a slab or a large request reaches the buddy, which saves it orders. */
 static void slab_inner(const struct spec *spec, struct spec *inner)
 {
-	u64 smallest = smaller(spec->value[SLAB_THRESHOLD] + 1, spec->value[SLAB_SIZE]);
+	u64 smallest = min(spec->value[SLAB_THRESHOLD] + 1, spec->value[SLAB_SIZE]);
 
 	if (spec->value[SLAB_LARGE] == LARGE_FREELIST) {
 		spec_preset(inner, &freelist_allocator);
 	} else {
 		spec_preset(inner, &buddy_allocator);
-		inner->value[BUDDY_MIN] = 1ULL << log2_up(larger(smallest, SMALLEST_CLASS));
+		inner->value[BUDDY_MIN] = roundup_pow_of_two(max_t(u64, smallest, SMALLEST_CLASS));
 	}
 	inner->value[SPEC_ALIGN] = spec->value[SPEC_ALIGN];
 }
@@ -336,7 +336,7 @@ static int slab_setup(struct heap *heap)
 	const struct spec *spec = &heap->spec;
 	struct slabs *slabs = slabs_of(heap);
 
-	slabs->shift = highest_bit(spec->value[SLAB_SIZE]);
+	slabs->shift = ilog2(spec->value[SLAB_SIZE]);
 	slabs->classes = count_classes(spec);
 	for (u32 index = 0; index < slabs->classes; index++) {
 		slabs->class[index].size = class_size(spec, index);

@@ -4,7 +4,7 @@
 #define ALLOCLAB_SLAB_H
 
 #include "core/alloc/allocators.h"
-#include "core/bitset.h"
+#include "base/bitset.h"
 
 #define SMALLEST_CLASS 16
 

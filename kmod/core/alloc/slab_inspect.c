@@ -55,7 +55,7 @@ void slab_gaps(struct heap *heap, struct gaps *gaps)
 	if (topmost) {
 		u64 first = first_bit(slabs, page), end = first + topmost->slots;
 
-		above_top = end - bits_find_back(slabs->free.level[0], first, end, false);
+		above_top = end - bitmap_find_back(slabs->free.level[0], first, end, false);
 		gaps->top = page_offset(slabs, page) + (topmost->slots - above_top) * topmost->size;
 	}
 	for (u32 index = 0; index < slabs->classes; index++) {
@@ -66,7 +66,7 @@ void slab_gaps(struct heap *heap, struct gaps *gaps)
 		gaps->free_bytes += slots * class->size;
 		gaps->slack += (class->slabs - (class == topmost)) * remainder;
 		if (slots)
-			gaps->largest = larger(gaps->largest, class->size);
+			gaps->largest = max_t(u64, gaps->largest, class->size);
 	}
 }
 
@@ -82,7 +82,7 @@ static bool next_slot_in_class(struct slabs *slabs, struct slab_class *class, u6
 		link = ((*last - 1) * SMALLEST_CLASS >> slabs->shift) + 1;
 	while (link && class_at(slabs, link - 1) == class) {
 		u64 first = first_bit(slabs, link - 1), end = first + class->slots;
-		u64 bit = bits_find(slabs->free.level[0], larger(from, first), end, true);
+		u64 bit = find_next_bit(slabs->free.level[0], end, max(from, first));
 
 		if (bit < end) {
 			describe_slot(slabs, link - 1, bit - first, extent);
@@ -99,7 +99,7 @@ static bool next_slot_in_class(struct slabs *slabs, struct slab_class *class, u6
 static bool next_free_slot(struct heap *heap, u64 *cursor, union alloclab_record *record)
 {
 	struct slabs *slabs = slabs_of(heap);
-	u64 last = *cursor & low_bits(CLASS_SHIFT);
+	u64 last = *cursor & GENMASK_ULL(CLASS_SHIFT - 1, 0);
 
 	for (u64 index = *cursor >> CLASS_SHIFT; index < slabs->classes; index++, last = 0) {
 		struct slab_class *class = &slabs->class[index];
@@ -138,7 +138,7 @@ bool slab_next_bits(struct heap *heap, u64 *cursor, union alloclab_record *recor
 	bits->unit = extent.size;
 	bits->group_kind = ALLOCLAB_GROUP_CLASS;
 	bits->group = extent.size;
-	bits->count = smaller(64, class_at(slabs, page)->slots - slot);
+	bits->count = min_t(u64, 64, class_at(slabs, page)->slots - slot);
 	for (u32 i = 0; i < bits->count; i++)
 		if (!bitset_has(&slabs->free, first_bit(slabs, page) + slot + i))
 			bits->bits |= 1ULL << i;

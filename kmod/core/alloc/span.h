@@ -3,7 +3,7 @@
 #ifndef ALLOCLAB_SPAN_H
 #define ALLOCLAB_SPAN_H
 
-#include "core/bitset.h"
+#include "base/bitset.h"
 #include "core/heap.h"
 
 /* Granules are numbered in 32 bits, which keeps links small, and one number is kept for "none". */
@@ -24,7 +24,7 @@ static inline u64 span_end(struct span span)
 
 static inline u64 granules_in(u64 bytes, u32 shift)
 {
-	return smaller(bytes >> shift, MAX_GRANULES);
+	return min(bytes >> shift, MAX_GRANULES);
 }
 
 static inline u64 granules_for(u64 bytes, u32 shift)
@@ -55,11 +55,11 @@ static inline bool describe_tail(const struct heap *heap, u64 usable, u64 offset
 static inline bool describe_word(const struct bitset *set, u64 bits, u64 unit, u64 *cursor,
 				 struct alloclab_bits *word)
 {
-	if (*cursor >= align_up(bits, 64) / 64)
+	if (*cursor >= ALIGN(bits, 64) / 64)
 		return false;
 	word->offset = *cursor * 64 * unit;
 	word->unit = unit;
-	word->count = smaller(bits - *cursor * 64, 64);
+	word->count = min_t(u64, bits - *cursor * 64, 64);
 	word->bits = set->level[0][(*cursor)++];
 	word->group_kind = ALLOCLAB_GROUP_CHUNK;
 	return true;

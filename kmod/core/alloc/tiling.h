@@ -17,12 +17,12 @@
 /* For an allocator whose granule is its alignment. */
 static inline u32 align_shift(const struct spec *spec)
 {
-	return lowest_bit(spec->value[SPEC_ALIGN]);
+	return __ffs64(spec->value[SPEC_ALIGN]);
 }
 
 static inline u64 tiling_max_size(const struct spec *spec)
 {
-	return smaller((MAX_GRANULES + 1) << align_shift(spec), ALLOCLAB_MAX_ARENA);
+	return min((MAX_GRANULES + 1) << align_shift(spec), ALLOCLAB_MAX_ARENA);
 }
 
 struct tiling {

@@ -27,9 +27,9 @@ static const struct want any_hole = { .size = 1, .align = 1, .least = 1 };
 
 static inline u64 room_in(struct span hole, const struct want *want)
 {
-	u64 at = align_up(hole.at + want->header, want->align) - want->header;
+	u64 at = ALIGN(hole.at + want->header, want->align) - want->header;
 
-	return span_end(hole) - smaller(at, span_end(hole));
+	return span_end(hole) - min(at, span_end(hole));
 }
 
 static inline bool is_wanted(struct span hole, const struct want *want)
@@ -45,12 +45,12 @@ static inline u32 make_hint(u64 room, u64 align)
 {
 	if (room >= U32_MAX >> HINT_ALIGN_BITS)
 		return NO_HINT;
-	return (room + 1) << HINT_ALIGN_BITS | lowest_bit(align);
+	return (room + 1) << HINT_ALIGN_BITS | __ffs64(align);
 }
 
 static inline u64 hint_align(u32 hint)
 {
-	return 1ULL << (hint & low_bits(HINT_ALIGN_BITS));
+	return 1ULL << (hint & GENMASK_ULL(HINT_ALIGN_BITS - 1, 0));
 }
 
 /* The most room that there can be, or U64_MAX. A larger alignment never leaves more. */

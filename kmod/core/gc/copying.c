@@ -15,7 +15,7 @@
 
 static int setup(struct gc *gc)
 {
-	gc->boundary = align_down(gc->heap->size / 2, GC_GRANULE);
+	gc->boundary = ALIGN_DOWN(gc->heap->size / 2, GC_GRANULE);
 	gc_open_window(gc, 0, gc->boundary);
 	return 0;
 }

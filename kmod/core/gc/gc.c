@@ -82,9 +82,9 @@ void gc_resume(struct gc *gc)
 	gc->paused = false;
 	counts->total_work += gc->work;
 	counts->total_pause_work += gc->work;
-	counts->max_pause_work = larger(counts->max_pause_work, gc->work);
+	counts->max_pause_work = max(counts->max_pause_work, gc->work);
 	counts->total_pause_ns += ns;
-	counts->max_pause_ns = larger(counts->max_pause_ns, ns);
+	counts->max_pause_ns = max(counts->max_pause_ns, ns);
 	gc_event(gc, PAUSE, .size = gc->work, .other = ns);
 }
 
@@ -99,7 +99,7 @@ void gc_finish(struct gc *gc, u64 live)
 	struct alloclab_stats *counts = gc_counts(gc);
 
 	counts->collections++;
-	counts->resident_bytes = larger(counts->resident_bytes, live);
+	counts->resident_bytes = max(counts->resident_bytes, live);
 	gc_enter_phase(gc, ALLOCLAB_PHASE_IDLE);
 }
 

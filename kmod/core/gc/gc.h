@@ -16,7 +16,7 @@
 #ifndef ALLOCLAB_GC_H
 #define ALLOCLAB_GC_H
 
-#include "core/bitset.h"
+#include "base/bitset.h"
 #include "core/gc/object.h"
 #include "core/heap.h"
 
@@ -113,7 +113,7 @@ static inline u64 offset_or_none(gc_ref ref)
 /* The last whole granule's end. */
 static inline u64 gc_end(const struct gc *gc)
 {
-	return align_down(gc->heap->size, GC_GRANULE);
+	return ALIGN_DOWN(gc->heap->size, GC_GRANULE);
 }
 
 /* ---- Sets of objects ---- */

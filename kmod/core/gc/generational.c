@@ -36,7 +36,7 @@ static struct generational *generations(struct gc *gc)
 static void start_nursery(struct gc *gc)
 {
 	u64 half = (gc_end(gc) - gc->mutator.held.granted) / 2;
-	u64 size = align_down(smaller(half, gc->heap->spec.value[NURSERY]), GC_GRANULE);
+	u64 size = ALIGN_DOWN(min(half, gc->heap->spec.value[NURSERY]), GC_GRANULE);
 
 	generations(gc)->old = gc->mutator.held;
 	gc->boundary = gc_end(gc) - size;

@@ -76,8 +76,8 @@ static void start_cycle(struct gc *gc)
 	u64 runway = room(gc) / 2;
 	u64 work = most_work(gc) + runway / gc_object_size(0, 0); /* new objects are swept too */
 
-	pace->quantum = smaller(budget(gc), work / LEAST_STEPS + 1);
-	pace->interval = larger(runway / (work / pace->quantum + 1), 1);
+	pace->quantum = min(budget(gc), work / LEAST_STEPS + 1);
+	pace->interval = max_t(u64, runway / (work / pace->quantum + 1), 1);
 	pace->allocated = 0;
 	pace->done = 0;
 	gc_start_marking(gc);
@@ -95,7 +95,7 @@ static void plan_cycle(struct gc *gc)
 static void advance(struct gc *gc, u64 work)
 {
 	u64 before = gc->work;
-	u64 until = before + smaller(work, U64_MAX - before);
+	u64 until = before + min(work, U64_MAX - before);
 
 	if (gc->phase == ALLOCLAB_PHASE_MARK && gc_mark(gc, until))
 		gc_start_sweep(gc);
@@ -144,7 +144,7 @@ static void keep_pace(struct gc *gc, u64 size)
 	}
 	due = (pace->allocated + size) / pace->interval * pace->quantum;
 	if (due > pace->done)
-		step(gc, smaller(due - pace->done, budget(gc)));
+		step(gc, min(due - pace->done, budget(gc)));
 }
 
 static gc_ref allocate(struct gc *gc, u64 *size)
@@ -237,7 +237,7 @@ static const char *check(struct gc *gc)
 	if (gc->scanning && gc_colour(gc, gc->scanning) == GC_WHITE)
 		return "a white object is being scanned";
 	edges = gc_edges(gc, gc->scanning);
-	for (u32 i = 0; i < smaller(gc->scanned, edges.count); i++, gc_work(gc, 1))
+	for (u32 i = 0; i < min(gc->scanned, edges.count); i++, gc_work(gc, 1))
 		if (edges.edge[i])
 			check_not_white(gc, edges.edge + i, &broken);
 	if (gc->scanning)

@@ -27,7 +27,7 @@ static bool open_root(struct gc *gc, u64 root, struct alloclab_result *result)
 		result->status = ALLOCLAB_NO_MEMORY;
 		return false;
 	}
-	gc->mutator.root_count = larger(gc->mutator.root_count, root + 1);
+	gc->mutator.root_count = max(gc->mutator.root_count, root + 1);
 	return true;
 }
 
@@ -80,7 +80,7 @@ static void assign(struct gc *gc, gc_ref holder, u64 index, gc_ref target)
 /* gc_place(), except that a large object is cleared a piece at a time. */
 static void place(struct gc *gc, u64 offset, const struct alloclab_request *request, u64 granted)
 {
-	u64 first = smaller(granted, HEAP_PIECE);
+	u64 first = min(granted, HEAP_PIECE);
 
 	gc_place(&gc->mutator, offset, request->refs, request->size, first);
 	if (first == granted)
@@ -219,17 +219,16 @@ void gc_request(struct heap *heap, const struct alloclab_request *request,
 	u64 searched = counts->searched;
 
 	run(gc, request, result);
-	result->searched = smaller(counts->searched - searched, U32_MAX);
+	result->searched = min_t(u64, counts->searched - searched, U32_MAX);
 	if (gc->paused)
 		gc_resume(gc);
 
 	if (result->status == ALLOCLAB_NO_MEMORY) {
 		counts->failed++;
 		if (request->op == ALLOCLAB_NEW)
-			gc_event(
-				gc, FAIL, .requested = request->size,
-				.size = gc_object_size(smaller(request->refs, U32_MAX),
-						       smaller(request->size, ALLOCLAB_MAX_ARENA)));
+			gc_event(gc, FAIL, .requested = request->size,
+				 .size = gc_object_size(min_t(u64, request->refs, U32_MAX),
+							min(request->size, ALLOCLAB_MAX_ARENA)));
 		else
 			gc_event(gc, FAIL);
 	} else if (result->status != ALLOCLAB_OK) {

@@ -142,7 +142,7 @@ static struct gc_tally find_leaks(struct gc *gc)
 static void stats(struct gc *gc, struct alloclab_stats *stats)
 {
 	struct refcount *refcount = counting(gc);
-	u64 most_held = larger(stats->at_peak.granted_bytes, stats->now.granted_bytes);
+	u64 most_held = max(stats->at_peak.granted_bytes, stats->now.granted_bytes);
 
 	/* With cycles=on a dead ring is no leak, but garbage that awaits the next collection. */
 	if (refcount->may_have_leaked && !gc->heap->spec.value[CYCLES])

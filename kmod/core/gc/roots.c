@@ -8,7 +8,7 @@
 
 bool gc_resize_roots(struct gc *gc, u64 count)
 {
-	u64 capacity = 1ULL << log2_up(larger(count, FIRST_ROOTS));
+	u64 capacity = roundup_pow_of_two(max_t(u64, count, FIRST_ROOTS));
 	gc_ref *roots = env_alloc(capacity * sizeof(gc_ref));
 
 	if (!roots)
@@ -32,7 +32,7 @@ void gc_trim_roots(struct gc *gc)
 			env_yield();
 	/* An incremental mark may have stopped among the roots that are gone. */
 	if (!gc->scanning)
-		gc->scanned = smaller(gc->scanned, mutator->root_count);
+		gc->scanned = min_t(u64, gc->scanned, mutator->root_count);
 	if (mutator->root_count <= gc->root_capacity / 4)
 		gc_resize_roots(gc, mutator->root_count);
 }

@@ -28,9 +28,9 @@ static void describe_gap(struct gc *gc, u64 offset, gc_ref below, struct allocla
 
 	for (size_t i = 0; i < ARRAY_SIZE(cuts); i++) {
 		if (cuts[i] <= offset)
-			start = larger(start, cuts[i]);
+			start = max(start, cuts[i]);
 		else
-			end = smaller(end, cuts[i]);
+			end = min(end, cuts[i]);
 	}
 	extent->kind = in_window ? ALLOCLAB_EXTENT_FREE : ALLOCLAB_EXTENT_UNUSABLE;
 	extent->offset = start;
@@ -105,13 +105,13 @@ bool gc_walk_bitmap(struct heap *heap, u64 *cursor, union alloclab_record *recor
 
 	if (first >= granules)
 		return false;
-	end = smaller(first + 64, first < boundary ? boundary : granules);
+	end = min(first + 64, first < boundary ? boundary : granules);
 	for (u64 at = first, next; at < end; at = next) {
 		struct alloclab_extent extent = heap_extent(heap, at * GC_GRANULE);
 
-		next = smaller(larger((extent.offset + extent.size) / GC_GRANULE, at + 1), end);
+		next = min(max((extent.offset + extent.size) / GC_GRANULE, at + 1), end);
 		if (extent.kind == ALLOCLAB_EXTENT_LIVE)
-			bits->bits |= low_bits(next - at) << (at - first);
+			bits->bits |= GENMASK_ULL(next - at - 1, 0) << (at - first);
 	}
 	bits->offset = first * GC_GRANULE;
 	bits->unit = GC_GRANULE;
@@ -139,7 +139,7 @@ static bool next_edge_of(struct gc *gc, gc_ref holder, u64 *cursor, struct alloc
 	gc_work(gc, 1);
 	if (holder && gc_is_condemned(gc, holder))
 		return false;
-	for (u64 i = larger(*cursor, first) - first; i < edges.count; i++) {
+	for (u64 i = max(*cursor, first) - first; i < edges.count; i++) {
 		gc_work(gc, 1);
 		if (edges.edge[i]) {
 			*edge = (struct alloclab_edge){ .from = offset_or_none(holder),

@@ -45,7 +45,7 @@ void gc_catch_up(struct gc *gc)
 void gc_clear(struct gc *gc, struct bitset *set, u64 from, u64 end)
 {
 	while ((from = bitset_next(set, from)) < end) {
-		bitset_remove_word(set, from / 64, bits_mask(from, end));
+		bitset_remove_word(set, from / 64, bitmap_word_mask(from, end));
 		heap_work(gc->heap, 1);
 	}
 }

@@ -78,7 +78,7 @@ static void release_oldest(struct heap *heap, u32 op)
 static void patrol(struct heap *heap)
 {
 	struct guard *guard = guard_of(heap);
-	u64 blocks = smaller(guard->frees - guard->released, PATROL_BLOCKS);
+	u64 blocks = min_t(u64, guard->frees - guard->released, PATROL_BLOCKS);
 
 	for (u64 age = 1; age <= blocks; age++) {
 		const struct guarded *block = guard_freed(guard, guard->frees - age);
@@ -127,7 +127,7 @@ static enum alloclab_status take_outer(struct heap *heap, u64 size, u64 align, s
 
 static enum alloclab_status guard_alloc(struct heap *heap, u64 size, u64 align, struct block *block)
 {
-	u64 zone = guard_of(heap)->zone, front = larger(zone, align);
+	u64 zone = guard_of(heap)->zone, front = max(zone, align);
 	struct guarded taken = { .requested = size };
 	enum alloclab_status status;
 
@@ -205,17 +205,17 @@ static u64 guard_needs(struct heap *heap, u64 size)
 
 static u64 zone_bytes(const struct spec *spec)
 {
-	return larger(spec->value[SPEC_ALIGN], GUARD_ZONE);
+	return max_t(u64, spec->value[SPEC_ALIGN], GUARD_ZONE);
 }
 
 static u32 reported_shift(const struct spec *spec)
 {
-	return lowest_bit(smaller(spec->value[SPEC_ALIGN], GUARD_ZONE));
+	return __ffs64(min_t(u64, spec->value[SPEC_ALIGN], GUARD_ZONE));
 }
 
 static u64 ring_capacity(u64 size)
 {
-	return smaller(larger(size / 256, LEAST_REMEMBERED), MOST_HELD_BLOCKS);
+	return min_t(u64, max_t(u64, size / 256, LEAST_REMEMBERED), MOST_HELD_BLOCKS);
 }
 
 /* A pool has only one size, so it needs wider slots to serve the same requests. */
@@ -230,7 +230,7 @@ static void guard_inner(const struct spec *spec, struct spec *inner)
 static u64 guard_state_bytes(const struct spec *spec, u64 size)
 {
 	return sizeof(struct guard) + ring_capacity(size) * sizeof(struct guarded) +
-	       bits_words(size >> reported_shift(spec)) * sizeof(u64);
+	       bitmap_words(size >> reported_shift(spec)) * sizeof(u64);
 }
 
 static int guard_setup(struct heap *heap)
@@ -241,7 +241,7 @@ static int guard_setup(struct heap *heap)
 	guard->shift = reported_shift(&heap->spec);
 	guard->capacity = ring_capacity(heap->size);
 	guard->freed = (struct guarded *)(guard + 1);
-	guard->reported = (u64 *)(guard->freed + guard->capacity);
+	guard->reported = (unsigned long *)(guard->freed + guard->capacity);
 	return 0;
 }
 

@@ -3,8 +3,9 @@
 #ifndef ALLOCLAB_GUARD_H
 #define ALLOCLAB_GUARD_H
 
+#include "base/bitmap.h"
 #include "core/heap.h"
-#include "core/layer/fault.h"
+#include "format/fault.h"
 
 /* The bytes that SLUB's debugging uses for the same jobs. */
 #define GUARD_RED_ZONE 0xcc
@@ -24,8 +25,9 @@ struct guarded {
 
 struct guard {
 	u64 zone;
-	u32 shift;     /* blocks start at multiples of 2^shift, and `reported` has a bit for each */
-	u64 *reported; /* the bytes on which a stray request landed, and was refused for it */
+	u32 shift; /* blocks start at multiples of 2^shift, and `reported` has a bit for each */
+	unsigned long
+		*reported; /* the bytes on which a stray request landed, and was refused for it */
 	enum alloclab_status untold; /* of a fault that no request's result has shown yet */
 
 	/* A ring of freed blocks. Those from `released` on are still in quarantine. */
@@ -53,13 +55,13 @@ static inline struct guarded *guard_freed(const struct guard *guard, u64 number)
 /* In bytes. Only a block that is there alone may pass it. */
 static inline u64 quarantine_limit(const struct heap *heap)
 {
-	return smaller(heap->size / 4, 16 << 20);
+	return min_t(u64, heap->size / 4, 16 << 20);
 }
 
 /* A request for 0 bytes gets 1. */
 static inline u64 payload_size(const struct guarded *block)
 {
-	return larger(block->requested, 1);
+	return max_t(u64, block->requested, 1);
 }
 
 static inline u64 outer_end(const struct guarded *block)

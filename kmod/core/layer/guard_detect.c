@@ -5,7 +5,7 @@
  */
 #include "core/layer/guard.h"
 
-#include "core/random.h"
+#include "base/random.h"
 
 /* Further than this from a block is outside every arena, and sums of such distances cannot wrap. */
 #define FAR_AWAY (1LL << 61)
@@ -27,7 +27,7 @@ static struct alloclab_fault fault_in(struct heap *heap, const struct guarded *b
 /* A check mends nothing, so the next one finds the same damage. */
 static bool was_logged(const struct guard *guard, const struct alloclab_fault *fault)
 {
-	for (u64 i = 0; i < smaller(guard->faults, GUARD_FAULTS); i++)
+	for (u64 i = 0; i < min_t(u64, guard->faults, GUARD_FAULTS); i++)
 		if (!guard->fault[i].op &&
 		    !memcmp(&guard->fault[i], fault, offsetof(struct alloclab_fault, found)))
 			return true;
@@ -51,7 +51,7 @@ bool guard_next_fault(struct heap *heap, u64 *cursor, union alloclab_record *rec
 
 	if (*cursor >= guard->faults)
 		return false;
-	*cursor = larger(*cursor, guard->faults - smaller(guard->faults, GUARD_FAULTS));
+	*cursor = max(*cursor, guard->faults - min_t(u64, guard->faults, GUARD_FAULTS));
 	record->fault = guard->fault[(*cursor)++ % GUARD_FAULTS];
 	return true;
 }
@@ -61,7 +61,7 @@ bool guard_next_fault(struct heap *heap, u64 *cursor, union alloclab_record *rec
 /* The bit of `reported` after the one for byte end - 1. */
 static u64 end_bit(const struct guard *guard, u64 end)
 {
-	return align_up(end, 1ULL << guard->shift) >> guard->shift;
+	return ALIGN(end, 1ULL << guard->shift) >> guard->shift;
 }
 
 static inline void set_reported(struct heap *heap, u64 from, u64 end, bool reported)
@@ -71,7 +71,7 @@ static inline void set_reported(struct heap *heap, u64 from, u64 end, bool repor
 
 	for (u64 bit = from >> guard->shift, next; bit < last; bit = next) {
 		next = heap_piece(heap, bit, last);
-		bits_fill(guard->reported, bit, next, reported);
+		bitmap_assign_range(guard->reported, bit, next, reported);
 	}
 }
 
@@ -105,7 +105,7 @@ static struct block find_damage(struct heap *heap, u64 from, u64 end, u8 pattern
 	for (u64 at = from; at < end; at++) {
 		if (at % 64 == 0)
 			heap_work(heap, 1);
-		if (heap->memory[at] == pattern || bits_test(guard->reported, at >> guard->shift))
+		if (heap->memory[at] == pattern || test_bit(at >> guard->shift, guard->reported))
 			continue;
 		if (!damage.size)
 			damage.offset = at;
@@ -197,7 +197,7 @@ const char *guard_check(struct heap *heap)
 /* The latest freed block at `payload`, or one of which nothing more is known. */
 static struct guarded recall(const struct guard *guard, u64 payload)
 {
-	for (u64 age = 1; age <= smaller(guard->frees, guard->capacity); age++)
+	for (u64 age = 1; age <= min(guard->frees, guard->capacity); age++)
 		if (guard_freed(guard, guard->frees - age)->payload == payload)
 			return *guard_freed(guard, guard->frees - age);
 	return (struct guarded){ .payload = payload };
@@ -211,7 +211,7 @@ static s64 clamp_to(s64 value, s64 least, s64 most)
 /* Does what the write would do in a real program, as far as the arena reaches. */
 static void land(struct heap *heap, u64 payload, s64 at, u64 length, u8 fill)
 {
-	s64 start = (s64)smaller(payload, FAR_AWAY) + at;
+	s64 start = (s64)min_t(u64, payload, FAR_AWAY) + at;
 	u64 from = clamp_to(start, 0, heap->size), end = clamp_to(start + length, 0, heap->size);
 
 	if (from == end)
@@ -224,14 +224,14 @@ static void note_stray_access(struct heap *heap, const struct alloclab_request *
 			      struct alloclab_fault *fault)
 {
 	fault->at = clamp_to(request->at, -FAR_AWAY, FAR_AWAY);
-	fault->length = smaller(request->size, FAR_AWAY);
+	fault->length = min_t(u64, request->size, FAR_AWAY);
 	if (request->op == ALLOCLAB_WRITE)
 		land(heap, request->block, fault->at, fault->length, request->fill);
 	if (fault->status != ALLOCLAB_OVERFLOW)
 		return;
 	/* Only the bytes outside the block are at fault. */
 	if (fault->at < 0) {
-		fault->length = smaller(fault->length, -fault->at);
+		fault->length = min_t(u64, fault->length, -fault->at);
 	} else if ((u64)fault->at < fault->requested) {
 		fault->length -= fault->requested - fault->at;
 		fault->at = fault->requested;

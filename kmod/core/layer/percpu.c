@@ -33,10 +33,10 @@ struct percpu percpu_off;
  */
 static u64 batch_of(const struct percpu *layer, const struct percpu_cache *cache, u32 tag)
 {
-	u64 size = layer->size[tag], bytes = larger(BATCH_BLOCKS * size, LEAST_BATCH_BYTES);
-	u64 earned = larger(cache->room[tag] * size / 16, FIRST_BATCH_BYTES);
+	u64 size = layer->size[tag], bytes = max(BATCH_BLOCKS * size, LEAST_BATCH_BYTES);
+	u64 earned = max(cache->room[tag] * size / 16, FIRST_BATCH_BYTES);
 
-	return larger(smaller(bytes, smaller(earned, layer->limit / 16)) / size, 1);
+	return max_t(u64, min(bytes, min(earned, layer->limit / 16)) / size, 1);
 }
 
 /* ---- Draining ---- */
@@ -109,11 +109,11 @@ static void widen(struct heap *heap, struct percpu_cache *cache, u32 tag)
 {
 	struct percpu *layer = percpu_of(heap);
 	u64 size = layer->size[tag], room = cache->room[tag];
-	u64 more = smaller(batch_of(layer, cache, tag) + room / 4, layer->limit / size - room);
+	u64 more = min(batch_of(layer, cache, tag) + room / 4, layer->limit / size - room);
 
 	if (more && layer->limit - cache->promised < size)
 		scavenge(heap, cache);
-	more = smaller(more, (layer->limit - cache->promised) / size);
+	more = min(more, (layer->limit - cache->promised) / size);
 	cache->room[tag] += more;
 	cache->spare[tag] += more;
 	cache->promised += more * size;
@@ -132,7 +132,7 @@ static bool refill(struct heap *heap, struct percpu_cache *cache, u32 tag)
 
 	if (cache->room[tag] < wanted - 1)
 		widen(heap, cache, tag);
-	for (wanted = smaller(wanted, cache->room[tag] + 1ULL); wanted; wanted -= count) {
+	for (wanted = min(wanted, cache->room[tag] + 1ULL); wanted; wanted -= count) {
 		count = heap->inner->ops->alloc_run(heap->inner, size, wanted, &offset);
 		if (!count)
 			break;
@@ -177,7 +177,7 @@ static enum alloclab_status percpu_alloc(struct heap *heap, u64 size, u64 align,
 	enum alloclab_status status = ALLOCLAB_NO_MEMORY;
 	u64 tag;
 
-	if (cache && percpu_tag(layer, align_up(size, align), &tag))
+	if (cache && percpu_tag(layer, ALIGN(size, align), &tag))
 		status = take_from(heap, cache, tag, block);
 	env_local_open(cache);
 	return status;
@@ -189,7 +189,7 @@ static bool make_room(struct heap *heap, struct percpu_cache *cache, u32 tag)
 		widen(heap, cache, tag);
 	if (!cache->spare[tag])
 		drain(heap, cache, tag,
-		      smaller(cache->room[tag], batch_of(percpu_of(heap), cache, tag)));
+		      min_t(u64, cache->room[tag], batch_of(percpu_of(heap), cache, tag)));
 	return cache->spare[tag] != 0;
 }
 
@@ -278,14 +278,15 @@ static u64 limit_of(const struct spec *spec, u64 size)
 {
 	u64 asked = spec->value[SPEC_CACHE];
 
-	return asked == SETTING_UNSET ? smaller(size / 8, MAX_LIMIT) : smaller(asked, size);
+	return asked == SETTING_UNSET ? min(size / 8, MAX_LIMIT) : min(asked, size);
 }
 
 /* The smallest size that the layer grants, above `size`. */
 static u64 next_size(const struct spec *spec, u64 size)
 {
-	size = align_up(size + 1, spec->value[SPEC_ALIGN]);
-	return spec->allocator->granted(spec, size > PERCPU_SMALL ? 1ULL << log2_up(size) : size);
+	size = ALIGN(size + 1, spec->value[SPEC_ALIGN]);
+	return spec->allocator->granted(spec,
+					size > PERCPU_SMALL ? roundup_pow_of_two(size) : size);
 }
 
 /* A link must fit in a word. */
@@ -311,7 +312,7 @@ static void assign_tags(struct percpu *layer, const struct spec *spec, u64 arena
 
 	for (u64 size = next_size(spec, 0); size <= arena_size; size = next_size(spec, size)) {
 		layer->size[++tag] = size;
-		layer->most_small = smaller(size, PERCPU_SMALL);
+		layer->most_small = min_t(u64, size, PERCPU_SMALL);
 		layer->most_large = size;
 		while (16ULL * small < layer->most_small)
 			layer->small_tag[small++] = tag;
@@ -324,7 +325,7 @@ static int percpu_setup(struct heap *heap)
 {
 	struct percpu *layer = percpu_of(heap);
 
-	layer->shift = highest_bit(next_size(&heap->spec, 0));
+	layer->shift = ilog2(next_size(&heap->spec, 0));
 	layer->granules = heap->size >> layer->shift;
 	layer->limit = limit_of(&heap->spec, heap->size);
 	assign_tags(layer, &heap->spec, heap->size);

@@ -66,7 +66,7 @@ static inline struct percpu *percpu_of(struct heap *heap)
  * cache line, and two CPUs' batches then share none.
  */
 #define PERCPU_WORDS_AT \
-	(align_up(sizeof(struct heap) + sizeof(struct percpu), 128) - sizeof(struct heap))
+	(ALIGN(sizeof(struct heap) + sizeof(struct percpu), 128) - sizeof(struct heap))
 
 static __always_inline u32 *percpu_word(const struct percpu *layer, u64 granule)
 {
@@ -79,7 +79,7 @@ static __always_inline bool percpu_tag(const struct percpu *layer, u64 size, u64
 	if (likely(size - 1 < layer->most_small))
 		*tag = layer->small_tag[(size - 1) / 16];
 	else if (size - 1 < layer->most_large)
-		*tag = layer->large_tag[highest_bit(size - 1)];
+		*tag = layer->large_tag[ilog2(size - 1)];
 	else
 		return false;
 	return true;
@@ -148,7 +148,7 @@ static __always_inline bool percpu_swap(struct percpu *layer, struct percpu_cach
 		    !percpu_push(layer, cache, granule, &from, shared))
 			return false;
 		percpu_pop(layer, cache, to, offset);
-		bytes = smaller(size, layer->size[from]);
+		bytes = min(size, layer->size[from]);
 		memmove(memory + *offset, memory + old, bytes);
 		cache->words_copied += (bytes + 7) / 8;
 		cache->moves++;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The per-CPU layer's invariants. */
 #include "core/layer/percpu.h"
-#include "core/random.h"
+#include "base/random.h"
 
 /* ---- What holds even while other CPUs are on their fast paths ---- */
 

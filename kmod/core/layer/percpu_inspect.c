@@ -28,7 +28,7 @@ void percpu_gaps(struct heap *heap, struct gaps *gaps)
 
 			gaps->cached_or_dead += depth * layer->size[tag];
 			if (depth)
-				gaps->largest = larger(gaps->largest, layer->size[tag]);
+				gaps->largest = max(gaps->largest, layer->size[tag]);
 		}
 	}
 }
@@ -106,7 +106,7 @@ bool percpu_next_group(struct heap *heap, u64 *cursor, union alloclab_record *re
 	    !percpu_tag(layer, group->block_size, &tag) || layer->size[tag] != group->block_size)
 		return true;
 	while ((cache = env_local_next(&layer->local, &next))) {
-		u64 cached = smaller(percpu_depth(cache, tag), group->live_blocks);
+		u64 cached = min(percpu_depth(cache, tag), group->live_blocks);
 
 		group->live_blocks -= cached;
 		group->free_blocks += cached;

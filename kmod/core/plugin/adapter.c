@@ -9,7 +9,7 @@
  */
 #include "core/plugin/adapter.h"
 
-#include "core/random.h"
+#include "base/random.h"
 #include "core/registry.h"
 
 enum { OPTION };
@@ -75,14 +75,14 @@ static bool accept(struct heap *heap, struct block block)
 	if (plugin_failed(memory))
 		return false;
 	live_add(&adapter->live, block);
-	memory->heap.reach = larger(memory->heap.reach, block.offset + block.size);
+	memory->heap.reach = max(memory->heap.reach, block.offset + block.size);
 	return true;
 }
 
 static enum alloclab_status adapter_alloc(struct heap *heap, u64 size, u64 align,
 					  struct block *block)
 {
-	struct block got = { .size = align_up(size, PLUGIN_WORD) };
+	struct block got = { .size = ALIGN(size, PLUGIN_WORD) };
 
 	if (align > PLUGIN_ALIGN)
 		return ALLOCLAB_INVALID_ARGUMENT;
@@ -119,7 +119,7 @@ struct contents {
 
 static struct contents contents_of(struct heap *heap, u64 offset, u64 size)
 {
-	u64 body = size > 16 ? align_up(size - 16, PLUGIN_WORD) : 0;
+	u64 body = size > 16 ? ALIGN(size - 16, PLUGIN_WORD) : 0;
 	const u8 *tail = heap->memory + offset + body;
 	struct contents sums = { .tail = random_stir(0, tail, size - body) };
 
@@ -150,8 +150,8 @@ static void check_contents(struct heap *heap, struct contents before, u64 offset
 static bool adapter_resize(struct heap *heap, struct block *block, u64 size)
 {
 	struct adapter *adapter = adapter_of(heap);
-	struct block old = *block, got = { .size = align_up(size, PLUGIN_WORD) };
-	u64 kept = smaller(old.size, size);
+	struct block old = *block, got = { .size = ALIGN(size, PLUGIN_WORD) };
+	u64 kept = min(old.size, size);
 	struct contents before;
 
 	if (!plugin_of(heap)->has_realloc)
@@ -186,7 +186,7 @@ static void adapter_extent(struct heap *heap, u64 offset, struct alloclab_extent
 		extent->size = next.size;
 	} else {
 		extent->offset = live_gap_start(live, offset);
-		extent->size = smaller(next.offset, heap->size) - extent->offset;
+		extent->size = min(next.offset, heap->size) - extent->offset;
 	}
 }
 
@@ -223,7 +223,7 @@ static int give_metadata(struct heap *heap)
 			    bytes, plugin_meta_limit(heap->size));
 	if (plugin_failed(memory) || !bytes)
 		return 0;
-	memory->meta.size = align_up(bytes, PLUGIN_WORD);
+	memory->meta.size = ALIGN(bytes, PLUGIN_WORD);
 	memory->meta.bytes = env_alloc(memory->meta.size);
 	return memory->meta.bytes ? 0 : -ENOMEM;
 }

@@ -39,7 +39,7 @@ static void gap_gone(struct live *live, u64 size)
 
 static void gap_made(struct live *live, u64 size)
 {
-	live->largest_gap = larger(live->largest_gap, size);
+	live->largest_gap = max(live->largest_gap, size);
 }
 
 void live_add(struct live *live, struct block block)
@@ -99,7 +99,7 @@ const char *live_check(const struct live *live)
 		if (next.offset != bitset_next(&live->firsts, at / PLUGIN_WORD) * PLUGIN_WORD)
 			return "two of the adapter's payloads overlap";
 		bytes += next.size;
-		largest_gap = larger(largest_gap, next.offset - at);
+		largest_gap = max(largest_gap, next.offset - at);
 		at = next.offset + next.size;
 	}
 	if (bytes != live->bytes)

@@ -3,7 +3,7 @@
 #ifndef ALLOCLAB_PLUGIN_LIVE_H
 #define ALLOCLAB_PLUGIN_LIVE_H
 
-#include "core/bitset.h"
+#include "base/bitset.h"
 #include "core/heap.h"
 
 #define PLUGIN_WORD 8ULL

@@ -53,7 +53,7 @@ static u64 *find_word(struct plugin_memory *memory, const struct access *access)
 		plugin_fail(memory, "hang",
 			    "was still going at %s:%u after its budget of %llu loads and stores",
 			    memory->file, access->line, memory->budget);
-	else if (at >= align_down(area->size, PLUGIN_WORD))
+	else if (at >= ALIGN_DOWN(area->size, PLUGIN_WORD))
 		refuse(memory, access, "out-of-bounds",
 		       meta ? "outside its metadata, whose size is" : "outside a heap of size",
 		       area->size);
@@ -84,5 +84,5 @@ void plugin_store(struct plugin_memory *memory, u64 offset, u64 value, u32 line)
 	if (!word)
 		return;
 	WRITE_ONCE(*word, value);
-	area->reach = larger(area->reach, offset % PLUGIN_META + PLUGIN_WORD);
+	area->reach = max(area->reach, offset % PLUGIN_META + PLUGIN_WORD);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* alloclab bench: times the allocators beside their peers. */
-#include "bench/workloads.h"
+#include "measure/bench/workloads.h"
 #include "cli/cli.h"
 #include "util/memory.h"
 #include "util/paths.h"

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* alloclab cache: simulates CPU caches on a trace or a pattern. */
-#include "cache/input.h"
-#include "cache/pattern.h"
-#include "cache/print.h"
+#include "run/cache/input.h"
+#include "run/cache/pattern.h"
+#include "run/cache/print.h"
 #include "cli/cli.h"
-#include "core/spec.h"
+#include "base/settings.h"
 
 struct arguments {
 	struct cache_config first;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* alloclab compare: the same inputs on several allocators, side by side. */
 #include "cli/sizing.h"
-#include "compare/rank.h"
-#include "compare/table.h"
-#include "compare/trial.h"
-#include "compare/verdict.h"
+#include "run/compare/rank.h"
+#include "run/compare/table.h"
+#include "run/compare/trial.h"
+#include "run/compare/verdict.h"
 #include "util/csv.h"
 
 /* One of each idea. A pool is missing since it needs to be told its one size. */
@@ -82,8 +82,7 @@ static void read_options(struct comparison *comparison, int argc, char **argv)
 	comparison->target.size_given |= comparison->sizes.count > 0;
 	/* A guest must have room for the largest. */
 	for (size_t i = 0; i < comparison->sizes.count; i++)
-		comparison->target.size =
-			larger(comparison->target.size, comparison->sizes.items[i]);
+		comparison->target.size = max(comparison->target.size, comparison->sizes.items[i]);
 }
 
 static const char *spec_at(const struct target *target, const struct input *input, size_t index)

@@ -4,7 +4,7 @@
 
 #include "cli/cli.h"
 #include "util/needs.h"
-#include "vm/vm.h"
+#include "guest/vm.h"
 
 static const struct job {
 	const char *name; /* in userspace/setup/needs */

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "grade/grade.h"
-#include "grade/pool.h"
+#include "course/grade/grade.h"
+#include "course/grade/pool.h"
 
 #define MOST_JOBS 1024
 
@@ -44,7 +44,7 @@ static void read_arguments(struct arguments *arguments, int argc, char **argv)
 
 static int run(int argc, char **argv)
 {
-	struct arguments arguments = { { .jobs = larger(sysconf(_SC_NPROCESSORS_ONLN), 1) } };
+	struct arguments arguments = { { .jobs = max_t(u64, sysconf(_SC_NPROCESSORS_ONLN), 1) } };
 	char why[ALLOCLAB_MESSAGE_MAX];
 	struct lab lab;
 	int error;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* alloclab lab: the course's labs, for students and instructors. */
-#include "lab/lab.h"
+#include "course/lab/lab.h"
 
 #include "cli/cli.h"
-#include "core/spec.h"
-#include "lab/plugin.h"
+#include "base/settings.h"
+#include "plugin/plugin.h"
 
 struct request {
 	char **operands;

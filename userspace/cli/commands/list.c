@@ -3,7 +3,7 @@
 #include "cli/cli.h"
 #include "core/alloc/allocators.h"
 #include "core/registry.h"
-#include "workload/workload.h"
+#include "input/gen/workload.h"
 
 static void print_setting(const struct setting *setting)
 {

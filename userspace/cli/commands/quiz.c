@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* alloclab quiz: prints a paper exercise, and its worked answers. */
 #include "cli/cli.h"
-#include "lab/lab.h"
-#include "quiz/quiz.h"
+#include "course/lab/lab.h"
+#include "course/quiz/quiz.h"
 
 static const struct topic *find_topic(const char *name)
 {

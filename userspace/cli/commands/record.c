@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "core/spec.h"
-#include "record/inputs.h"
-#include "record/record.h"
+#include "base/settings.h"
+#include "input/record/inputs.h"
+#include "input/record/record.h"
 #include "util/strings.h"
 
 /* A name that no file has yet, since an earlier recording may be hard to make again. */

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* alloclab report: writes a page that steps through a run. */
-#include "view/report/report.h"
+#include "view/web/report.h"
 
 #include <unistd.h>
 
 #include "cli/sizing.h"
-#include "core/spec.h"
+#include "base/settings.h"
 #include "util/outfile.h"
 
 struct job {

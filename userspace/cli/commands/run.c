@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* alloclab run: replays one input on one arena. */
 #include "cli/sizing.h"
-#include "core/spec.h"
-#include "trace/leaks.h"
-#include "trace/transcript.h"
-#include "view/names.h"
+#include "base/settings.h"
+#include "run/leaks.h"
+#include "run/transcript.h"
+#include "view/text/names.h"
 
 /* Past these, more of the same would only bury the start. */
 #define MOST_REPORTS  100

@@ -2,10 +2,10 @@
 /* alloclab stat: the eBPF counters, live or over one command. */
 #include <unistd.h>
 
-#include "bpf/live.h"
+#include "measure/counters/live.h"
 #include "cli/cli.h"
 #include "util/child.h"
-#include "vm/vm.h"
+#include "guest/vm.h"
 
 #define SHOWN_ROWS 12
 

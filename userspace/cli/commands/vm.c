@@ -4,7 +4,7 @@
 
 #include "cli/cli.h"
 #include "util/outfile.h"
-#include "vm/vm.h"
+#include "guest/vm.h"
 #include "util/word_list.h"
 
 /* As timeout(1) has them, since 1 and 2 may be the command's own. */

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* alloclab watch: follows one of the kernel's arenas while other programs use it. */
-#include "view/watch.h"
+#include "view/text/watch.h"
 
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "view/view.h"
+#include "view/text/view.h"
 
 static int watch_main(int argc, char **argv)
 {

@@ -3,7 +3,7 @@
 #ifndef ALLOCLAB_VIEW_SHELL_PROMPT_H
 #define ALLOCLAB_VIEW_SHELL_PROMPT_H
 
-#include "trace/lines.h"
+#include "input/lines.h"
 #include "util/word_list.h"
 
 /* Adds each word that may follow `before`, the line up to the word being typed. */

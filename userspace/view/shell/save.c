@@ -2,7 +2,7 @@
 /* Saving scripts. An outbox holds a name and then a script for each save, each ending in a NUL. */
 #include "view/shell/save.h"
 
-#include "core/text.h"
+#include "base/text.h"
 #include "util/files.h"
 #include "util/outfile.h"
 #include "util/word_list.h"

@@ -2,7 +2,7 @@
 /* Running typed lines, and running them again. */
 #include "view/shell/session.h"
 
-#include "view/phrase.h"
+#include "view/text/phrase.h"
 
 /* A piped script's first lines are each drawn, and so is any heap with so few extents and edges. */
 #define ALWAYS_DRAWN 1000
@@ -95,7 +95,7 @@ static void draw_if_due(struct session *session, const struct step *step)
 	size_t cost = view_cost(session->view);
 
 	if (!session->piped || step->op == STEP_SHOW ||
-	    smaller(session->script.count, cost) <= ALWAYS_DRAWN || ++session->undrawn >= cost)
+	    min(session->script.count, cost) <= ALWAYS_DRAWN || ++session->undrawn >= cost)
 		session_draw(session);
 	else if (session->undrawn == 1)
 		printf("(the heap is large, so its next picture comes in %zu lines, or after `show`)\n",

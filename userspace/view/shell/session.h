@@ -9,7 +9,7 @@
 #define ALLOCLAB_VIEW_SHELL_SESSION_H
 
 #include "util/memory.h"
-#include "view/names.h"
+#include "view/text/names.h"
 
 /* Makes an arena with VIEW_EVENTS. `spec` is NULL for a named one. */
 typedef int arena_opener(void *arg, const char *spec, struct alloclab **opened, char *why);

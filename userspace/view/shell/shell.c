@@ -2,11 +2,11 @@
 /* The shell's loop, and its own commands. Any other line is script. */
 #include "view/shell/shell.h"
 
-#include "core/dump.h"
+#include "format/dump.h"
 #include "core/registry.h"
-#include "trace/words.h"
+#include "input/words.h"
 #include "util/strings.h"
-#include "view/phrase.h"
+#include "view/text/phrase.h"
 #include "view/shell/prompt.h"
 
 static const char manual_help[] =
@@ -235,7 +235,7 @@ static struct phrase prompt_for(const struct session *session)
 	const struct alloclab_info *info = alloclab_info(session->lab);
 	const char *name = base_name(session->spec ?: info->name);
 
-	return phrase_of("%.*s> ", (int)smaller(strcspn(name, ":"), ALLOCLAB_NAME_MAX), name);
+	return phrase_of("%.*s> ", (int)min_t(u64, strcspn(name, ":"), ALLOCLAB_NAME_MAX), name);
 }
 
 int shell_run(struct shell *shell, char *why)

@@ -3,7 +3,7 @@
 #ifndef ALLOCLAB_HOST_KUNIT_TEST_H
 #define ALLOCLAB_HOST_KUNIT_TEST_H
 
-#include "core/env.h"
+#include "base/env.h"
 
 #define KUNIT_PARAM_DESC_SIZE 128
 #define GFP_KERNEL	      0

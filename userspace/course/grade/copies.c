@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A text is taken as the set of all its runs of a dozen tokens. Comments, spacing and braces are no
+ * tokens, and all names count as one, so renaming, reformatting and moving functions about change
+ * next to nothing. Runs that the skeleton has too were given to every student, and prove nothing.
+ */
+#include "course/grade/copies.h"
+#include "base/random.h"
+#include "plugin/student.h"
+
+#define RUN 12
+/* With fewer runs than this, there are too few ways to write the answer. */
+#define LEAST_RUNS    60
+#define FLAGGED_SHARE 0.7
+
+static const char *skip_filler(const char *at)
+{
+	for (;;) {
+		at += strspn(at, " \t\r\n\f\v{}\\");
+		if (!strncmp(at, "//", 2) || !strncmp(at, "# ", 2))
+			at += strcspn(at, "\r\n");
+		else if (!strncmp(at, "/*", 2))
+			at = strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 2 : at + strlen(at);
+		else
+			return at;
+	}
+}
+
+/* Moves past one token, and returns a number for it. */
+static u64 take_token(const char **at)
+{
+	static const char *const keywords[] = { "if",	    "else",   "for",  "while",
+						"do",	    "switch", "case", "break",
+						"continue", "return", "goto" };
+	const char *start = *at;
+
+	while (isalnum((u8) * *at) || **at == '_')
+		++*at;
+	if (*at == start)
+		return (u8) * (*at)++;
+	for (size_t i = 0; i < ARRAY_SIZE(keywords); i++)
+		if (word_is(start, *at - start, keywords[i]))
+			return 256 + i;
+	return isdigit((u8)*start) ? '0' : 'x';
+}
+
+static struct map runs_of(const char *text)
+{
+	struct map runs = MAP_OF(bool);
+	u16 window[RUN] = { 0 };
+
+	for (size_t count = 1; *(text = skip_filler(text)); count++) {
+		memmove(window, window + 1, sizeof(window) - sizeof(*window));
+		window[RUN - 1] = take_token(&text);
+		if (count >= RUN)
+			xmap_insert(&runs, random_stir(0, window, sizeof(window)) >> 1);
+	}
+	return runs;
+}
+
+double copied_share(const char *text, const char *solution, const char *skeleton)
+{
+	struct map handed = runs_of(text), solved = runs_of(solution), given = runs_of(skeleton);
+	u64 cursor = 0, run, telling = 0, shared = 0;
+
+	while (map_next(&solved, &cursor, &run)) {
+		if (!map_find(&given, run)) {
+			telling++;
+			shared += map_find(&handed, run) != NULL;
+		}
+	}
+	map_destroy(&handed);
+	map_destroy(&solved);
+	map_destroy(&given);
+	return telling >= LEAST_RUNS ? (double)shared / telling : 0;
+}
+
+static double share_of(const struct lab *lab, const char *file, const char *text,
+		       const char *skeleton)
+{
+	char *path = lab_solution(lab, file), why[ALLOCLAB_MESSAGE_MAX];
+	struct content solution;
+	double share = 0;
+
+	if (!read_whole(path, SOURCE_LIMIT, &solution, why))
+		share = copied_share(text, solution.bytes, skeleton);
+	free(solution.bytes);
+	free(path);
+	return share;
+}
+
+static void flag_file(struct handin *handin, const char *file, const char *text,
+		      const json_t *shipped)
+{
+	char why[ALLOCLAB_MESSAGE_MAX], *skeleton = lab_skeleton(handin->lab, file, why);
+	double most = share_of(handin->lab, file, text, skeleton ?: "");
+
+	for (size_t i = 0; i < json_array_size(shipped); i++) {
+		struct lab lab;
+		double share;
+
+		if (lab_load(&lab, json_string_value(json_array_get(shipped, i)) ?: "", why))
+			continue;
+		share = share_of(&lab, file, text, skeleton ?: "");
+		most = share > most ? share : most;
+		lab_free(&lab);
+	}
+	if (most >= FLAGGED_SHARE)
+		handin_flag(handin, "copy", "%s has %.0f%% of the reference solution", file,
+			    100 * most);
+	free(skeleton);
+}
+
+void flag_copies(struct handin *handin)
+{
+	char why[ALLOCLAB_MESSAGE_MAX];
+	json_t *shipped = lab_names(why);
+
+	for (size_t i = 0; handin->lab->files[i]; i++)
+		if (handin->files[i].path)
+			flag_file(handin, handin->lab->files[i], handin->files[i].content.bytes,
+				  shipped);
+	json_decref(shipped);
+}

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Checking a submission: choosing its tests, and keeping the score. */
+#include <math.h>
+#include <unistd.h>
+
+#include "course/lab/checker.h"
+#include "util/outfile.h"
+
+/* On the leaderboard, halving the cost is worth this many points of utilisation. */
+#define POINTS_A_HALVING 5
+
+u64 checker_seed(const struct checker *checker, const struct test *test)
+{
+	return lab_seed(checker->options->key, test->name);
+}
+
+const struct test *checker_next(const struct checker *checker)
+{
+	size_t done = checker->report->results.count;
+
+	return done < checker->tests.count ? checker->tests.items[done] : NULL;
+}
+
+/* Tests of a guest lab, or of different files, phases or options, do not build on one another. */
+static const struct test *first_failure(const struct checker *checker, const struct test *test)
+{
+	for (size_t i = 0; test->kind == TEST_ALLOCATOR && i < checker->report->results.count;
+	     i++) {
+		const struct test *earlier = checker->tests.items[i];
+
+		if (checker->report->results.items[i].symptom[0] && !earlier->hidden &&
+		    earlier->option == test->option && !strcmp(earlier->file, test->file))
+			return earlier;
+	}
+	return NULL;
+}
+
+/* Gives the script's path from the submission's folder, or NULL. A mended failure's script goes. */
+static char *save_script(const struct checker *checker, const struct test *test, const char *script)
+{
+	char *name = xasprintf("failures/%s.al", test->name), why[ALLOCLAB_MESSAGE_MAX];
+	char *path = xasprintf("%s/%s", checker->folder, name);
+
+	if (!script && !outfile_check(path, why))
+		unlink(path);
+	if (!script || write_whole(path, script, strlen(script), why)) {
+		free(name);
+		name = NULL;
+	}
+	free(path);
+	return name;
+}
+
+void checker_record(struct checker *checker, struct verdict *verdict)
+{
+	const struct test *test = checker_next(checker);
+	char *saved = checker->options->keep ? save_script(checker, test, verdict->script) : NULL;
+	struct lab_report *report = checker->report;
+	struct lab_result result;
+
+	verdict_score(verdict, test, first_failure(checker, test), saved, &result);
+	*vector_push(&report->results) = result;
+	report->score = round(100 * (report->score + result.score)) / 100;
+	report->points += result.points;
+	report->timed_out |= result.timed_out;
+	checker->failed |= verdict->symptom[0];
+	if (is_scored(test->utilisation)) {
+		checker->measured++;
+		checker->cost += verdict->cost;
+		checker->utilisation += verdict->utilisation;
+	}
+	if (checker->options->progress)
+		checker->options->progress(&result);
+	verdict_free(verdict);
+	free(saved);
+}
+
+static void add_figure(struct lab_report *report, const char *name, double value, bool lower)
+{
+	*vector_push(&report->figures) =
+		(struct lab_figure){ name, round(100 * value) / 100, lower };
+}
+
+static void add_figures(const struct checker *checker)
+{
+	double utilisation = 100 * checker->utilisation / checker->measured;
+	double cost = checker->cost / checker->measured;
+
+	add_figure(checker->report, "rating", utilisation - POINTS_A_HALVING * log2(fmax(cost, 1)),
+		   false);
+	add_figure(checker->report, "utilisation", utilisation, false);
+	add_figure(checker->report, "cost", cost, true);
+}
+
+int lab_check(const struct lab *lab, const char *folder, const struct lab_options *options,
+	      struct lab_report *report, char *why)
+{
+	struct checker checker = { lab, folder, options, .report = report };
+	int error;
+
+	*report = (struct lab_report){ 0 };
+	for (const struct test *test = lab->tests.items; test < lab->tests.items + lab->tests.count;
+	     test++)
+		if ((options->hidden || !test->hidden) &&
+		    (!options->only || !strcmp(options->only, test->name)))
+			*vector_push(&checker.tests) = test;
+	if (!checker.tests.count)
+		return explain(why, -ENOENT,
+			       "%s has no test '%s'; `alloclab lab list %s` names them", lab->name,
+			       options->only ?: "", lab->name);
+	error = lab->kernel ? check_guest_lab(&checker, why) : check_plugins(&checker, why);
+	if (!error && lab->leaderboard && checker.measured && !checker.failed && !options->only)
+		add_figures(&checker);
+	free(checker.tests.items);
+	if (error)
+		lab_report_free(report);
+	return error;
+}
+
+void lab_report_free(struct lab_report *report)
+{
+	for (size_t i = 0; i < report->results.count; i++) {
+		free(report->results.items[i].name);
+		free(report->results.items[i].output);
+	}
+	free(report->results.items);
+	free(report->figures.items);
+	*report = (struct lab_report){ 0 };
+}

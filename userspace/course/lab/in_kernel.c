@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Trying allocators as modules. The host sends each test and its steps to a guest, where this
+ * program runs the same trial as it would here, and prints each verdict as a line of JSON.
+ */
+#include "course/lab/in_kernel.h"
+
+#include "course/lab/boot.h"
+#include "course/lab/trial.h"
+#include "util/strings.h"
+
+#define JOB_LIMIT (256U << 20)
+
+/* ---- In the guest ---- */
+
+static int read_part(size_t index, const char *kind, struct content *content, char *why)
+{
+	char *path = xasprintf("work/%zu.%s", index, kind);
+	int error = read_whole(path, JOB_LIMIT, content, why);
+
+	free(path);
+	return error;
+}
+
+static int serve_one(const char *text, struct steps *steps, char *why)
+{
+	json_t *json = json_loads(text, 0, NULL), *reply;
+	struct verdict verdict = { 0 };
+	struct test test;
+	int error = test_read(&test, json, why) ?: try_allocator(&test, NULL, steps, &verdict, why);
+
+	reply = json_pack("[s o s? f f]", verdict.symptom, json_from_bytes(verdict.account ?: ""),
+			  verdict.script, verdict.cost, verdict.utilisation);
+	if (!error) {
+		json_dumpf(reply, stdout, 0);
+		puts("");
+		fflush(stdout);
+	}
+	json_decref(reply);
+	json_decref(test.json);
+	json_decref(json);
+	verdict_free(&verdict);
+	return error;
+}
+
+int lab_serve(size_t first, char *why)
+{
+	struct content test, bytes;
+	int error = 0;
+
+	for (size_t index = first; !error && !read_part(index, "json", &test, why); index++) {
+		struct steps steps;
+
+		error = read_part(index, "steps", &bytes, why);
+		steps = (struct steps){ (struct step *)bytes.bytes,
+					bytes.size / sizeof(struct step) };
+		error = error ?: serve_one(test.bytes, &steps, why);
+		free(steps.items);
+		free(test.bytes);
+	}
+	return error;
+}
+
+/* ---- On the host ---- */
+
+static size_t read_verdicts(const struct series *series, size_t next, char *output)
+{
+	for (char *line; next < series->count && (line = strsep(&output, "\n")); next++) {
+		struct verdict *verdict = series->verdicts[next];
+		json_t *reply = json_loads(line, 0, NULL), *script;
+		const char *symptom, *account;
+		int error = json_unpack(reply, "[s s o F F]", &symptom, &account, &script,
+					&verdict->cost, &verdict->utilisation);
+
+		if (!error)
+			verdict_fail(verdict, symptom, xstrdup(account));
+		if (!error && json_is_string(script))
+			verdict->script = xstrdup(json_string_value(script));
+		json_decref(reply);
+		if (error)
+			break;
+	}
+	return next;
+}
+
+static int put_job(const struct jail *jail, size_t index, const struct kernel_job *job, char *why)
+{
+	struct content steps = { (char *)job->steps.items, job->steps.count * sizeof(struct step) };
+	char name[32], *text;
+	int error;
+
+	if (!json_object_get(job->test->json, "file"))
+		json_object_set_new(job->test->json, "file", json_string(job->test->file));
+	text = must(json_dumps(job->test->json, 0));
+	snprintf(name, sizeof(name), "%zu.json", index);
+	error = jail_put(jail, name, &(struct content){ text, strlen(text) }, why);
+	snprintf(name, sizeof(name), "%zu.steps", index);
+	free(text);
+	return error ?: jail_put(jail, name, &steps, why);
+}
+
+int try_in_kernel(const struct kernel_job *jobs, size_t count, char *why)
+{
+	const char **modules = xcalloc(count + 1, sizeof(*modules));
+	struct verdict **verdicts = xcalloc(count + 1, sizeof(*verdicts));
+	struct jail jail;
+	int error = jail_open(&jail, false, why);
+
+	for (size_t i = 0; !error && i < count; i++) {
+		const char **module = modules;
+
+		while (*module && *module != jobs[i].module)
+			module++;
+		*module = jobs[i].module;
+		verdicts[i] = jobs[i].verdict;
+		error = put_job(&jail, i, &jobs[i], why);
+	}
+	if (!error)
+		error = series_run(
+			&(struct series){
+				{ .modules = modules, .put = CHOICES(jail.folder), .cpus = 1 },
+				CHOICES("alloclab", "lab", "serve"),
+				count,
+				verdicts,
+				read_verdicts },
+			why);
+	jail_close(&jail);
+	free(verdicts);
+	free(modules);
+	return error;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Trying allocators as modules, in a guest. */
+#ifndef ALLOCLAB_LAB_IN_KERNEL_H
+#define ALLOCLAB_LAB_IN_KERNEL_H
+
+#include "course/lab/verdict.h"
+
+struct kernel_job {
+	const struct test *test;
+	const char *module;
+	struct verdict *verdict;
+	struct steps steps;
+};
+
+int try_in_kernel(const struct kernel_job *jobs, size_t count, char *why);
+
+#endif

@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading a lab from its folder. */
+#include "course/lab/lab.h"
+
+#include "plugin/student.h"
+#include "util/paths.h"
+#include "util/strings.h"
+
+#define LAB_VERSION 1
+
+static json_t *read_json(const char *path, char *why)
+{
+	struct content text;
+	json_error_t error;
+	json_t *json = NULL;
+
+	if (!student_read(path, path, &text, why) &&
+	    !(json = json_loads(text.bytes, JSON_REJECT_DUPLICATES, &error)))
+		explain_why(why, "%s:%d: %s", path, error.line, error.text);
+	free(text.bytes);
+	return json;
+}
+
+json_t *lab_names(char *why)
+{
+	char *path = project_path(LABS "/course.json");
+	json_t *names = read_json(path, why);
+
+	free(path);
+	return names;
+}
+
+char *lab_path(const struct lab *lab, const char *name)
+{
+	char *path = xasprintf("%s/%s", lab->folder, name), *shipped = project_path("%s", name);
+	bool own = exists(path) || !exists(shipped);
+
+	free(own ? shipped : path);
+	return own ? path : shipped;
+}
+
+bool lab_has_test(const struct lab *lab, const char *name)
+{
+	for (size_t i = 0; i < lab->tests.count; i++)
+		if (!strcmp(lab->tests.items[i].name, name))
+			return true;
+	return false;
+}
+
+static int refuse_name(const char *name, char *why)
+{
+	json_t *names = lab_names(why), *each;
+	struct text text;
+	size_t i;
+
+	if (!names)
+		return -ENOENT;
+	text = text_in(why, ALLOCLAB_MESSAGE_MAX);
+	text_add(&text, "no lab '%s'; give a folder that holds a lab.json, or one of", name);
+	json_array_foreach(names, i, each)
+		text_add(&text, "%s %s", i ? "," : "", json_string_value(each));
+	json_decref(names);
+	return -ENOENT;
+}
+
+/* A bare name means the shipped lab, since a student's own folder is usually called the same. */
+static int find_folder(struct lab *lab, const char *name, char *why)
+{
+	char *shipped = project_path(LABS "/%s/lab.json", name);
+	char *own = xasprintf("%s/lab.json", name);
+	char *file = !strchr(name, '/') && exists(shipped) ? shipped : own;
+
+	if (exists(file)) {
+		*strrchr(file, '/') = '\0';
+		lab->folder = realpath(file, NULL);
+	}
+	free(shipped);
+	free(own);
+	if (!lab->folder)
+		return refuse_name(name, why);
+	lab->name = xstrdup(base_name(lab->folder));
+	return 0;
+}
+
+/* NULL if any item is not a string. */
+static const char **strings_of(const json_t *list)
+{
+	const char **strings = xcalloc(json_array_size(list) + 1, sizeof(*strings));
+
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		if (!(strings[i] = json_string_value(json_array_get(list, i)))) {
+			free(strings);
+			return NULL;
+		}
+	}
+	return strings;
+}
+
+static int check_test(const struct lab *lab, struct test *test, char *why)
+{
+	const char **file = lab->files;
+	const json_t *builds = json_object_get(lab->data, "builds");
+
+	test->file = test->file ?: lab->files[0];
+	while (*file && strcmp(*file, test->file))
+		file++;
+	if (!*file)
+		return explain(why, -EINVAL, "test '%s': %s is not in files", test->name,
+			       test->file);
+	if ((test->kind == TEST_GUEST) != !!lab->kernel)
+		return explain(why, -EINVAL, "test '%s': run and the lab's kernel go together",
+			       test->name);
+	for (size_t i = 0; i < json_array_size(test->needs); i++)
+		if (!json_is_array(json_object_get(
+			    builds, json_string_value(json_array_get(test->needs, i)))))
+			return explain(why, -EINVAL, "test '%s': it needs what is not in builds",
+				       test->name);
+	for (const struct test *other = lab->tests.items; other < test; other++)
+		if (!strcmp(other->name, test->name))
+			return explain(why, -EINVAL, "two tests are called '%s'", test->name);
+	return 0;
+}
+
+static int add_tests(struct lab *lab, json_t *tests, bool hidden, char *why)
+{
+	json_t *defaults = json_object_get(lab->data, "defaults"), *json;
+	size_t i;
+
+	if (!json_is_array(tests))
+		return explain(why, -EINVAL, "tests must be a list");
+	json_array_foreach(tests, i, json) {
+		struct test *test = vector_push(&lab->tests);
+		int error;
+
+		json_object_update_missing(json, defaults);
+		error = test_read(test, json, why) ?: check_test(lab, test, why);
+		if (error)
+			return error;
+		test->hidden |= hidden;
+		lab->points += test->points;
+	}
+	return 0;
+}
+
+static int read_main(struct lab *lab, json_t *json, char *why)
+{
+	json_t *files, *given = NULL, *tests;
+	int version, leaderboard = 0, status;
+	json_error_t error;
+
+	lab->data = json_incref(json);
+	if (json_unpack_ex(json, &error, JSON_STRICT, "{s:i s:s s:o s?o s?s s?b s:o s?{*} s?{*} }",
+			   "version", &version, "title", &lab->title, "files", &files, "given",
+			   &given, "kernel", &lab->kernel, "leaderboard", &leaderboard, "tests",
+			   &tests, "defaults", "builds"))
+		return explain(why, -EINVAL, "%s", error.text);
+	if (version != LAB_VERSION)
+		return explain(why, -EINVAL, "version %d is not known; this is %d", version,
+			       LAB_VERSION);
+	lab->leaderboard = leaderboard;
+	lab->files = strings_of(files);
+	lab->given = strings_of(given);
+	if (!lab->files || !lab->files[0] || !lab->given)
+		return explain(why, -EINVAL, "files and given are lists of names");
+	for (const char **file = lab->files; *file; file++)
+		if (!is_plain_name(*file))
+			return explain(why, -EINVAL, "'%s' cannot name a student's file", *file);
+	lab->visible = must(json_deep_copy(json));
+	status = add_tests(lab, tests, false, why);
+	for (size_t i = lab->tests.count; i--;)
+		if (lab->tests.items[i].hidden)
+			json_array_remove(json_object_get(lab->visible, "tests"), i);
+	return status;
+}
+
+static int read_hidden(struct lab *lab, json_t *json, char *why)
+{
+	json_error_t error;
+	json_t *tests, *builds = NULL;
+
+	if (json_unpack_ex(json, &error, JSON_STRICT, "{s:o s?o}", "tests", &tests, "builds",
+			   &builds))
+		return explain(why, -EINVAL, "%s", error.text);
+	if (builds)
+		json_object_update_recursive(lab->data, json);
+	return add_tests(lab, tests, true, why);
+}
+
+static int read_part(struct lab *lab, const char *name,
+		     int (*read)(struct lab *lab, json_t *json, char *why), char *why)
+{
+	char *path = xasprintf("%s/%s", lab->folder, name), cause[ALLOCLAB_MESSAGE_MAX];
+	json_t *json = exists(path) ? read_json(path, why) : json_null();
+	int error = json ? 0 : -EINVAL;
+
+	if (json && !json_is_null(json) && (error = read(lab, json, cause)))
+		explain_why(why, "%s: %s", path, cause);
+	json_decref(json);
+	free(path);
+	return error;
+}
+
+int lab_load(struct lab *lab, const char *name, char *why)
+{
+	int error;
+
+	*lab = (struct lab){ 0 };
+	error = find_folder(lab, name, why) ?: read_part(lab, "lab.json", read_main, why);
+	error = error ?: read_part(lab, LAB_HIDDEN_TESTS, read_hidden, why);
+	if (error)
+		lab_free(lab);
+	return error;
+}
+
+void lab_free(struct lab *lab)
+{
+	for (size_t i = 0; i < lab->tests.count; i++)
+		json_decref(lab->tests.items[i].json);
+	free(lab->tests.items);
+	json_decref(lab->data);
+	json_decref(lab->visible);
+	free(lab->files);
+	free(lab->given);
+	free(lab->folder);
+	free(lab->name);
+	*lab = (struct lab){ 0 };
+}

@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Labs: reading one from its data files, and scoring a submission. A lab is a folder:
+ *
+ *   lab.json     its title, the files that a student hands in, and its tests
+ *   solution/    those files, solved; the skeletons are made from them
+ *   harness/     what its guest tests are built and run with
+ *   hidden/      tests.json and whatever else students must not see
+ */
+#ifndef ALLOCLAB_LAB_H
+#define ALLOCLAB_LAB_H
+
+#include <jansson.h>
+
+#include "course/lab/test.h"
+#include "util/files.h"
+#include "util/memory.h"
+
+#define LABS		 "userspace/course/labs" /* the shipped ones, in the project's tree */
+#define LAB_HIDDEN_TESTS "hidden/tests.json"
+
+struct lab {
+	char *name;
+	char *folder; /* absolute */
+	const char *title;
+	const char **files; /* what a student hands in; ends with NULL */
+	const char **given; /* what a student gets besides; likewise */
+	const char *kernel; /* the guest that its tests boot, or NULL if they need none */
+	bool leaderboard;
+	double points; /* of all its tests, hidden ones included */
+	VECTOR(struct test) tests;
+	json_t *data;	 /* holds all the strings */
+	json_t *visible; /* lab.json, less any hidden tests in it */
+};
+
+/* `name` is a shipped lab's, or the path of a lab's folder. */
+int lab_load(struct lab *lab, const char *name, char *why);
+void lab_free(struct lab *lab);
+/* The names of the shipped labs, in the course's order, as an array. NULL on failure. */
+json_t *lab_names(char *why);
+bool lab_has_test(const struct lab *lab, const char *name);
+/* The path of a file that lab.json names: the lab's own if it has one, or else the project's. */
+char *lab_path(const struct lab *lab, const char *name);
+
+/* The path of the reference solution of one of lab->files. A student edition has no such file. */
+char *lab_solution(const struct lab *lab, const char *file);
+/* The text that a student starts that file from, or NULL. The caller frees both. */
+char *lab_skeleton(const struct lab *lab, const char *file, char *why);
+
+/* Gives a student the lab's files, and leaves alone any that exist. Tells `out` of each. */
+int lab_start(const struct lab *lab, const char *folder, FILE *out, char *why);
+/* The lab that was started in a folder. */
+int lab_load_started(struct lab *lab, const char *folder, char *why);
+/* Writes the student edition in a new folder, with `count` more labs. */
+int lab_export(const char *folder, char *const *extra, int count, char *why);
+
+/* Reads a course's secret. With no file (NULL), the key is 0. */
+int lab_key(const char *path, u64 *key, char *why);
+/* The seed for a test's name, a student's id or the like. It does not give the key away. */
+u64 lab_seed(u64 key, const char *name);
+
+/* One scored test. */
+struct lab_result {
+	char *name;
+	double score;
+	double points;
+	bool hidden;
+	bool timed_out;	  /* a wall-clock limit passed, so another try may differ */
+	char symptom[24]; /* such as "overlap"; empty if it passed */
+	char *output;	  /* for the student: UTF-8, bounded, with no control codes but newlines */
+};
+
+/* A column of the leaderboard. There are none if any test failed outright. */
+struct lab_figure {
+	const char *name;
+	double value;
+	bool lower_is_better;
+};
+
+struct lab_report {
+	VECTOR(struct lab_result) results;
+	VECTOR(struct lab_figure) figures; /* the first one ranks */
+	double score;
+	double points;
+	bool timed_out; /* any of them */
+};
+
+struct lab_options {
+	u64 key;
+	bool hidden;	  /* run the hidden tests too */
+	bool in_kernel;	  /* run plug-ins as modules in a guest */
+	const char *only; /* one test's name, or NULL */
+	bool keep;	  /* leave each failure's shrunk script in the submission's folder */
+	void (*progress)(const struct lab_result *result); /* may be NULL */
+};
+
+/*
+ * Scores the lab->files in `folder`. Whatever is wrong with them, even their absence, is a result.
+ * An error means that this machine or the lab's own data is at fault. It starts processes and
+ * must not be called from several threads: to use more cores, fork.
+ */
+int lab_check(const struct lab *lab, const char *folder, const struct lab_options *options,
+	      struct lab_report *report, char *why);
+void lab_report_free(struct lab_report *report);
+
+/* Boots a guest lab's guest, with the submission built, for a command or (NULL) a shell.
+ * Returns its exit status. */
+int lab_shell(const struct lab *lab, const char *folder, const char *const *command, char *why);
+/* In a guest: runs the tests that lab_check() sent there, from this one on. */
+int lab_serve(size_t first, char *why);
+
+#endif

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Setting up a student's folder, which remembers its lab. */
+#include "course/lab/contents.h"
+#include "course/lab/package.h"
+#include "plugin/student.h"
+#include "util/paths.h"
+#include "util/strings.h"
+
+#define MARK ".alloclab-lab"
+
+/* Tells `out`, unless that is NULL. */
+static int give(const char *folder, const char *name, const struct content *content, FILE *out,
+		char *why)
+{
+	char *path = xasprintf("%s/%s", folder, name);
+	bool kept = exists(path);
+	int error = kept ? 0 : write_whole(path, content->bytes, content->size, why);
+
+	if (!error && out)
+		fprintf(out, "%s %s\n", kept ? "kept " : "wrote", path);
+	free(path);
+	return error;
+}
+
+/* A shipped lab is remembered by name, so that the folder works on another machine too. */
+static int give_mark(const struct lab *lab, const char *folder, char *why)
+{
+	char *shipped = project_path(LABS "/%s", lab->name);
+	char *text = xasprintf("%s\n", strcmp(shipped, lab->folder) ? lab->folder : lab->name);
+	struct lab started;
+	int error = 0;
+
+	if (!lab_load_started(&started, folder, why)) {
+		if (strcmp(started.folder, lab->folder))
+			error = explain(why, -EEXIST, "%s holds work on the lab in %s", folder,
+					started.folder);
+		lab_free(&started);
+	}
+	error = error ?: give(folder, MARK, &(struct content){ text, strlen(text) }, NULL, why);
+	free(text);
+	free(shipped);
+	return error;
+}
+
+static struct content *add_file(struct package *package, const char *name)
+{
+	struct package_file *file = vector_push(&package->files);
+
+	*file = (struct package_file){ xstrdup(name) };
+	return &file->content;
+}
+
+static int gather(struct package *package, const struct lab *lab, char *why)
+{
+	char *handout = lab_handout(lab);
+	int error =
+		handout ? lab_read_public(lab, handout, add_file(package, "handout.md"), why) : 0;
+
+	free(handout);
+	for (const char **file = lab->files; !error && *file; file++) {
+		char *skeleton = lab_skeleton(lab, *file, why);
+
+		if (!skeleton)
+			return -EINVAL;
+		*add_file(package, *file) = (struct content){ skeleton, strlen(skeleton) };
+	}
+	for (const char **file = lab->given; !error && *file; file++)
+		error = lab_read_public(lab, *file, add_file(package, base_name(*file)), why);
+	return error;
+}
+
+int lab_start(const struct lab *lab, const char *folder, FILE *out, char *why)
+{
+	struct package package = { 0 };
+	int error = gather(&package, lab, why) ?: give_mark(lab, folder, why);
+
+	for (size_t i = 0; !error && i < package.files.count; i++)
+		error = give(folder, package.files.items[i].name, &package.files.items[i].content,
+			     out, why);
+	package_free(&package);
+	return error;
+}
+
+int lab_load_started(struct lab *lab, const char *folder, char *why)
+{
+	char *path = xasprintf("%s/" MARK, folder);
+	struct content mark;
+	int error = student_read(path, path, &mark, why);
+
+	if (error) {
+		explain_why(why, "no lab was started in '%s'; give its folder, or --lab NAME",
+			    folder);
+	} else {
+		mark.bytes[strcspn(mark.bytes, "\n")] = '\0';
+		error = lab_load(lab, mark.bytes, why);
+	}
+	free(mark.bytes);
+	free(path);
+	return error;
+}

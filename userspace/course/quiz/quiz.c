@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Drafts exercises from a seed until one is worth setting, and prints it. */
+#include "course/quiz/quiz.h"
+#include "course/lab/lab.h"
+
+/* The fussiest topic takes about one draft in a hundred. */
+#define MOST_DRAFTS 100000
+
+const struct topic quiz_topics[] = {
+	{ "fits", "first, next, best and worst fit", quiz_on_fits },
+	{ "bitmap", "a bitmap allocator", quiz_on_bitmap },
+	{ "buddy", "the buddy system", quiz_on_buddy },
+	{ "slab", "a slab allocator", quiz_on_slab },
+	{ "refcount", "reference counts", quiz_on_refcount },
+	{ "tracing", "tracing collectors", quiz_on_tracing },
+	{ "cache", "cache replacement", quiz_on_cache },
+	{ "arrays", "array addresses", quiz_on_arrays },
+	{ NULL },
+};
+
+int quiz_print(const struct topic *topic, const char *seed, u64 key, bool answers, FILE *out,
+	       char *why)
+{
+	char *name = xasprintf("quiz/%s/%s", topic->name, seed);
+	struct draft draft = { .random = lab_seed(key, name) };
+	bool good = false;
+
+	free(name);
+	for (int drafts = 0; !good && drafts < MOST_DRAFTS; drafts++) {
+		size_t sheet_size, solution_size;
+		char *sheet, *solution;
+
+		draft.sheet = must(open_memstream(&sheet, &sheet_size));
+		draft.answers = must(open_memstream(&solution, &solution_size));
+		good = topic->draw(&draft);
+		fclose(draft.sheet);
+		fclose(draft.answers);
+		if (good)
+			fprintf(out, "Quiz on %s, seed %s\n\n%s", topic->title, seed, sheet);
+		if (good && answers)
+			fprintf(out, "\nAnswers\n\n%s", solution);
+		free(sheet);
+		free(solution);
+	}
+	return good ? 0 :
+		      explain(why, -EAGAIN, "found no exercise on %s for this seed", topic->name);
+}

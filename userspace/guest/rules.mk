@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0
+# The guest's init is a program of its own.
+
+INIT_SOURCES := $(wildcard userspace/guest/init/*.c) userspace/guest/channel.c
+NOT_PROGRAM += userspace/guest/init/%
+TIDY_SOURCES += $(INIT_SOURCES)
+
+ifdef LINUX
+HELPERS += $(BUILD)/guest-init
+LDLIBS += -lelf
+$(PROGRAM): | $(BUILD)/guest-init
+endif
+
+$(BUILD)/guest-init: $(INIT_SOURCES:%.c=$(BUILD)/obj/%.o)
+	$(call step,LINK)
+	$(Q)$(LINK) $^ -o $@

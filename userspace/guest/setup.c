@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Calls the scripts in userspace/setup, which fetch and build what a guest is made of. */
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "util/child.h"
+#include "util/outfile.h"
+#include "util/paths.h"
+#include "guest/guest.h"
+
+/* Runs a script, and gathers the lines that it writes to descriptor `fd`. Returns its status. */
+static int run_script(const words_t *command, int fd, words_t *lines)
+{
+	posix_spawn_file_actions_t actions;
+	int ends[2], status, error;
+	char *line = NULL;
+	size_t size = 0;
+	FILE *output;
+	pid_t child;
+
+	if (pipe2(ends, O_CLOEXEC))
+		return -errno;
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+	posix_spawn_file_actions_adddup2(&actions, ends[1], fd);
+	error = posix_spawn(&child, command->items[0], &actions, NULL, command->items, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	close(ends[1]);
+	output = must(fdopen(ends[0], "r"));
+	while (getline(&line, &size, output) > 0)
+		words_add(lines, "%.*s", (int)strcspn(line, "\n"), line);
+	free(line);
+	fclose(output);
+	if (error) {
+		fprintf(stderr, "alloclab: %s: %s\n", command->items[0], strerror(error));
+		return -error;
+	}
+	while (waitpid(child, &status, 0) < 0)
+		if (errno != EINTR)
+			return -errno;
+	return WIFEXITED(status) ? WEXITSTATUS(status) : -EINTR;
+}
+
+static void add_script(words_t *command, const char *name)
+{
+	char *path = project_path("userspace/setup/%s", name);
+
+	words_add(command, "%s", path);
+	free(path);
+}
+
+/* The kernel as the scripts name it: NAME:ARCH, or a build tree's path. */
+static void add_kernel(words_t *command, const struct vm_options *options)
+{
+	if (options->build_tree)
+		words_add(command, "%s/", options->build_tree);
+	else
+		words_add(command, "%s:%s", options->kernel ?: "stock", options->arch ?: "");
+}
+
+int find_parts(struct guest *guest)
+{
+	const struct vm_options *options = guest->options;
+	words_t command = { 0 };
+	int status;
+
+	add_script(&command, "guest");
+	if (options->kunit)
+		words_add(&command, "--kunit");
+	add_kernel(&command, options);
+	if (options->build_tree)
+		words_add(&command, "%s", options->kernel ?: "");
+	status = run_script(&command, STDOUT_FILENO, &guest->parts);
+	words_free(&command);
+	/* The script has said why. */
+	return status || guest->parts.count != PART_COUNT ? -ENOENT : 0;
+}
+
+int vm_build_module(const struct vm_options *options, const char *output,
+		    const char *const *arguments)
+{
+	static const struct vm_options defaults;
+	words_t command = { 0 }, messages = { 0 };
+	int status;
+
+	options = options ?: &defaults;
+	add_script(&command, "extra-module");
+	add_kernel(&command, options);
+	words_add(&command, "%s", output);
+	words_extend(&command, arguments);
+	status = run_script(&command, options->err ? STDERR_FILENO : STDOUT_FILENO, &messages);
+	for_each_word(message, messages.items)
+		fprintf(options->err ?: stderr, "%s\n", *message);
+	words_free(&messages);
+	words_free(&command);
+	if (status == 1)
+		return -ENOEXEC;
+	return status ? -EIO : 0;
+}
+
+static int run_quietly(const char *script, const char *first, const char *second)
+{
+	words_t command = { 0 }, ignored = { 0 };
+	int status;
+
+	add_script(&command, script);
+	words_extend(&command, (const char *[]){ first, second, NULL });
+	status = run_script(&command, STDOUT_FILENO, &ignored);
+	words_free(&ignored);
+	words_free(&command);
+	return status ? -EIO : 0;
+}
+
+static int pack_bundle(const char *path, const struct vm_options *options)
+{
+	char why[ALLOCLAB_MESSAGE_MAX];
+	words_t command = { 0 };
+	struct outfile bundle;
+	int error, status = 0;
+	pid_t script;
+
+	add_script(&command, "bundle");
+	words_add(&command, "pack");
+	add_kernel(&command, options);
+	error = outfile_open(&bundle, path, why);
+	error = error ?: child_run(command.items, fileno(bundle.stream), &script, &status, why);
+	if (error || status)
+		outfile_abandon(&bundle);
+	else
+		error = outfile_commit(&bundle, why);
+	if (error)
+		fprintf(stderr, "alloclab: %s\n", why);
+	else if (!status)
+		fprintf(stderr, "alloclab: wrote %s; `alloclab vm --unpack FILE` takes it in\n",
+			path);
+	words_free(&command);
+	return error ?: status ? -EIO : 0;
+}
+
+int vm_bundle(const char *action, const char *file, const struct vm_options *options)
+{
+	if (!strcmp(action, "pack"))
+		return pack_bundle(file, options);
+	return run_quietly("bundle", action, file);
+}
+
+bool vm_kernel_is_cached(const char *name)
+{
+	return !run_quietly("kernel", "--if-cached", name);
+}

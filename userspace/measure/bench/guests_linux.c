@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Booting the lean guest for `bench --in kernel`. Under -icount the guest's clock counts
+ * instructions, so the same run that times them elsewhere counts them there.
+ */
+#include "bench/abi.h"
+#include "measure/bench/kernel.h"
+#include "util/paths.h"
+#include "util/scratch.h"
+#include "util/word_list.h"
+#include "guest/vm.h"
+
+#define TIME_LIMIT    3600
+#define COUNT_SAMPLES 3
+#define ARENAS	      8 /* how many the guest has memory for */
+
+static int build_module(const struct vm_options *options, const char *module, char *why)
+{
+	char *device = project_path("kmod/bench/device.c");
+	char *contestants = project_path("kmod/bench/contestants.c");
+	int error = vm_build_module(options, module, (const char *[]){ device, contestants, NULL });
+
+	free(device);
+	free(contestants);
+	return error ? explain(why, error, "cannot build the benchmark's module") : 0;
+}
+
+/* The command's own arguments, then those that make its output ours to read. */
+static int run_guest(const struct bench *bench, struct vm_options options, json_t **result,
+		     char *why)
+{
+	words_t words = { 0 };
+	char *output = NULL;
+	size_t length = 0;
+	int status;
+
+	words_extend(&words, (const char *[]){ "bench", "--json", NULL });
+	words_extend(&words, (const char *const *)bench->arguments);
+	if (options.icount)
+		words_add(&words, "--samples=%d", COUNT_SAMPLES);
+
+	if (isatty(STDERR_FILENO))
+		fprintf(stderr, "%s in the lean guest\n", options.icount ? "counting" : "timing");
+	options.out = must(open_memstream(&output, &length));
+	status = vm_rerun(&options, words.items);
+	fclose(options.out);
+	*result = status ? NULL : json_loadb(output, length, 0, NULL);
+	free(output);
+	words_free(&words);
+	return *result ? 0 : explain(why, -EIO, "the benchmark did not finish in the guest");
+}
+
+static bool same_field(json_t *a, json_t *b, const char *key)
+{
+	return json_equal(json_object_get(a, key), json_object_get(b, key));
+}
+
+/* The fastest sample is the one with the fewest timer interrupts in it. */
+static void add_counts(json_t *rows, json_t *counted_rows)
+{
+	json_t *row, *counted;
+	size_t i, j;
+
+	json_array_foreach(rows, i, row)
+		json_array_foreach(counted_rows, j, counted)
+			if (same_field(row, counted, "workload") &&
+			    same_field(row, counted, "allocator"))
+				json_object_set(row, "instructions_per_op",
+						json_object_get(counted, "fastest_ns"));
+}
+
+static int count_and_time(struct bench *bench, struct vm_options options, char *why)
+{
+	json_t *timed = NULL, *counted = NULL;
+	int error = run_guest(bench, options, &timed, why);
+
+	options.icount = true;
+	options.cpus = 1;
+	if (!error)
+		error = run_guest(bench, options, &counted, why);
+	if (!error) {
+		json_array_extend(bench->rows, json_object_get(timed, "rows"));
+		json_array_extend(bench->missing, json_object_get(timed, "missing"));
+		add_counts(bench->rows, json_object_get(counted, "rows"));
+	}
+	json_decref(timed);
+	json_decref(counted);
+	return error;
+}
+
+int bench_in_guests(struct bench *bench, char *why)
+{
+	struct vm_options options = { .kernel = "lean", .cpus = 2, .time_limit = TIME_LIMIT };
+	u64 reserved = ARENAS * BENCH_ARENA;
+	struct scratch scratch;
+	int error = scratch_open(&scratch, NULL, why);
+	char *module;
+
+	if (error)
+		return error;
+	for (size_t i = 0; i < bench->trace_count; i++)
+		reserved = max(reserved, ARENAS / 2 * bench->traces[i].arena_size);
+	module = xasprintf("%s/" BENCH_DEVICE_NAME ".ko", scratch.folder);
+	options.memory = reserved + reserved / 2;
+	options.kernel_arguments = "init_on_alloc=0";
+
+	error = build_module(&options, module, why);
+	options.modules = (const char *[]){ module, NULL };
+	if (!error)
+		error = count_and_time(bench, options, why);
+	scratch_close(&scratch);
+	free(module);
+	return error;
+}

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The host's benchmarks: liballoclab beside glibc and Debian's other mallocs, in this process. */
+#include <dlfcn.h>
+
+#include "measure/bench/trees.h"
+#include "measure/bench/workloads.h"
+#include "lib/alloclab.h"
+#include "util/memory.h"
+
+struct peer {
+	const char *name;
+	const char *library; /* NULL for the one that we are linked with */
+	const char *package;
+	const char *prefix; /* of its functions' names */
+	void *(*malloc)(size_t size);
+	void (*free)(void *block);
+	void *(*realloc)(void *block, size_t size);
+};
+
+static struct peer peers[] = {
+	{ "glibc", .malloc = malloc, .free = free, .realloc = realloc },
+	{ "mimalloc", "libmimalloc.so", "libmimalloc-dev", "mi_" },
+	{ "jemalloc", "libjemalloc.so.2", "libjemalloc2", "" },
+	{ "tcmalloc", "libtcmalloc_minimal.so.4", "libtcmalloc-minimal4", "tc_" },
+};
+
+static const char *loaded[ARRAY_SIZE(peers) + 1];
+
+/* The peers can only be called through pointers, so ours is too. */
+static const volatile struct {
+	void *(*alloc)(struct alloclab *lab, size_t size);
+	int (*free)(struct alloclab *lab, void *block);
+	void *(*realloc)(struct alloclab *lab, void *block, size_t size);
+} ours = { alloclab_alloc, alloclab_free, alloclab_realloc };
+
+struct runner {
+	struct loop loop;
+	struct peer *peer; /* or else: */
+	struct alloclab *lab;
+};
+
+static __always_inline void *peer_get(void *peer, u32 size)
+{
+	return ((struct peer *)peer)->malloc(size);
+}
+
+static __always_inline void peer_put(void *peer, void *block, u32 size)
+{
+	((struct peer *)peer)->free(block);
+}
+
+static __always_inline void *peer_resize(void *peer, void *block, u32 size)
+{
+	return ((struct peer *)peer)->realloc(block, size);
+}
+
+static __always_inline void *ours_get(void *lab, u32 size)
+{
+	return ours.alloc(lab, size);
+}
+
+static __always_inline void ours_put(void *lab, void *block, u32 size)
+{
+	ours.free(lab, block);
+}
+
+static __always_inline void *ours_resize(void *lab, void *block, u32 size)
+{
+	return ours.realloc(lab, block, size);
+}
+
+static int run_side(void *state, u32 side, u64 rounds, u64 *ns)
+{
+	struct runner *runner = state;
+
+	if (runner->peer)
+		*ns = loop_run(&runner->loop,
+			       (struct loop_calls){ peer_get, peer_put, peer_resize }, runner->peer,
+			       side, rounds);
+	else
+		*ns = loop_run(&runner->loop,
+			       (struct loop_calls){ ours_get, ours_put, ours_resize }, runner->lab,
+			       side, rounds);
+	return READ_ONCE(runner->loop.failed) ? -ENOMEM : 0;
+}
+
+static void leave(void *state)
+{
+	struct runner *runner = state;
+
+	alloclab_close(runner->lab);
+	free(runner->loop.slots);
+	free(runner);
+}
+
+static int enter(const char *allocator, const struct workload *workload, void **state, char *why)
+{
+	struct runner *runner = must(aligned_alloc(_Alignof(struct runner), sizeof(*runner)));
+	struct alloclab_options options = {
+		.spec = allocator,
+		.size = workload->arena_size,
+		.shared = workload->shared || loop_has_two_sides(workload->kind),
+	};
+	int error;
+
+	*runner = (struct runner){
+		.loop = { workload->kind, workload->size, workload->count, workload->steps,
+			  xcalloc(loop_slots(workload->kind, workload->count), sizeof(void *)) },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(peers); i++)
+		if (peers[i].malloc && !strcmp(allocator, peers[i].name))
+			runner->peer = &peers[i];
+	error = runner->peer ? 0 : alloclab_open(&options, &runner->lab, why);
+	if (error)
+		leave(runner);
+	else
+		*state = runner;
+	return error;
+}
+
+static const char *const *our_specs(const struct workload *workload)
+{
+	static const char *const specs[] = { "slab:percpu=on", "slab", "segfit", NULL };
+
+	return specs;
+}
+
+static const char *const *peer_names(const struct workload *workload)
+{
+	return loaded;
+}
+
+static void *peer_function(void *library, const struct peer *peer, const char *name)
+{
+	char *symbol = xasprintf("%s%s", peer->prefix, name);
+	void *function = dlsym(library, symbol);
+
+	free(symbol);
+	return function;
+}
+
+static void load_peers(struct bench *bench)
+{
+	size_t count = 0;
+
+	for (struct peer *peer = peers; peer < peers + ARRAY_SIZE(peers); peer++) {
+		if (peer->library) {
+			void *library =
+				bench_load_peer(bench, peer->name, peer->library, peer->package);
+
+			if (!library)
+				continue;
+			peer->malloc = peer_function(library, peer, "malloc");
+			peer->free = peer_function(library, peer, "free");
+			peer->realloc = peer_function(library, peer, "realloc");
+		}
+		loaded[count++] = peer->name;
+	}
+}
+
+int bench_host(struct bench *bench, char *why)
+{
+	struct venue host = { enter, run_side, leave, our_specs, peer_names };
+
+	bench_trees(bench);
+	load_peers(bench);
+	return bench_workloads(bench, &host, why);
+}

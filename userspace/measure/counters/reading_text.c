@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The eBPF counters as tables and histograms, for people. */
+#include "measure/counters/counters.h"
+#include "base/text.h"
+#include "util/numeral.h"
+
+#define NAME_WIDTH 24
+#define BAR_WIDTH  40
+
+/* The columns of the tables by arena and by process. The table by size has the first two. */
+static const enum counter columns[] = { COUNT_ALLOCS, COUNT_FREES, COUNT_FAILED, COUNT_SPLITS,
+					COUNT_MERGES };
+
+struct table {
+	const char *title;
+	u32 columns;
+	void (*name)(const struct row *row, struct text *text);
+};
+
+static void name_arena(const struct row *row, struct text *text)
+{
+	if (!*row->label.name)
+		text_add(text, "id %llu", row->key);
+	else if (!strcmp(row->label.name, row->label.spec))
+		text_add(text, "%s", row->label.name);
+	else
+		text_add(text, "%s %s", row->label.name, row->label.spec);
+}
+
+/* A process chooses its own name, so that must not be able to command the terminal. */
+static void name_process(const struct row *row, struct text *text)
+{
+	text_add(text, "%llu ", row->key);
+	for (const char *c = row->label.name; *c; c++)
+		text_add(text, "%c", *c >= ' ' && *c <= '~' ? *c : '?');
+}
+
+static void name_size(const struct row *row, struct text *text)
+{
+	text_add(text, "%s", COUNT(row->key));
+}
+
+static void print_row(const struct table *table, const struct row *row, FILE *out)
+{
+	char name[sizeof(row->label) + 2];
+	struct text text = text_in(name, sizeof(name));
+
+	table->name(row, &text);
+	if (text.length > NAME_WIDTH)
+		fprintf(out, "%s\n%*s", name, NAME_WIDTH, "");
+	else
+		fprintf(out, "%-*s", NAME_WIDTH, name);
+	for (u32 i = 0; i < table->columns; i++)
+		fprintf(out, " %10s", COUNT(row->counts.of[columns[i]]));
+	fputc('\n', out);
+}
+
+static void print_table(const struct table *table, const rows_t *rows, size_t most, FILE *out)
+{
+	if (!rows->count)
+		return;
+	fprintf(out, "\n%-*s", NAME_WIDTH, table->title);
+	for (u32 i = 0; i < table->columns; i++)
+		fprintf(out, " %10s", counter_names[columns[i]]);
+	fputc('\n', out);
+	for (size_t i = 0; i < rows->count && i < most; i++)
+		print_row(table, &rows->items[i], out);
+	if (rows->count > most)
+		fprintf(out, "and %zu more\n", rows->count - most);
+}
+
+static void print_histogram(const char *title, const u64 *buckets, struct numeral (*unit)(u64),
+			    FILE *out)
+{
+	u32 first = BUCKETS, last = 0;
+	u64 tallest = 0;
+
+	for (u32 i = 0; i < BUCKETS; i++) {
+		if (!buckets[i])
+			continue;
+		first = min(first, i);
+		last = i;
+		tallest = max(tallest, buckets[i]);
+	}
+	if (!tallest)
+		return;
+	fprintf(out, "\n%-*s %10s\n", NAME_WIDTH, title, "count");
+	for (u32 i = first; i <= last; i++) {
+		u64 width = (buckets[i] * BAR_WIDTH + tallest - 1) / tallest;
+
+		fprintf(out, "%10s to %10s %10s%s", unit(bucket_low(i)).text,
+			unit(bucket_high(i)).text, COUNT(buckets[i]), width ? " " : "");
+		while (width--)
+			fputc('#', out);
+		fputc('\n', out);
+	}
+}
+
+static void print_totals(const struct totals *totals, FILE *out)
+{
+	for (u32 i = 0; i < COUNTERS; i++)
+		fprintf(out, "%s %s%s", counter_names[i], COUNT(totals->counts.of[i]),
+			i == COUNT_REJECTED ? "\n" : "  ");
+	fprintf(out, "dropped %s\n", COUNT(totals->dropped));
+}
+
+void reading_print(const struct reading *reading, size_t most, FILE *out)
+{
+	static const struct table arenas = { "arena", ARRAY_SIZE(columns), name_arena };
+	static const struct table processes = { "process", ARRAY_SIZE(columns), name_process };
+	static const struct table sizes = { "granted bytes", 2, name_size };
+
+	print_totals(&reading->totals, out);
+	print_table(&arenas, &reading->arenas, most, out);
+	print_table(&processes, &reading->processes, most, out);
+	print_histogram("requested bytes", reading->totals.sizes, numeral_count, out);
+	print_histogram("pause", reading->totals.pause_ns, numeral_time, out);
+	print_table(&sizes, &reading->sizes, most, out);
+}

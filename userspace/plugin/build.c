@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From a student's file to a runner or a module. Each step works on a copy, in a jail. */
+#include "plugin/build.h"
+
+#include "base/random.h"
+#include "plugin/kit/wire.h"
+#include "plugin/student.h"
+#include "util/paths.h"
+
+#define HEADER	      "alloclab_plugin.h"
+#define MESSAGE_LIMIT 4000
+
+/* Fixed addresses let an audit carry static pointers from one runner to another. */
+#define COMMON_FLAGS "cc", "-std=gnu11", "-O1", "-fno-pie", "-Ikit"
+#define STUDENT_FLAGS                                                                              \
+	COMMON_FLAGS, "-Wall", "-Wno-unused-function", SAME_ERRORS, "-nostdinc", "-ffreestanding", \
+		"-fno-common", "-fno-stack-protector", "-fvisibility=hidden",                      \
+		"-fno-optimize-sibling-calls", "-fno-strict-aliasing",                             \
+		"-fno-sanitize-recover=all", "-fsanitize-coverage=trace-pc"
+
+void build_name(const char *shown, size_t length, char *name)
+{
+	size_t skip = length > 2 && !strncmp(shown, "./", 2) ? 2 : 0;
+
+	if (length - skip >= ALLOCLAB_NAME_MAX)
+		skip = length - (ALLOCLAB_NAME_MAX - 1);
+	for (size_t i = skip; i < length; i++) {
+		bool plain = isalnum((u8)shown[i]) || (i > skip && strchr(".-", shown[i]));
+
+		*name++ = plain ? shown[i] : '_';
+	}
+	*name = '\0';
+}
+
+/* Keeps a compiler's messages, with the student's path in place of the copy's name. */
+static int note_step(struct build *build, int error, char *output, char *why)
+{
+	struct text text = text_in(build->messages, MESSAGE_LIMIT);
+	size_t length = strlen(build->name);
+	char *rest = output, *line;
+
+	while ((line = strsep(&rest, "\n")) && (rest || *line)) {
+		if (!strncmp(line, build->name, length) && line[length] == ':')
+			text_add(&text, "%s%s\n", build->shown, line + length);
+		else
+			text_add(&text, "%s\n", line);
+	}
+	free(output);
+	if (error == -ETIMEDOUT)
+		build->symptom = "timeout";
+	if (error == -ENOEXEC)
+		build->symptom = explain(why, "compile-error", "%s does not compile", build->shown);
+	return error;
+}
+
+/* A compiler that fails on an empty file is this machine's fault, and must cost no marks. */
+static int check_compiler(const struct jail *jail, const char *sanitizers, char *why)
+{
+	const char *argv[] = { STUDENT_FLAGS, sanitizers, "-xc", "-c", "/dev/null", NULL };
+	char *output;
+	int error = jail_tool(jail, argv, &output, why);
+
+	if (error == -ENOEXEC)
+		error = explain(why, -EIO, "cc cannot compile even an empty file: %s", output);
+	free(output);
+	return error;
+}
+
+static int compile(struct build *build, const char *sanitizers, char *why)
+{
+	char *prefixes = xasprintf("-fdebug-prefix-map=%s=.", build->jail.folder), *output;
+	const char *argv[] = { STUDENT_FLAGS, sanitizers, "-g1",       prefixes, "-c",
+			       build->name,   "-o",	  "student.o", NULL };
+	int error = jail_tool(&build->jail, argv, &output, why);
+
+	free(prefixes);
+	if (error == -ENOEXEC)
+		error = check_compiler(&build->jail, sanitizers, why) ?: error;
+	return note_step(build, error, output, why);
+}
+
+static int copy_kit(const struct jail *jail, char *why)
+{
+	static const char *const files[] = { "kit/alloclab_plugin.h", "kit/wire.h",
+					     "kit/runner.c" };
+	int error = 0;
+
+	for (size_t i = 0; !error && i < ARRAY_SIZE(files); i++) {
+		char *path = project_path("userspace/plugin/%s", files[i]);
+
+		error = jail_copy(jail, files[i], path, why);
+		free(path);
+	}
+	return error;
+}
+
+static int copy_source(struct build *build, const char *path, char *why)
+{
+	struct content source;
+	int error = student_read(path, build->shown, &source, why);
+
+	if (error)
+		build->symptom = "unreadable";
+	else if ((error = student_check_includes(&source, build->shown, HEADER, why)))
+		build->symptom = "foreign-include";
+	else
+		error = jail_put(&build->jail, build->name, &source, why);
+	build->digest = random_stir(0, source.bytes, source.size);
+	free(source.bytes);
+	return error;
+}
+
+int build_open(struct build *build, const struct recipe *recipe, char *why)
+{
+	int error;
+
+	*build = (struct build){
+		.shown = xstrdup(recipe->shown),
+		.messages = xcalloc(MESSAGE_LIMIT, 1),
+	};
+	build_name(recipe->shown, strlen(recipe->shown), build->name);
+	error = jail_open(&build->jail, recipe->confined, why);
+	error = error ?: copy_source(build, recipe->path, why);
+	error = error ?: copy_kit(&build->jail, why);
+	error = error ?: compile(build, "-fsanitize=undefined", why);
+	error = error ?: symbols_read(&build->symbols, &build->jail, "student.o", why);
+	if (error)
+		return error;
+	build->symptom = symbols_judge(&build->symbols, build->shown, recipe->collector, why);
+	return build->symptom ? -EPERM : 0;
+}
+
+void build_close(struct build *build)
+{
+	jail_close(&build->jail);
+	symbols_free(&build->symbols);
+	free(build->shown);
+	free(build->messages);
+	free(build->module);
+}
+
+/* Turns each of the student's addresses into a distance from the runner's anchor. */
+static int place_symbols(struct build *build, char *why)
+{
+	struct symbols linked;
+	int error = symbols_read(&linked, &build->jail, BUILD_RUNNER, why);
+	const struct symbol *anchor = symbols_find(&linked, WIRE_ANCHOR);
+
+	if (!error && !anchor)
+		error = explain(why, -EIO, "nm finds no " WIRE_ANCHOR " in the runner");
+	for (size_t i = 0; !error && i < build->symbols.all.count; i++) {
+		struct symbol *own = &build->symbols.all.items[i];
+		const struct symbol *placed = symbols_find(&linked, own->name);
+
+		if (placed)
+			own->address = placed->address - anchor->address;
+		else
+			own->size = 0;
+	}
+	symbols_free(&linked);
+	return error;
+}
+
+/* AddressSanitizer reserves terabytes of addresses, so it cannot run under a limit on memory. */
+int build_runner(struct build *build, char *why)
+{
+	const char *sanitizers =
+		build->jail.confined ? "-fsanitize=undefined" : "-fsanitize=address,undefined";
+	const char *argv[] = { COMMON_FLAGS, "-no-pie", sanitizers,   "runner.o",
+			       "student.o",  "-o",	BUILD_RUNNER, NULL };
+	const char *first[] = { COMMON_FLAGS, "-c", "kit/runner.c", "-o", "runner.o", NULL };
+	char *output = NULL;
+	int error = build->jail.confined ? 0 : compile(build, sanitizers, why);
+
+	error = error ?: jail_tool(&build->jail, first, &output, why);
+	if (!error) {
+		free(output);
+		error = jail_tool(&build->jail, argv, &output, why);
+	}
+	if (error == -ENOEXEC && !build->symptom)
+		error = explain(why, -EIO, "cannot link with the compiler's sanitizers: %s",
+				output);
+	free(output);
+	return error ?: place_symbols(build, why);
+}
+
+int build_module(struct build *build, char *why)
+{
+	char *kit = project_path("userspace/plugin/kit"), *output;
+	char *made[] = {
+		xasprintf("%s/module_start.c", kit),
+		xstrdup(build->name),
+		xasprintf("%s/module_end.c", kit),
+		xasprintf("%s/module.c", kit),
+		xasprintf("-I%s", kit),
+		xstrdup("-Wno-missing-prototypes"),
+		xstrdup("-Wno-unused-function"),
+		xasprintf("-DPLUGIN_NAME=\"%s\"", build->name),
+		xasprintf("-DHAS_METADATA=%d", !!symbols_find(&build->symbols, "my_metadata")),
+		xasprintf("-DHAS_REALLOC=%d", !!symbols_find(&build->symbols, "my_realloc")),
+		NULL,
+	};
+	int error;
+
+	build->module = xasprintf("%s/plugin_%s.ko", build->jail.folder, build->name);
+	for (char *at = strrchr(build->module, '/'); strcmp(at, ".ko"); at++)
+		if (*at == '.')
+			*at = '_';
+	error = jail_kbuild(&build->jail, "stock", build->module, (const char *const *)made,
+			    &output, why);
+	for (char **each = made; *each; each++)
+		free(*each);
+	free(kit);
+	return note_step(build, error, output, why);
+}

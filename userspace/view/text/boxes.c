@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The map of a small heap, drawn as on a blackboard:
+ *
+ *   0         32   64    128        256
+ *   |######~~~|....|.....|..........|
+ *   ^a 20/32   32   64    128
+ *
+ * Each box is wide enough for its labels, and what is left of the line is shared out by size.
+ */
+#include <string.h>
+
+#include "view/text/picture.h"
+
+#define MOST_ROWS 4
+/* So many stay apart: free neighbours that were not coalesced are worth seeing. */
+#define SHORT_RUN 6
+
+/* An extent, or a long run of like ones, such as a slab's free slots. */
+struct box {
+	struct alloclab_extent extent; /* the first */
+	u64 count;
+	u64 bytes;
+	struct phrase label;
+	unsigned int width; /* with its left wall */
+};
+
+static bool alike(const struct alloclab_extent *a, const struct alloclab_extent *b)
+{
+	return a->kind != ALLOCLAB_EXTENT_LIVE && a->kind == b->kind &&
+	       a->group_kind == b->group_kind &&
+	       (a->group_kind != ALLOCLAB_GROUP_CLASS || a->group == b->group);
+}
+
+static u64 run_at(const struct picture *picture, size_t first)
+{
+	const struct alloclab_extent *extents = picture->extents.items;
+	size_t end = first + 1;
+
+	while (end < picture->extents.count && alike(&extents[first], &extents[end]))
+		end++;
+	return end - first > SHORT_RUN ? end - first : 1;
+}
+
+static struct phrase label_of(const struct picture *picture, const struct box *box)
+{
+	const char *name = picture_name(picture, &box->extent), *gap = *name ? " " : "";
+	struct phrase size = size_phrase(box->extent.size);
+	u64 bytes[INK_END];
+
+	extent_inks(&box->extent, bytes);
+	if (box->count > 1 && box->bytes == box->count * box->extent.size)
+		return phrase_of("%llux%s", box->count, size.text);
+	if (box->count > 1)
+		return phrase_of("%s in %llu blocks", size_phrase(box->bytes).text, box->count);
+	if (bytes[INK_METADATA])
+		return phrase_of("%s", "");
+	if (bytes[INK_WASTED])
+		return phrase_of("%.16s%s%s/%s", name, gap, size_phrase(bytes[INK_USED]).text,
+				 size.text);
+	return phrase_of("%.16s%s%s", name, gap, size.text);
+}
+
+static struct box box_at(const struct picture *picture, size_t index)
+{
+	struct box box = { picture->extents.items[index], run_at(picture, index) };
+	const struct alloclab_extent *last = &picture->extents.items[index + box.count - 1];
+
+	box.bytes = last->offset + last->size - box.extent.offset;
+	box.label = label_of(picture, &box);
+	box.width = 2 + strlen(box.label.text);
+	if (box.extent.kind != ALLOCLAB_EXTENT_METADATA)
+		box.width = max_t(u64, box.width,
+				  1 + strlen(phrase_of("%llu", box.extent.offset).text));
+	return box;
+}
+
+static void widen(struct box *boxes, size_t count, unsigned int spare)
+{
+	u64 bytes = 0;
+
+	for (size_t i = 0; i < count; i++)
+		bytes += boxes[i].bytes;
+	for (size_t i = 0; i < count && bytes; i++) {
+		unsigned int share = spare * boxes[i].bytes / bytes;
+
+		boxes[i].width += share;
+		spare -= share;
+		bytes -= boxes[i].bytes;
+	}
+}
+
+static void fill_box(struct terminal *terminal, const struct box *box)
+{
+	unsigned int inside = box->width - 1, wasted = 0;
+	u64 bytes[INK_END];
+
+	extent_inks(&box->extent, bytes);
+	if (bytes[INK_WASTED])
+		wasted = max_t(u64, 1, inside * bytes[INK_WASTED] / box->extent.size);
+	put(terminal, "|");
+	put_ink(terminal, ink_of(&box->extent), inside - wasted);
+	put_ink(terminal, INK_WASTED, wasted);
+}
+
+static void draw_row(struct picture *picture, const struct box *boxes, size_t count)
+{
+	struct terminal *terminal = &picture->terminal;
+	const struct box *last = &boxes[count - 1], *box;
+	unsigned int column = 0;
+
+	for (box = boxes; box <= last; column += box++->width) {
+		put_at(terminal, column);
+		if (box->extent.kind != ALLOCLAB_EXTENT_METADATA)
+			put(terminal, "%llu", box->extent.offset);
+	}
+	put_at(terminal, column);
+	put(terminal, "%llu", last->extent.offset + last->bytes);
+	end_line(terminal);
+
+	for (box = boxes; box <= last; box++)
+		fill_box(terminal, box);
+	put(terminal, "|");
+	end_line(terminal);
+
+	for (box = boxes, column = 0; box <= last; column += box++->width) {
+		bool focused = holds(box->extent.offset, box->bytes, picture->focus);
+
+		put_at(terminal, column);
+		put(terminal, "%c%s", focused ? '^' : ' ', box->label.text);
+	}
+	end_line(terminal);
+}
+
+bool draw_boxes(struct picture *picture)
+{
+	unsigned int room = picture->terminal.width - strlen(phrase_of("%llu", picture->size).text);
+	size_t starts[MOST_ROWS + 1] = { 0 }, rows = 1;
+	unsigned int taken[MOST_ROWS] = { 0 };
+	VECTOR(struct box) boxes = { 0 };
+	size_t next = 0;
+
+	while (next < picture->extents.count) {
+		struct box box = box_at(picture, next);
+
+		if (taken[rows - 1] && taken[rows - 1] + box.width > room) {
+			if (rows == MOST_ROWS)
+				break;
+			rows++;
+		}
+		*vector_push(&boxes) = box;
+		taken[rows - 1] += box.width;
+		starts[rows] = boxes.count;
+		next += box.count;
+	}
+	for (size_t row = 0; row < rows && boxes.count && next == picture->extents.count; row++) {
+		struct box *first = boxes.items + starts[row];
+		size_t count = starts[row + 1] - starts[row];
+
+		widen(first, count, room - min(taken[row], room));
+		draw_row(picture, first, count);
+	}
+	free(boxes.items);
+	return next == picture->extents.count;
+}

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The free lists in their own order, a line for each: "free list: 96 at 32 -> 512 at 256". */
+#include "view/text/picture.h"
+
+#define SHOWN_MAX 64 /* no line has room for more */
+
+struct list {
+	struct picture *picture;
+	struct alloclab_extent blocks[SHOWN_MAX];
+	u64 count;
+	u64 lists; /* so far, drawn or not */
+};
+
+static struct phrase title_of(const struct alloclab_extent *block)
+{
+	switch (block->group_kind) {
+	case ALLOCLAB_GROUP_BIN:
+		return phrase_of("bin %s:", size_phrase(block->group).text);
+	case ALLOCLAB_GROUP_CACHE:
+		return phrase_of("cached:");
+	default:
+		return phrase_of("free list:");
+	}
+}
+
+static void draw_list(struct list *list)
+{
+	struct terminal *terminal = &list->picture->terminal;
+
+	if (list->count && ++list->lists <= PICTURE_ROWS) {
+		put(terminal, "%-10s", title_of(list->blocks).text);
+		for (u64 i = 0; i < min_t(u64, list->count, SHOWN_MAX); i++) {
+			struct phrase item = phrase_of("%s %s at %llu", i ? " ->" : "",
+						       size_phrase(list->blocks[i].size).text,
+						       list->blocks[i].offset);
+
+			if (!put_item(terminal, item.text, list->count - i))
+				break;
+		}
+		end_line(terminal);
+	}
+	list->count = 0;
+}
+
+static int visit(const union alloclab_record *record, void *arg)
+{
+	const struct alloclab_extent *block = &record->extent;
+	struct list *list = arg;
+
+	/* These have better pictures of their own. */
+	if (block->group_kind == ALLOCLAB_GROUP_ORDER ||
+	    block->group_kind == ALLOCLAB_GROUP_CLASS || block->group_kind == ALLOCLAB_GROUP_CHUNK)
+		return 0;
+	if (block->group_kind != list->blocks[0].group_kind ||
+	    (block->group_kind == ALLOCLAB_GROUP_BIN && block->group != list->blocks[0].group))
+		draw_list(list);
+	if (list->count < SHOWN_MAX)
+		list->blocks[list->count] = *block;
+	list->count++;
+	return 0;
+}
+
+int draw_lists(struct picture *picture)
+{
+	struct list list = { .picture = picture };
+	int error = alloclab_each(picture->lab, ALLOCLAB_WALK_FREELIST, visit, &list);
+
+	draw_list(&list);
+	if (list.lists > PICTURE_ROWS) {
+		put(&picture->terminal, "(%llu more lists)", list.lists - PICTURE_ROWS);
+		end_line(&picture->terminal);
+	}
+	return error;
+}

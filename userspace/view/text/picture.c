@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A picture's copy of the heap: taking it, and looking things up in it. */
+#include "view/text/picture.h"
+
+#include <string.h>
+
+static u64 covered(const struct picture *picture)
+{
+	const struct alloclab_extent *last;
+
+	if (!picture->extents.count)
+		return 0;
+	last = &picture->extents.items[picture->extents.count - 1];
+	return last->offset + last->size;
+}
+
+static void fill_to(struct picture *picture, u64 end)
+{
+	u64 start = covered(picture);
+
+	if (end > start)
+		*vector_push(&picture->extents) =
+			(struct alloclab_extent){ .offset = start, .size = end - start };
+}
+
+/* Other programs may change a kernel arena between two pieces of a walk, so they may not meet. */
+void picture_add(struct picture *picture, const struct alloclab_extent *extent)
+{
+	u64 start = max(extent->offset, covered(picture));
+	u64 end = min(extent->offset + extent->size, picture->size);
+	struct alloclab_extent *added;
+
+	if (end <= start)
+		return;
+	fill_to(picture, start);
+	added = vector_push(&picture->extents);
+	*added = *extent;
+	added->offset = start;
+	added->size = end - start;
+}
+
+void picture_finish(struct picture *picture)
+{
+	fill_to(picture, picture->size);
+}
+
+static int keep_extent(const union alloclab_record *record, void *arg)
+{
+	struct alloclab_extent extent = record->extent;
+	struct picture *picture = arg;
+
+	/* An object's header and slots are no waste. */
+	if (alloclab_info(picture->lab)->collected)
+		extent.requested = extent.size;
+	picture_add(picture, &extent);
+	return 0;
+}
+
+static int keep_group(const union alloclab_record *record, void *arg)
+{
+	struct picture *picture = arg;
+
+	*vector_push(&picture->groups) = record->group;
+	return 0;
+}
+
+int picture_load(struct picture *picture)
+{
+	int error = alloclab_each(picture->lab, ALLOCLAB_WALK_EXTENTS, keep_extent, picture);
+
+	picture_finish(picture);
+	return error ?: alloclab_each(picture->lab, ALLOCLAB_WALK_GROUPS, keep_group, picture);
+}
+
+void picture_destroy(struct picture *picture)
+{
+	free(picture->extents.items);
+	free(picture->groups.items);
+}
+
+size_t picture_find(const struct picture *picture, u64 offset)
+{
+	size_t low = 0, high = picture->extents.count;
+
+	while (high - low > 1) {
+		size_t middle = (low + high) / 2;
+
+		if (picture->extents.items[middle].offset <= offset)
+			low = middle;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+const struct alloclab_group *picture_group(const struct picture *picture, u32 kind, u64 group)
+{
+	for (size_t i = 0; i < picture->groups.count; i++) {
+		const struct alloclab_group *found = &picture->groups.items[i];
+
+		if (found->group_kind == kind && found->group == group)
+			return found;
+	}
+	return NULL;
+}
+
+bool picture_has(const struct picture *picture, u32 group_kind)
+{
+	for (size_t i = 0; i < picture->groups.count; i++) {
+		if (picture->groups.items[i].group_kind == group_kind)
+			return true;
+	}
+	for (size_t i = 0; i < picture->extents.count; i++) {
+		if (picture->extents.items[i].group_kind == group_kind)
+			return true;
+	}
+	return false;
+}
+
+const char *picture_name(const struct picture *picture, const struct alloclab_extent *extent)
+{
+	if (extent->kind != ALLOCLAB_EXTENT_LIVE || !picture->names.block)
+		return "";
+	return picture->names.block(picture->names.arg, extent) ?: "";
+}
+
+void extent_inks(const struct alloclab_extent *extent, u64 bytes[INK_END])
+{
+	memset(bytes, 0, INK_END * sizeof(*bytes));
+	bytes[ink_of(extent)] = extent->size;
+	/* Without a ledger, `requested` is 0. */
+	if (extent->kind == ALLOCLAB_EXTENT_LIVE && extent->requested &&
+	    extent->requested < extent->size) {
+		bytes[INK_USED] = extent->requested;
+		bytes[INK_WASTED] = extent->size - extent->requested;
+	}
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writing to a terminal or a pipe: its width, its colours, and lines that must not outgrow it. */
+#ifndef ALLOCLAB_VIEW_TERMINAL_H
+#define ALLOCLAB_VIEW_TERMINAL_H
+
+#include <stdio.h>
+
+#include "base/env.h"
+#include "view/text/phrase.h"
+
+#define TERMINAL_MIN_WIDTH 40
+#define TERMINAL_MAX_WIDTH 400
+
+/* What a byte of the heap is doing. Each has a glyph, so colour only repeats what is there. */
+enum ink { INK_USED, INK_WASTED, INK_FREE, INK_METADATA, INK_HELD, INK_LOST, INK_MIXED, INK_END };
+
+/* The colours of alloclab_extent, and of a mark event. */
+enum { WHITE, GREY, BLACK };
+
+struct terminal {
+	FILE *out;
+	unsigned int width;
+	unsigned int lines_left; /* before the bottom edge, if it has one */
+	bool colour;
+	unsigned int column;
+	unsigned int blanks; /* owed: they are written only if something follows them */
+	unsigned int inks;   /* a bit for each that has been used, for the legend */
+};
+
+/* Measures the stream as it is now. */
+struct terminal terminal_of(FILE *out);
+
+/* Text within one line. What would pass an edge is cut off. */
+__printf(2, 3) void put(struct terminal *terminal, const char *format, ...);
+void put_repeated(struct terminal *terminal, char glyph, unsigned int count);
+void put_ink(struct terminal *terminal, enum ink ink, unsigned int count);
+/* Moves right to `column`, unless the line has already passed it. */
+void put_at(struct terminal *terminal, unsigned int column);
+void end_line(struct terminal *terminal);
+
+/*
+ * One item of a list, with `left` items still to write, counting this one. If the line is too
+ * full, it writes "(N more)" instead and returns false.
+ */
+bool put_item(struct terminal *terminal, const char *item, u64 left);
+/* Names each ink that has been drawn or has bytes, with those bytes. */
+void put_legend(struct terminal *terminal, const u64 bytes[INK_END]);
+
+enum ink ink_of(const struct alloclab_extent *extent);
+
+#endif
