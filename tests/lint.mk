@@ -7,7 +7,7 @@ SHELL_FILES = $(filter %.sh %.bash %.bats,$(FILES)) $(shell grep -slx '\#!/bin/\
 JS_FILES = $(filter %.js %.mjs,$(FILES))
 # clang-tidy reads what the host compiles. Sparse reads the module.
 TIDY_FILES = $(filter $(LIB_SOURCES) $(PROGRAM_SOURCES) $(TIDY_SOURCES) tests/host/%.c \
-	userspace/%_portable.c,$(FILES))
+	userspace/cli/no_guests.c,$(FILES))
 LINTERS := clang-format clang-tidy shellcheck eslint sparse
 
 .PHONY: lint format $(LINTERS:%=lint-%)

@@ -9,7 +9,7 @@ BPF_SOURCES := $(wildcard userspace/measure/counters/*.bpf.c userspace/input/rec
 BPF_NAMES := $(notdir $(BPF_SOURCES:.bpf.c=))
 vpath %.bpf.c $(dir $(BPF_SOURCES))
 
-ifdef LINUX
+ifdef GUESTS
 LDLIBS += -lbpf
 GENERATED += $(BPF_NAMES:%=$(BUILD)/%.skel.h)
 $(foreach stem,$(BPF_SOURCES:.bpf.c=),$(eval $(call objects,$(stem).c): $(BUILD)/$(notdir $(stem)).skel.h))

@@ -8,10 +8,10 @@
 #   HELPERS          other files that the program needs in $(BUILD); they are installed with it
 #   LDLIBS           libraries
 #
-# LINUX is empty under `make host`. Flags for one object go in a target-specific CPPFLAGS, and
+# GUESTS is empty under `make host`. Flags for one object go in a target-specific CPPFLAGS, and
 # $(call objects,SOURCE) names that source's objects in every flavour, for such rules.
 
-LINUX := $(if $(filter host,$(MAKECMDGOALS)),,yes)
+GUESTS := $(if $(filter host,$(MAKECMDGOALS)),,yes)
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
 PROGRAM := $(BUILD)/alloclab
 STATIC_LIB := $(BUILD)/liballoclab.a
@@ -25,24 +25,22 @@ ALL_CFLAGS = -std=gnu11 -pthread -fno-strict-aliasing $(WARNINGS) $(INCLUDES) $(
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 COMPILE = $(CC) $(ALL_CFLAGS) -MMD -MP
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
-LDLIBS += -ljansson -larchive -lz -ledit -lsmartcols -lm -ldl
+LDLIBS += -ljansson -larchive -lz -ledit -lsmartcols -lelf -lseccomp -lm -ldl
 
 # V=1 shows whole commands.
 Q := $(if $(V),,@)
 step = @mkdir -p $(@D) && $(if $(V),:,printf '  %-7s %s\n' $1 $@)
 
-OTHER_SYSTEM := $(if $(LINUX),%_portable.c,%_linux.c userspace/guest/% userspace/measure/counters/% \
-	userspace/input/record/kernel/%)
-for_this_system = $(sort $(filter-out $(OTHER_SYSTEM),$1) $(if $(LINUX),,$(filter %_portable.c,$1)))
+# `make host` links refusals in place of what needs QEMU or libbpf.
+NOT_PROGRAM += $(if $(GUESTS),userspace/cli/no_guests.c,$(addprefix userspace/, \
+	guest/% measure/counters/% input/record/kernel/% cli/commands/stat.c))
 objects = $(foreach flavour,obj pic san,$(1:%.c=$(BUILD)/$(flavour)/%.o))
 
 CORE_SOURCES := $(sort $(wildcard kmod/base/*.c kmod/format/*.c kmod/core/*.c kmod/core/*/*.c))
-LIB_SOURCES = $(CORE_SOURCES) \
-	$(filter-out $(NOT_PROGRAM),$(call for_this_system,$(wildcard userspace/lib/*.c)))
+LIB_SOURCES := $(CORE_SOURCES) $(sort $(wildcard userspace/lib/*.c))
 PROGRAM_SOURCES = $(filter-out userspace/lib/% userspace/examples/% %.bpf.c $(NOT_PROGRAM), \
-	$(call for_this_system,$(wildcard userspace/*/*.c userspace/*/*/*.c) $(EXTRA_SOURCES)))
-COMMANDS = $(sort $(patsubst %_linux,%,$(patsubst %_portable,%, \
-	$(basename $(notdir $(filter userspace/cli/commands/%,$(PROGRAM_SOURCES)))))))
+	$(sort $(wildcard userspace/*/*.c userspace/*/*/*.c) $(EXTRA_SOURCES)))
+COMMANDS = $(basename $(notdir $(filter userspace/cli/commands/%,$(PROGRAM_SOURCES))))
 COMMAND_LIST = -D'COMMANDS=$(foreach name,$(COMMANDS),COMMAND($(name)))'
 
 # The lists above are complete only once every rules.mk is read; hence the $$ below.

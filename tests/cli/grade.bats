@@ -148,7 +148,7 @@ marks() { tail -n +2 grades/grades.csv | cut -d , -f 1,2,4; }
 	[[ $output != *unchanged* ]]
 }
 
-# mock_cc COMMAND: a compiler that runs COMMAND first. Its own output is all that can leave its jail.
+# mock_cc COMMAND: a compiler that runs COMMAND first. Its own output is all that can leave its sandbox.
 mock_cc() {
 	mkdir -p bin
 	printf '#!/bin/sh\n%s\nexec %s "$@"\n' "$1" "$(command -pv cc)" >bin/cc
@@ -358,7 +358,7 @@ other_lab() { mkdir -p "$(dirname "$1")" && cp -r lab "$1" && sed -i "$2" "$1/la
 	mkdir results submission
 	unzip -q autograder.zip -d source
 	cmp key source/course.key
-	make -n -C source/alloclab host SANDBOX=yes | grep -c confine_linux.o
+	make -n -C source/alloclab host | grep -c confine.o
 	[ -x source/setup.sh ]
 	# In place of the build, which takes too long here.
 	ln -s "$ROOT/build" source/alloclab/build

@@ -3,14 +3,14 @@
 #include "fuzz.h"
 #include "course/grade/copies.h"
 #include "course/lab/contents.h"
-#include "plugin/jail.h"
+#include "plugin/sandbox.h"
 #include "plugin/student.h"
 
-static struct jail scratch;
+static struct sandbox scratch;
 
 static void remove_scratch(void)
 {
-	jail_close(&scratch);
+	sandbox_close(&scratch);
 }
 
 static void put(const char *name, const char *bytes, size_t size)
@@ -18,14 +18,14 @@ static void put(const char *name, const char *bytes, size_t size)
 	char why[ALLOCLAB_MESSAGE_MAX], *path;
 
 	if (!scratch.folder) {
-		expect(!jail_open(&scratch, false, why));
+		expect(!sandbox_open(&scratch, false, why));
 		atexit(remove_scratch);
 	}
 	/* What the last input had us read may be removed, but not replaced. */
 	path = xasprintf("%s/%s", scratch.folder, name);
 	unlink(path);
 	free(path);
-	expect(!jail_put(&scratch, name, &(struct content){ (char *)bytes, size }, why));
+	expect(!sandbox_put(&scratch, name, &(struct content){ (char *)bytes, size }, why));
 }
 
 /* The input is these files, with a line of `%%` between them. */

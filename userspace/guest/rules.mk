@@ -5,9 +5,8 @@ INIT_SOURCES := $(wildcard userspace/guest/init/*.c) userspace/guest/channel.c
 NOT_PROGRAM += userspace/guest/init/%
 TIDY_SOURCES += $(INIT_SOURCES)
 
-ifdef LINUX
+ifdef GUESTS
 HELPERS += $(BUILD)/guest-init
-LDLIBS += -lelf
 $(PROGRAM): | $(BUILD)/guest-init
 endif
 

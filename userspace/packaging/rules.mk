@@ -14,7 +14,7 @@ PUBLIC_HEADERS = $(sort $(filter %.h, \
 	$(shell $(CC) $(INCLUDES) -MM $(wildcard userspace/lib/alloclab*.h))))
 
 .PHONY: install install-program install-library uninstall deb
-install: install-program $(if $(LINUX),install-library)
+install: install-program $(if $(GUESTS),install-library)
 
 install-program: $(PROGRAM) $$(HELPERS)
 	$(Q)rm -rf $(to)/share/alloclab $(to)/lib/alloclab

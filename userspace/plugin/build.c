@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a student's file to a runner or a module. Each step works on a copy, in a jail. */
+/* From a student's file to a runner or a module. Each step works on a copy, in a sandbox. */
 #include "plugin/build.h"
 
 #include "base/random.h"
@@ -54,11 +54,11 @@ static int note_step(struct build *build, int error, char *output, char *why)
 }
 
 /* A compiler that fails on an empty file is this machine's fault, and must cost no marks. */
-static int check_compiler(const struct jail *jail, const char *sanitizers, char *why)
+static int check_compiler(const struct sandbox *sandbox, const char *sanitizers, char *why)
 {
 	const char *argv[] = { STUDENT_FLAGS, sanitizers, "-xc", "-c", "/dev/null", NULL };
 	char *output;
-	int error = jail_tool(jail, argv, &output, why);
+	int error = sandbox_tool(sandbox, argv, &output, why);
 
 	if (error == -ENOEXEC)
 		error = explain(why, -EIO, "cc cannot compile even an empty file: %s", output);
@@ -68,18 +68,18 @@ static int check_compiler(const struct jail *jail, const char *sanitizers, char 
 
 static int compile(struct build *build, const char *sanitizers, char *why)
 {
-	char *prefixes = xasprintf("-fdebug-prefix-map=%s=.", build->jail.folder), *output;
+	char *prefixes = xasprintf("-fdebug-prefix-map=%s=.", build->sandbox.folder), *output;
 	const char *argv[] = { STUDENT_FLAGS, sanitizers, "-g1",       prefixes, "-c",
 			       build->name,   "-o",	  "student.o", NULL };
-	int error = jail_tool(&build->jail, argv, &output, why);
+	int error = sandbox_tool(&build->sandbox, argv, &output, why);
 
 	free(prefixes);
 	if (error == -ENOEXEC)
-		error = check_compiler(&build->jail, sanitizers, why) ?: error;
+		error = check_compiler(&build->sandbox, sanitizers, why) ?: error;
 	return note_step(build, error, output, why);
 }
 
-static int copy_kit(const struct jail *jail, char *why)
+static int copy_kit(const struct sandbox *sandbox, char *why)
 {
 	static const char *const files[] = { "kit/alloclab_plugin.h", "kit/wire.h",
 					     "kit/runner.c" };
@@ -88,7 +88,7 @@ static int copy_kit(const struct jail *jail, char *why)
 	for (size_t i = 0; !error && i < ARRAY_SIZE(files); i++) {
 		char *path = project_path("userspace/plugin/%s", files[i]);
 
-		error = jail_copy(jail, files[i], path, why);
+		error = sandbox_copy(sandbox, files[i], path, why);
 		free(path);
 	}
 	return error;
@@ -104,7 +104,7 @@ static int copy_source(struct build *build, const char *path, char *why)
 	else if ((error = student_check_includes(&source, build->shown, HEADER, why)))
 		build->symptom = "foreign-include";
 	else
-		error = jail_put(&build->jail, build->name, &source, why);
+		error = sandbox_put(&build->sandbox, build->name, &source, why);
 	build->digest = random_stir(0, source.bytes, source.size);
 	free(source.bytes);
 	return error;
@@ -119,11 +119,11 @@ int build_open(struct build *build, const struct recipe *recipe, char *why)
 		.messages = xcalloc(MESSAGE_LIMIT, 1),
 	};
 	build_name(recipe->shown, strlen(recipe->shown), build->name);
-	error = jail_open(&build->jail, recipe->confined, why);
+	error = sandbox_open(&build->sandbox, recipe->confined, why);
 	error = error ?: copy_source(build, recipe->path, why);
-	error = error ?: copy_kit(&build->jail, why);
+	error = error ?: copy_kit(&build->sandbox, why);
 	error = error ?: compile(build, "-fsanitize=undefined", why);
-	error = error ?: symbols_read(&build->symbols, &build->jail, "student.o", why);
+	error = error ?: symbols_read(&build->symbols, &build->sandbox, "student.o", why);
 	if (error)
 		return error;
 	build->symptom = symbols_judge(&build->symbols, build->shown, recipe->collector, why);
@@ -132,7 +132,7 @@ int build_open(struct build *build, const struct recipe *recipe, char *why)
 
 void build_close(struct build *build)
 {
-	jail_close(&build->jail);
+	sandbox_close(&build->sandbox);
 	symbols_free(&build->symbols);
 	free(build->shown);
 	free(build->messages);
@@ -143,7 +143,7 @@ void build_close(struct build *build)
 static int place_symbols(struct build *build, char *why)
 {
 	struct symbols linked;
-	int error = symbols_read(&linked, &build->jail, BUILD_RUNNER, why);
+	int error = symbols_read(&linked, &build->sandbox, BUILD_RUNNER, why);
 	const struct symbol *anchor = symbols_find(&linked, WIRE_ANCHOR);
 
 	if (!error && !anchor)
@@ -165,17 +165,17 @@ static int place_symbols(struct build *build, char *why)
 int build_runner(struct build *build, char *why)
 {
 	const char *sanitizers =
-		build->jail.confined ? "-fsanitize=undefined" : "-fsanitize=address,undefined";
+		build->sandbox.confined ? "-fsanitize=undefined" : "-fsanitize=address,undefined";
 	const char *argv[] = { COMMON_FLAGS, "-no-pie", sanitizers,   "runner.o",
 			       "student.o",  "-o",	BUILD_RUNNER, NULL };
 	const char *first[] = { COMMON_FLAGS, "-c", "kit/runner.c", "-o", "runner.o", NULL };
 	char *output = NULL;
-	int error = build->jail.confined ? 0 : compile(build, sanitizers, why);
+	int error = build->sandbox.confined ? 0 : compile(build, sanitizers, why);
 
-	error = error ?: jail_tool(&build->jail, first, &output, why);
+	error = error ?: sandbox_tool(&build->sandbox, first, &output, why);
 	if (!error) {
 		free(output);
-		error = jail_tool(&build->jail, argv, &output, why);
+		error = sandbox_tool(&build->sandbox, argv, &output, why);
 	}
 	if (error == -ENOEXEC && !build->symptom)
 		error = explain(why, -EIO, "cannot link with the compiler's sanitizers: %s",
@@ -202,12 +202,12 @@ int build_module(struct build *build, char *why)
 	};
 	int error;
 
-	build->module = xasprintf("%s/plugin_%s.ko", build->jail.folder, build->name);
+	build->module = xasprintf("%s/plugin_%s.ko", build->sandbox.folder, build->name);
 	for (char *at = strrchr(build->module, '/'); strcmp(at, ".ko"); at++)
 		if (*at == '.')
 			*at = '_';
-	error = jail_kbuild(&build->jail, "stock", build->module, (const char *const *)made,
-			    &output, why);
+	error = sandbox_kbuild(&build->sandbox, "stock", build->module, (const char *const *)made,
+			       &output, why);
 	for (char **each = made; *each; each++)
 		free(*each);
 	free(kit);

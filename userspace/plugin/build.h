@@ -3,7 +3,7 @@
 #ifndef ALLOCLAB_LAB_BUILD_H
 #define ALLOCLAB_LAB_BUILD_H
 
-#include "plugin/jail.h"
+#include "plugin/sandbox.h"
 #include "plugin/symbols.h"
 
 struct recipe {
@@ -14,8 +14,8 @@ struct recipe {
 };
 
 struct build {
-	struct jail jail;
-	char name[ALLOCLAB_NAME_MAX]; /* the allocator's, and its file's in the jail */
+	struct sandbox sandbox;
+	char name[ALLOCLAB_NAME_MAX]; /* the allocator's, and its file's in the sandbox */
 	char *shown;
 	u64 digest;		/* of the source */
 	struct symbols symbols; /* after build_runner(), with their places in the runner */
@@ -28,7 +28,7 @@ struct build {
 int build_open(struct build *build, const struct recipe *recipe, char *why);
 void build_close(struct build *build);
 
-/* Each makes one way to run it: BUILD_RUNNER in the jail, or a module for the stock guest. */
+/* Each makes one way to run it: BUILD_RUNNER in the sandbox, or a module for the stock guest. */
 #define BUILD_RUNNER "./runner"
 int build_runner(struct build *build, char *why);
 int build_module(struct build *build, char *why);

@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The part of a jail that depends on the system. */
+/* The part of a sandbox that depends on the system. */
 #ifndef ALLOCLAB_LAB_CONFINE_H
 #define ALLOCLAB_LAB_CONFINE_H
 
-enum inmate {
-	INMATE_TOOL,	/* a compiler: honest, but working on hostile input */
-	INMATE_KBUILD,	/* likewise, and it needs the project's headers and the user's cache */
-	INMATE_PROGRAM, /* a student's code */
+enum confinement {
+	CONFINE_TOOL,	 /* a compiler: honest, but working on hostile input */
+	CONFINE_KBUILD,	 /* likewise, and it needs the project's headers and the user's cache */
+	CONFINE_PROGRAM, /* a student's code */
 };
 
 /*
  * For good, keeps this process from the network and from all files but the system's programs and
  * libraries, the working folder, and for Kbuild `cache`. Returns 0 or a negative errno.
  */
-int confine(enum inmate inmate, const char *cache);
+int confine(enum confinement kind, const char *cache);
 
 #endif

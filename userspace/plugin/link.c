@@ -10,13 +10,13 @@
 
 int link_open(struct link *link, const struct build *build, const char *log, u64 memory, char *why)
 {
-	struct timeval patience = { .tv_sec = JAIL_SECONDS / 4 };
+	struct timeval patience = { .tv_sec = SANDBOX_SECONDS / 4 };
 	int ends[2];
 	pid_t pid;
 
 	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends))
 		return explain(why, -EIO, "cannot make a socket pair: %s", strerror(errno));
-	pid = jail_start(&build->jail, BUILD_RUNNER, ends[1], log, memory, why);
+	pid = sandbox_start(&build->sandbox, BUILD_RUNNER, ends[1], log, memory, why);
 	close(ends[1]);
 	if (pid < 0) {
 		close(ends[0]);
@@ -26,14 +26,14 @@ int link_open(struct link *link, const struct build *build, const char *log, u64
 	link->socket = ends[0];
 	setsockopt(link->socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
 	setsockopt(link->socket, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
-	if (build->jail.confined)
+	if (build->sandbox.confined)
 		link_order(link, ORDER_SEAL);
 	return 0;
 }
 
 static int stop(struct link *link)
 {
-	int status = jail_stop(link->pid);
+	int status = sandbox_stop(link->pid);
 
 	close(link->socket);
 	link->pid = 0;
@@ -113,7 +113,7 @@ int link_probe(const struct build *build, char *why)
 
 	link_order(link, ORDER_CALL);
 	if (!error && !link_receive(link, &report, sizeof(report))) {
-		char *log = jail_read(&build->jail, "probe.log", ALLOCLAB_MESSAGE_MAX);
+		char *log = sandbox_read(&build->sandbox, "probe.log", ALLOCLAB_MESSAGE_MAX);
 
 		error = explain(why, -EIO, "the runner does not start: %s", log);
 		free(log);

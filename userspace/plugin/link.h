@@ -16,7 +16,7 @@ struct link {
 	char in[1 << 16];
 };
 
-/* `log` and `memory` are as for jail_start(). */
+/* `log` and `memory` are as for sandbox_start(). */
 int link_open(struct link *link, const struct build *build, const char *log, u64 memory, char *why);
 void link_close(struct link *link);
 /* Sees that a runner can start here at all, lest a fault of this machine be taken for a crash. */

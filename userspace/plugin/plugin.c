@@ -33,7 +33,7 @@ static void remove_builds(void)
 {
 	for (struct own *own = owns; own; own = own->next)
 		if (own->maker == getpid())
-			jail_close(&own->build.jail);
+			sandbox_close(&own->build.sandbox);
 }
 
 static int make_own(const char *path, bool module, struct own **made, char *why)

@@ -42,7 +42,7 @@ int remote_open(const struct build *build, struct plugin_memory *memory, u64 aud
 {
 	struct remote *remote = xcalloc(1, sizeof(*remote));
 	u64 heap = ALIGN_DOWN(memory->heap.size, PLUGIN_WORD), meta = plugin_meta_limit(heap + 16);
-	const char *log = build->jail.confined ? REMOTE_LOG : NULL;
+	const char *log = build->sandbox.confined ? REMOTE_LOG : NULL;
 	int error = link_open(&remote->runner, build, log, heap + meta, why);
 
 	remote->build = build;

@@ -6,7 +6,7 @@
 #include "core/plugin/adapter.h"
 #include "plugin/build.h"
 
-/* In a confined build's jail, what the latest runner printed. */
+/* In a confined build's sandbox, what the latest runner printed. */
 #define REMOTE_LOG "runner.log"
 
 struct remote;

@@ -3,7 +3,3 @@
 
 NOT_PROGRAM += userspace/plugin/kit/%
 TIDY_SOURCES += userspace/plugin/kit/runner.c
-
-ifdef LINUX
-LDLIBS += -lseccomp
-endif

@@ -10,14 +10,15 @@
 /* What the platform puts before a C name: "_" on macOS. */
 #define LABEL_PREFIX QUOTED(__USER_LABEL_PREFIX__)
 
-int symbols_read(struct symbols *symbols, const struct jail *jail, const char *file, char *why)
+int symbols_read(struct symbols *symbols, const struct sandbox *sandbox, const char *file,
+		 char *why)
 {
 	const char *argv[] = { "nm", "-P", "-t", "x", file, NULL };
 	char *rest, *line;
 	int error;
 
 	*symbols = (struct symbols){ 0 };
-	error = jail_tool(jail, argv, &symbols->listing, why);
+	error = sandbox_tool(sandbox, argv, &symbols->listing, why);
 	for (rest = symbols->listing; !error && (line = strsep(&rest, "\n"));) {
 		struct symbol symbol = { .name = strsep(&line, " ") };
 

@@ -3,7 +3,7 @@
 #ifndef ALLOCLAB_LAB_SYMBOLS_H
 #define ALLOCLAB_LAB_SYMBOLS_H
 
-#include "plugin/jail.h"
+#include "plugin/sandbox.h"
 #include "util/memory.h"
 
 struct symbol {
@@ -18,7 +18,8 @@ struct symbols {
 	char *listing; /* holds the names */
 };
 
-int symbols_read(struct symbols *symbols, const struct jail *jail, const char *file, char *why);
+int symbols_read(struct symbols *symbols, const struct sandbox *sandbox, const char *file,
+		 char *why);
 void symbols_free(struct symbols *symbols);
 
 /* A defined symbol, or NULL. */

@@ -6,7 +6,7 @@
 #include "course/grade/copies.h"
 #include "course/grade/mark.h"
 #include "course/lab/contents.h"
-#include "plugin/jail.h"
+#include "plugin/sandbox.h"
 #include "util/paths.h"
 #include "util/strings.h"
 
@@ -200,18 +200,18 @@ static json_t *results_json(const struct marking *marking, const struct handin *
 static int check(const struct marking *marking, const struct handin *handin,
 		 struct lab_report *report, char *why)
 {
-	struct jail folder;
-	int error = jail_open(&folder, false, why);
+	struct sandbox folder;
+	int error = sandbox_open(&folder, false, why);
 
 	for (size_t i = 0; !error && marking->lab->files[i]; i++)
 		if (handin->files[i].path)
-			error = jail_put(&folder, marking->lab->files[i], &handin->files[i].content,
-					 why);
+			error = sandbox_put(&folder, marking->lab->files[i],
+					    &handin->files[i].content, why);
 	error = error ?:
 			lab_check(marking->lab, folder.folder,
 				  &(struct lab_options){ .key = marking->key, .hidden = true },
 				  report, why);
-	jail_close(&folder);
+	sandbox_close(&folder);
 	return error;
 }
 

@@ -144,21 +144,21 @@ static int run_planned(struct workshop *shop, const struct checker *checker,
 {
 	struct content plan;
 	FILE *out = must(open_memstream(&plan.bytes, &plan.size));
-	struct jail jail;
+	struct sandbox sandbox;
 	int error;
 
 	for (size_t i = 0; i < shop->planned.count; i++)
 		fprintf(out, "%llu %s\n", checker_seed(checker, shop->planned.items[i]),
 			shop->planned.items[i]->run);
 	fclose(out);
-	error = jail_open(&jail, false, why) ?: jail_put(&jail, "plan", &plan, why);
-	*vector_push(&shop->put) = xasprintf("%s/plan", jail.folder ?: "");
+	error = sandbox_open(&sandbox, false, why) ?: sandbox_put(&sandbox, "plan", &plan, why);
+	*vector_push(&shop->put) = xasprintf("%s/plan", sandbox.folder ?: "");
 	if (!error)
 		error = series_run(&(struct series){ guest_options(shop), CHOICES("sh", "guest.sh"),
 						     shop->planned.count, verdicts, read_verdicts,
 						     shop },
 				   why);
-	jail_close(&jail);
+	sandbox_close(&sandbox);
 	free(plan.bytes);
 	return error;
 }

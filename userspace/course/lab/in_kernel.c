@@ -83,7 +83,8 @@ static size_t read_verdicts(const struct series *series, size_t next, char *outp
 	return next;
 }
 
-static int put_job(const struct jail *jail, size_t index, const struct kernel_job *job, char *why)
+static int put_job(const struct sandbox *sandbox, size_t index, const struct kernel_job *job,
+		   char *why)
 {
 	struct content steps = { (char *)job->steps.items, job->steps.count * sizeof(struct step) };
 	char name[32], *text;
@@ -93,18 +94,18 @@ static int put_job(const struct jail *jail, size_t index, const struct kernel_jo
 		json_object_set_new(job->test->json, "file", json_string(job->test->file));
 	text = must(json_dumps(job->test->json, 0));
 	snprintf(name, sizeof(name), "%zu.json", index);
-	error = jail_put(jail, name, &(struct content){ text, strlen(text) }, why);
+	error = sandbox_put(sandbox, name, &(struct content){ text, strlen(text) }, why);
 	snprintf(name, sizeof(name), "%zu.steps", index);
 	free(text);
-	return error ?: jail_put(jail, name, &steps, why);
+	return error ?: sandbox_put(sandbox, name, &steps, why);
 }
 
 int try_in_kernel(const struct kernel_job *jobs, size_t count, char *why)
 {
 	const char **modules = xcalloc(count + 1, sizeof(*modules));
 	struct verdict **verdicts = xcalloc(count + 1, sizeof(*verdicts));
-	struct jail jail;
-	int error = jail_open(&jail, false, why);
+	struct sandbox sandbox;
+	int error = sandbox_open(&sandbox, false, why);
 
 	for (size_t i = 0; !error && i < count; i++) {
 		const char **module = modules;
@@ -113,18 +114,18 @@ int try_in_kernel(const struct kernel_job *jobs, size_t count, char *why)
 			module++;
 		*module = jobs[i].module;
 		verdicts[i] = jobs[i].verdict;
-		error = put_job(&jail, i, &jobs[i], why);
+		error = put_job(&sandbox, i, &jobs[i], why);
 	}
 	if (!error)
 		error = series_run(
 			&(struct series){
-				{ .modules = modules, .put = CHOICES(jail.folder), .cpus = 1 },
+				{ .modules = modules, .put = CHOICES(sandbox.folder), .cpus = 1 },
 				CHOICES("alloclab", "lab", "serve"),
 				count,
 				verdicts,
 				read_verdicts },
 			why);
-	jail_close(&jail);
+	sandbox_close(&sandbox);
 	free(verdicts);
 	free(modules);
 	return error;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Building for a guest lab. A product's name says what it is: NAME.ko, NAME.bpf.o, NAME.sh (which
- * is only copied), or else a program. Each has a jail of its own, holding its sources and no more.
+ * is only copied), or else a program. Each has a sandbox of its own, holding its sources and no
+ * more.
  */
 #include "course/lab/products.h"
 
@@ -24,7 +25,7 @@ static int put_student_file(struct product *product, const char *folder, const c
 		 (error = student_check_includes(&source, name, NULL, why)))
 		product->symptom = "foreign-include";
 	else
-		error = jail_put(&product->jail, name, &source, why);
+		error = sandbox_put(&product->sandbox, name, &source, why);
 	free(source.bytes);
 	free(path);
 	return error;
@@ -38,10 +39,10 @@ static int put_lab_file(struct product *product, const struct lab *lab, const ch
 	int error = -EINVAL;
 
 	if (!switched)
-		error = jail_copy(&product->jail, base_name(name), text, why);
+		error = sandbox_copy(&product->sandbox, base_name(name), text, why);
 	else if (text)
-		error = jail_put(&product->jail, "switched.h",
-				 &(struct content){ text, strlen(text) }, why);
+		error = sandbox_put(&product->sandbox, "switched.h",
+				    &(struct content){ text, strlen(text) }, why);
 	free(text);
 	return error;
 }
@@ -87,10 +88,10 @@ static int make(struct product *product, const struct lab *lab, const words_t *s
 					    "-Wno-unused-function", SAME_ERRORS, "-o", name));
 	words_extend(&argv, words_of(sources));
 	if (ends_with(name, ".ko"))
-		error = jail_kbuild(&product->jail, lab->kernel, name, words_of(&argv),
-				    &product->messages, why);
+		error = sandbox_kbuild(&product->sandbox, lab->kernel, name, words_of(&argv),
+				       &product->messages, why);
 	else
-		error = jail_tool(&product->jail, words_of(&argv), &product->messages, why);
+		error = sandbox_tool(&product->sandbox, words_of(&argv), &product->messages, why);
 	words_free(&argv);
 	if (error == -ENOEXEC)
 		product->symptom = explain(why, "compile-error", "%s does not build", name);
@@ -106,12 +107,13 @@ int product_build(struct product *product, const struct lab *lab, const char *fo
 	int error;
 
 	*product = (struct product){ .name = name };
-	error = jail_open(&product->jail, true, why) ?: gather(product, lab, folder, &sources, why);
+	error = sandbox_open(&product->sandbox, true, why) ?:
+			gather(product, lab, folder, &sources, why);
 	if (!error && !ends_with(name, ".sh"))
 		error = make(product, lab, &sources, why);
 	words_free(&sources);
 	if (!error)
-		product->path = xasprintf("%s/%s", product->jail.folder, name);
+		product->path = xasprintf("%s/%s", product->sandbox.folder, name);
 	if (product->symptom) {
 		char *messages = xasprintf("%s\n%s", why, product->messages ?: "");
 
@@ -123,7 +125,7 @@ int product_build(struct product *product, const struct lab *lab, const char *fo
 
 void product_free(struct product *product)
 {
-	jail_close(&product->jail);
+	sandbox_close(&product->sandbox);
 	free(product->path);
 	free(product->messages);
 }

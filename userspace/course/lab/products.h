@@ -3,12 +3,12 @@
 #ifndef ALLOCLAB_LAB_PRODUCTS_H
 #define ALLOCLAB_LAB_PRODUCTS_H
 
-#include "plugin/jail.h"
+#include "plugin/sandbox.h"
 #include "course/lab/lab.h"
 
 struct product {
 	const char *name;
-	struct jail jail;
+	struct sandbox sandbox;
 	char *path;	     /* NULL if it did not build */
 	const char *symptom; /* of that */
 	char *messages;

@@ -12,7 +12,7 @@ void tell_printed(const struct remote_plugin *plugin, FILE *out)
 
 	if (!plugin)
 		return;
-	printed = jail_read(&plugin->build->jail, REMOTE_LOG, SOURCE_LIMIT);
+	printed = sandbox_read(&plugin->build->sandbox, REMOTE_LOG, SOURCE_LIMIT);
 	if (*printed)
 		fputs("The end of its output, which is cut at 64 KiB:\n", out);
 	quote_lines(last_lines(printed, LINES_SHOWN), LINES_SHOWN, out);

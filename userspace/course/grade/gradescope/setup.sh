@@ -9,6 +9,6 @@ chmod 700 .
 
 export DEBIAN_FRONTEND=noninteractive
 apt-get update
-apt-get install -y --no-install-recommends gcc libc6-dev binutils make \
-	libjansson-dev libarchive-dev libedit-dev libseccomp-dev libzstd-dev zlib1g-dev
-make -C alloclab -j 2 host SANDBOX=yes
+apt-get install -y --no-install-recommends gcc libc6-dev binutils make libjansson-dev \
+	libarchive-dev libedit-dev libelf-dev libsmartcols-dev libseccomp-dev libzstd-dev zlib1g-dev
+make -C alloclab -j 2 host

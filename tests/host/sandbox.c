@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a jailed process can and cannot do, tried on files of the test's own. */
-#include "plugin/jail.h"
+/* What a sandboxed process can and cannot do, tried on files of the test's own. */
+#include "plugin/sandbox.h"
 
 #include <fcntl.h>
 #include <setjmp.h>
@@ -20,15 +20,15 @@
 static char why[ALLOCLAB_MESSAGE_MAX];
 
 /* Frees `command`. */
-static int run_jailed(char *command, bool confined)
+static int run_sandboxed(char *command, bool confined)
 {
-	struct jail jail;
+	struct sandbox sandbox;
 	char *output;
 	int error;
 
-	assert_int_equal(jail_open(&jail, confined, why), 0);
-	error = jail_tool(&jail, CHOICES("sh", "-c", command), &output, why);
-	jail_close(&jail);
+	assert_int_equal(sandbox_open(&sandbox, confined, why), 0);
+	error = sandbox_tool(&sandbox, CHOICES("sh", "-c", command), &output, why);
+	sandbox_close(&sandbox);
 	free(output);
 	free(command);
 	return error;
@@ -40,12 +40,12 @@ static void a_tool_has_its_own_folder_and_no_other(void **state)
 	int file = mkstemp(outside);
 
 	assert_int_equal(fchmod(file, 0666), 0);
-	assert_int_equal(run_jailed(xstrdup("echo >own && cat own"), true), 0);
+	assert_int_equal(run_sandboxed(xstrdup("echo >own && cat own"), true), 0);
 	for (int confined = 0; confined < 2; confined++) {
 		int expected = confined ? -ENOEXEC : 0;
 
-		assert_int_equal(run_jailed(xasprintf("cat %s", outside), confined), expected);
-		assert_int_equal(run_jailed(xasprintf("echo >%s", outside), confined), expected);
+		assert_int_equal(run_sandboxed(xasprintf("cat %s", outside), confined), expected);
+		assert_int_equal(run_sandboxed(xasprintf("echo >%s", outside), confined), expected);
 	}
 	close(file);
 	unlink(outside);
@@ -55,12 +55,12 @@ static void a_tool_is_not_root_and_has_limits(void **state)
 {
 	setenv("COURSE_SECRET", "1", 1);
 	assert_int_equal(
-		run_jailed(xstrdup("[ $(id -u) != 0 ] && [ -z \"$COURSE_SECRET\" ] &&"
-				   " [ $(ulimit -v) -le 524288 ] && [ $(ulimit -t) -le 20 ]"),
-			   true),
+		run_sandboxed(xstrdup("[ $(id -u) != 0 ] && [ -z \"$COURSE_SECRET\" ] &&"
+				      " [ $(ulimit -v) -le 524288 ] && [ $(ulimit -t) -le 20 ]"),
+			      true),
 		0);
-	assert_int_equal(run_jailed(xstrdup("yes | head -c 1000000 >big"), true), 0);
-	assert_int_equal(run_jailed(xstrdup("yes | head -c 40000000 >big"), true), -ENOEXEC);
+	assert_int_equal(run_sandboxed(xstrdup("yes | head -c 1000000 >big"), true), 0);
+	assert_int_equal(run_sandboxed(xstrdup("yes | head -c 40000000 >big"), true), -ENOEXEC);
 }
 
 static void a_tool_inherits_no_descriptor_however_high(void **state)
@@ -74,18 +74,19 @@ static void a_tool_inherits_no_descriptor_however_high(void **state)
 	high = fcntl(STDERR_FILENO, F_DUPFD, files.rlim_cur - 1);
 	assert_true(high > 0);
 	assert_int_equal(
-		run_jailed(xasprintf("[ -L /dev/fd/2 ] && [ ! -L /dev/fd/%d ]", high), false), 0);
+		run_sandboxed(xasprintf("[ -L /dev/fd/2 ] && [ ! -L /dev/fd/%d ]", high), false),
+		0);
 	close(high);
 }
 
-static void no_inmate_gets_a_socket(void **state)
+static void no_confined_process_gets_a_socket(void **state)
 {
-	for (enum inmate inmate = INMATE_TOOL; inmate <= INMATE_PROGRAM; inmate++) {
+	for (enum confinement kind = CONFINE_TOOL; kind <= CONFINE_PROGRAM; kind++) {
 		pid_t child = fork();
 		int status;
 
 		if (!child)
-			_exit(confine(inmate, "/nowhere") || socket(AF_UNIX, SOCK_STREAM, 0) >= 0 ||
+			_exit(confine(kind, "/nowhere") || socket(AF_UNIX, SOCK_STREAM, 0) >= 0 ||
 			      errno != EPERM);
 		assert_int_equal(waitpid(child, &status, 0), child);
 		assert_int_equal(status, 0);
@@ -120,7 +121,7 @@ int main(void)
 		cmocka_unit_test(a_tool_has_its_own_folder_and_no_other),
 		cmocka_unit_test(a_tool_is_not_root_and_has_limits),
 		cmocka_unit_test(a_tool_inherits_no_descriptor_however_high),
-		cmocka_unit_test(no_inmate_gets_a_socket),
+		cmocka_unit_test(no_confined_process_gets_a_socket),
 		cmocka_unit_test(only_headers_may_be_included),
 	};
 

@@ -65,7 +65,7 @@ static void allow_kbuild(int rules, const char *cache)
 	allow_made(rules, xasprintf("%s/modules", cache), EVERYTHING);
 }
 
-static int confine_files(enum inmate inmate, const char *cache)
+static int confine_files(enum confinement kind, const char *cache)
 {
 	struct landlock_ruleset_attr handled = { .handled_access_fs = EVERYTHING };
 	int rules = syscall(SYS_landlock_create_ruleset, &handled, sizeof(handled), 0), error;
@@ -76,8 +76,8 @@ static int confine_files(enum inmate inmate, const char *cache)
 	allow_tools(rules);
 	allow(rules, "/etc/ld.so.cache", FILE_READ);
 	allow(rules, "/dev/null", FILE_READ | LANDLOCK_ACCESS_FS_WRITE_FILE);
-	allow(rules, ".", inmate == INMATE_PROGRAM ? FILE_READ : EVERYTHING);
-	if (inmate == INMATE_KBUILD)
+	allow(rules, ".", kind == CONFINE_PROGRAM ? FILE_READ : EVERYTHING);
+	if (kind == CONFINE_KBUILD)
 		allow_kbuild(rules, cache);
 	error = syscall(SYS_landlock_restrict_self, rules, 0) ? -errno : 0;
 	close(rules);
@@ -110,9 +110,9 @@ static int allow_program(scmp_filter_ctx filter)
 	return error;
 }
 
-static int confine_calls(enum inmate inmate)
+static int confine_calls(enum confinement kind)
 {
-	bool program = inmate == INMATE_PROGRAM;
+	bool program = kind == CONFINE_PROGRAM;
 	scmp_filter_ctx filter =
 		must(seccomp_init(program ? SCMP_ACT_ERRNO(EPERM) : SCMP_ACT_ALLOW));
 	int error = program ? allow_program(filter) :
@@ -138,12 +138,12 @@ static int drop_capabilities(void)
 	return syscall(SYS_capset, &header, sets) ? -errno : 0;
 }
 
-int confine(enum inmate inmate, const char *cache)
+int confine(enum confinement kind, const char *cache)
 {
 	int error;
 
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
 		return -errno;
-	error = drop_capabilities() ?: confine_files(inmate, cache);
-	return error ?: confine_calls(inmate);
+	error = drop_capabilities() ?: confine_files(kind, cache);
+	return error ?: confine_calls(kind);
 }

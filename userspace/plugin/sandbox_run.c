@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "plugin/confine.h"
-#include "plugin/jail.h"
+#include "plugin/sandbox.h"
 #include "util/child.h"
 #include "util/memory.h"
 #include "util/paths.h"
@@ -28,8 +28,8 @@
 /* ---- Starting an inmate ---- */
 
 struct sentence {
-	const struct jail *jail;
-	enum inmate inmate;
+	const struct sandbox *sandbox;
+	enum confinement kind;
 	const char *const *argv; /* for Kbuild, its arguments */
 	int channel;		 /* or -1: no input, and the output goes to the log */
 	const char *log;
@@ -56,7 +56,7 @@ static int redirect(const struct sentence *sentence)
 static int restrain(const struct sentence *sentence)
 {
 	static char *environment[] = { NULL, "LC_ALL=C", "HOME=.", NULL };
-	bool program = sentence->inmate == INMATE_PROGRAM;
+	bool program = sentence->kind == CONFINE_PROGRAM;
 	int error;
 
 	limit(RLIMIT_CORE, 0);
@@ -67,22 +67,22 @@ static int restrain(const struct sentence *sentence)
 		signal(SIGXFSZ, SIG_IGN);
 		limit(RLIMIT_STACK, PROGRAM_STACK);
 	}
-	if (sentence->inmate != INMATE_KBUILD) {
+	if (sentence->kind != CONFINE_KBUILD) {
 		environment[0] = xasprintf("PATH=%s", getenv("PATH") ?: "/usr/bin:/bin");
 		environ = environment;
 	}
 	/* Where `cc` is ccache, it would fail with no HOME, or with no cache to write in. */
 	setenv("CCACHE_DISABLE", "1", 1);
 	/* Compilers write where TMPDIR says. Kbuild's move about, so theirs is absolute. */
-	setenv("TMPDIR", sentence->inmate == INMATE_KBUILD ? sentence->jail->folder : ".", 1);
+	setenv("TMPDIR", sentence->kind == CONFINE_KBUILD ? sentence->sandbox->folder : ".", 1);
 
 	/* EINVAL: a user namespace that maps no such user, whose root is no real one. */
-	if (sentence->inmate != INMATE_KBUILD && geteuid() == 0) {
+	if (sentence->kind != CONFINE_KBUILD && geteuid() == 0) {
 		setgroups(0, NULL);
 		if ((setgid(NOBODY) || setuid(NOBODY)) && errno != EINVAL)
 			return -errno;
 	}
-	error = confine(sentence->inmate, sentence->cache);
+	error = confine(sentence->kind, sentence->cache);
 	/* Last, since until the exec this process may be larger than that. */
 	limit(RLIMIT_AS, sentence->memory);
 	return error;
@@ -91,19 +91,19 @@ static int restrain(const struct sentence *sentence)
 /* In the child. Until the inmate starts, a failure is this machine's, and goes to `excuses`. */
 static void serve(const struct sentence *sentence, int excuses)
 {
-	int error = chdir(sentence->jail->folder) ? -errno : redirect(sentence);
+	int error = chdir(sentence->sandbox->folder) ? -errno : redirect(sentence);
 
 	/* Nothing of the checker's may stay open: a grade file, say. */
 	dup2(excuses, 3);
 	fcntl(3, F_SETFD, FD_CLOEXEC);
 	closefrom(4);
 	umask(022);
-	if (!error && sentence->jail->confined) {
+	if (!error && sentence->sandbox->confined) {
 		setpgid(0, 0);
-		alarm(JAIL_SECONDS);
+		alarm(SANDBOX_SECONDS);
 		error = restrain(sentence);
 	}
-	if (!error && sentence->inmate == INMATE_KBUILD) {
+	if (!error && sentence->kind == CONFINE_KBUILD) {
 		close(3);
 		error = vm_build_module(&(struct vm_options){ .kernel = sentence->kernel },
 					sentence->module, sentence->argv);
@@ -135,17 +135,17 @@ static pid_t start(const struct sentence *sentence, char *why)
 	return pid;
 }
 
-pid_t jail_start(const struct jail *jail, const char *program, int channel, const char *log,
-		 u64 memory, char *why)
+pid_t sandbox_start(const struct sandbox *sandbox, const char *program, int channel,
+		    const char *log, u64 memory, char *why)
 {
 	const char *argv[] = { program, NULL };
 
-	return start(&(struct sentence){ jail, INMATE_PROGRAM, argv, channel, log,
+	return start(&(struct sentence){ sandbox, CONFINE_PROGRAM, argv, channel, log,
 					 memory + (128 << 20) },
 		     why);
 }
 
-int jail_stop(pid_t pid)
+int sandbox_stop(pid_t pid)
 {
 	int status = 0;
 
@@ -187,29 +187,30 @@ static int run(struct sentence sentence, char **output, char *why)
 		return pid;
 	while (waitid(P_PID, pid, &end, WEXITED | WNOWAIT) && errno == EINTR)
 		continue;
-	status = jail_stop(pid);
-	*output = jail_read(sentence.jail, TOOL_LOG, TOOL_OUTPUT);
-	if (check_room(sentence.jail->folder, "TMPDIR", why) ||
+	status = sandbox_stop(pid);
+	*output = sandbox_read(sentence.sandbox, TOOL_LOG, TOOL_OUTPUT);
+	if (check_room(sentence.sandbox->folder, "TMPDIR", why) ||
 	    check_room(sentence.cache, "ALLOCLAB_CACHE", why))
 		return -ENOSPC;
 	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-		return explain(why, -ETIMEDOUT, "the build took over %d seconds", JAIL_SECONDS);
+		return explain(why, -ETIMEDOUT, "the build took over %d seconds", SANDBOX_SECONDS);
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
 }
 
-int jail_tool(const struct jail *jail, const char *const *argv, char **output, char *why)
+int sandbox_tool(const struct sandbox *sandbox, const char *const *argv, char **output, char *why)
 {
-	int status = run((struct sentence){ jail, INMATE_TOOL, argv }, output, why);
+	int status = run((struct sentence){ sandbox, CONFINE_TOOL, argv }, output, why);
 
 	return status > 0 ? explain(why, -ENOEXEC, "%s failed", argv[0]) : status;
 }
 
-/* Fetching a kernel and building alloclab.ko cannot be done in jail, so they are done before. */
-static int prepare_cache(const struct jail *jail, const char *kernel, char **cache, char *why)
+/* Fetching a kernel and building alloclab.ko cannot be done in a sandbox, so they are done before.
+ */
+static int prepare_cache(const struct sandbox *sandbox, const char *kernel, char **cache, char *why)
 {
 	char *script = project_path("userspace/plugin/kit/prepare"), *line;
 	const char *argv[] = { script, kernel, NULL };
-	int error = jail_tool(&(struct jail){ jail->folder, false }, argv, cache, why);
+	int error = sandbox_tool(&(struct sandbox){ sandbox->folder, false }, argv, cache, why);
 
 	free(script);
 	if (error == -ENOEXEC)
@@ -219,8 +220,8 @@ static int prepare_cache(const struct jail *jail, const char *kernel, char **cac
 	return error;
 }
 
-int jail_kbuild(const struct jail *jail, const char *kernel, const char *module,
-		const char *const *arguments, char **output, char *why)
+int sandbox_kbuild(const struct sandbox *sandbox, const char *kernel, const char *module,
+		   const char *const *arguments, char **output, char *why)
 {
 	char *cache = NULL;
 	int status = 0;
@@ -229,12 +230,13 @@ int jail_kbuild(const struct jail *jail, const char *kernel, const char *module,
 	if (!vm_built_in)
 		return explain(why, -ENOTSUP,
 			       "this needs a guest; build with `make`, not `make host`");
-	if (jail->confined)
-		status = prepare_cache(jail, kernel, &cache, why);
+	if (sandbox->confined)
+		status = prepare_cache(sandbox, kernel, &cache, why);
 	if (!status)
-		status = run((struct sentence){ jail, INMATE_KBUILD, arguments, .kernel = kernel,
-						.module = module, .cache = cache },
-			     output, why);
+		status =
+			run((struct sentence){ sandbox, CONFINE_KBUILD, arguments, .kernel = kernel,
+					       .module = module, .cache = cache },
+			    output, why);
 	free(cache);
 	if (status > 1)
 		return explain(why, -EIO, "cannot build a module: %s", *output);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The guest API of `make host`, which has no guests. */
-#include <errno.h>
-
+/* `make host` leaves out guests and eBPF. It links these refusals in their place. */
+#include "base/text.h"
 #include "guest/vm.h"
+#include "input/record/record.h"
 
 const bool vm_built_in = false;
 
@@ -49,4 +49,17 @@ bool vm_kernel_is_cached(const char *name)
 bool vm_kvm_may_work(void)
 {
 	return false;
+}
+
+int record_guest(const char *output, const char *layer, char *const *command)
+{
+	return vm_rerun(NULL, command);
+}
+
+int record_kernel(const char *output, enum record_events events, char *const *command, int *status,
+		  char *why)
+{
+	return explain(
+		why, -ENOTSUP,
+		"recording a kernel needs eBPF, and `make host` builds without it; use `make`");
 }
