@@ -15,7 +15,7 @@ static u64 count_below(const struct bitset *set, u32 level, u64 index)
 		count += more;
 	}
 	if (level)
-		env_yield();
+		cond_resched();
 	return count;
 }
 

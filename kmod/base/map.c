@@ -29,7 +29,7 @@ static int rehash(struct map *map, u64 capacity)
 		if (*cell)
 			memcpy(map_probe(&fresh, *cell - 1), cell, cell_bytes(map));
 		if (at % 1024 == 0)
-			env_yield();
+			cond_resched();
 	}
 	map_destroy(map);
 	*map = fresh;

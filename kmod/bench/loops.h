@@ -64,7 +64,7 @@ static inline u64 loop_ops(u32 kind, u64 count)
 static inline bool loop_wait(struct loop *loop, const u64 *counter, u64 least)
 {
 	while (__atomic_load_n(counter, __ATOMIC_ACQUIRE) < least) {
-		env_yield();
+		cond_resched();
 		if (env_interrupted()) {
 			loop->failed = true;
 			return false;
@@ -157,7 +157,7 @@ static __always_inline u64 loop_run(struct loop *loop, struct loop_calls calls, 
 		loop_announce(&loop->side[side].starts);
 		loop_wait(loop, &loop->side[!side].starts, loop->side[side].starts);
 	}
-	start = env_now_ns();
+	start = ktime_get_ns();
 	if (loop->kind == LOOP_REMOTE)
 		loop_remote(loop, calls, context, side, rounds);
 	else if (loop->kind != LOOP_REPLAY)
@@ -165,7 +165,7 @@ static __always_inline u64 loop_run(struct loop *loop, struct loop_calls calls, 
 	else
 		while (rounds--)
 			loop_replay(loop, calls, context);
-	return env_now_ns() - start;
+	return ktime_get_ns() - start;
 }
 
 #endif

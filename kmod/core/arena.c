@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Making and destroying an arena. */
-#include "core/arena.h"
-#include "core/layer/percpu.h"
+#include "core/ledger.h"
 #include "core/registry.h"
 
 static int check_size(const struct arena_plan *plan, const struct spec *spec, char *why)
@@ -26,12 +25,19 @@ static int read_plan(const struct arena_plan *plan, struct spec *spec, char *why
 
 	if (error)
 		return error;
-	error = books_check_log(plan->events, why) ?: check_size(plan, spec, why);
+	error = arena_check_log(plan->events, why) ?: check_size(plan, spec, why);
 	if (error)
 		allocator_put(spec->allocator);
 	return error;
 }
 
+/**
+ * arena_check_plan() - refuse a bad plan, before any memory is reserved for it
+ * @plan: the arena that is wanted
+ * @why: receives the cause of an error
+ *
+ * Return: 0 or -EINVAL.
+ */
 int arena_check_plan(const struct arena_plan *plan, char *why)
 {
 	struct spec spec;
@@ -42,49 +48,52 @@ int arena_check_plan(const struct arena_plan *plan, char *why)
 	return error;
 }
 
+static u32 flags_for(const struct arena_plan *plan, const struct spec *spec)
+{
+	return (plan->ledger ? ALLOCLAB_LEDGER : 0) |
+	       (spec->value[SPEC_GUARD] ? ALLOCLAB_GUARDED | ALLOCLAB_LEDGER : 0) |
+	       (spec->allocator->request ? ALLOCLAB_COLLECTED : 0) |
+	       (spec->allocator->is_plugin ? ALLOCLAB_PLUGIN : 0);
+}
+
+/**
+ * arena_init() - make an arena over some memory
+ * @arena: filled in; it must not move until arena_destroy()
+ * @plan: the arena that is wanted
+ * @memory: plan->size zeroed bytes, which stay the caller's to free
+ * @why: receives the cause of an error
+ *
+ * Return: 0, -EINVAL or -ENOMEM.
+ */
 int arena_init(struct arena *arena, const struct arena_plan *plan, void *memory, char *why)
 {
-	struct books *books = &arena->books;
 	int error;
 
+	might_sleep();
 	memset(arena, 0, sizeof(*arena));
 	error = read_plan(plan, &arena->spec, why);
 	if (error)
 		return error;
+	arena->fast = &percpu_off;
 	arena->memory = memory;
 	arena->size = plan->size;
-	lock_init(&books->lock, plan->shared);
-	books->id = plan->id;
-	books->has_ledger = plan->ledger || arena->spec.value[SPEC_GUARD];
-	books->ledger = MAP_OF(struct ledger_entry);
+	arena->flags = flags_for(plan, &arena->spec);
+	arena->id = plan->id;
+	arena->ledger = MAP_OF(struct ledger_entry);
+	lock_init(&arena->lock, plan->shared);
 
-	error = books_set_log(books, plan->events);
+	error = arena_set_log(arena, plan->events) ?:
+						     heap_create(arena, &arena->spec, &arena->heap);
 	if (!error)
-		error = heap_create(&arena->spec, memory, plan->size, books, &arena->heap);
-	if (error) {
-		arena_destroy(arena);
-		return explain(why, error, "there is no memory for the arena's metadata");
-	}
-	arena->plain = !books->has_ledger && !arena_is_collected(arena);
-	arena->calls = arena_choose_calls(arena);
-	arena->fast = &percpu_off;
-	if (arena->plain && arena->heap->ops == &percpu_layer && !books->log)
-		arena->fast = percpu_of(arena->heap);
-	return 0;
+		return 0;
+	arena_destroy(arena);
+	return explain(why, error, "there is no memory for the arena's metadata");
 }
 
 void arena_destroy(struct arena *arena)
 {
-	struct books *books = &arena->books;
-
 	heap_destroy(arena->heap);
-	map_destroy(&books->ledger);
-	books_set_log(books, 0);
+	map_destroy(&arena->ledger);
+	arena_set_log(arena, 0);
 	allocator_put(arena->spec.allocator);
-}
-
-void arena_drain_cpu(struct arena *arena, unsigned int cpu)
-{
-	if (arena->spec.value[SPEC_PERCPU])
-		percpu_drain_offline(arena->heap, cpu);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The executor: runs a batch of requests, in either home. */
-#include "core/fast.h"
+/* Runs a batch of requests, so that a client makes one system call for many. */
+#include "core/batch.h"
+
+#include "core/heap.h"
 
 /* The most requests between two chances for other tasks to run. */
 #define MAX_HITS 1024
@@ -25,6 +27,7 @@ static bool request_is_valid(const struct alloclab_request *request, u32 index)
 	return !(request->flags & ALLOCLAB_EARLIER) || request->block < index;
 }
 
+/* Returns 0, -E2BIG, or -EINVAL if any request is malformed. */
 int batch_check(const struct alloclab_request *requests, u32 count)
 {
 	if (count > ALLOCLAB_MAX_BATCH)
@@ -35,51 +38,23 @@ int batch_check(const struct alloclab_request *requests, u32 count)
 	return 0;
 }
 
-static inline u64 block_of(const struct alloclab_request *request,
-			   const struct alloclab_result *results)
-{
-	return request->flags & ALLOCLAB_EARLIER ? results[request->block].offset : request->block;
-}
-
-/* Runs requests from `done` on for as long as this CPU's cache can serve them. */
-static u32 run_hits(struct arena *arena, const struct alloclab_request *requests,
-		    struct alloclab_result *results, u32 done, u32 end)
-{
-	bool shared = env_shared(arena->books.lock.shared);
-	struct percpu *layer = arena->fast;
-	void *cache;
-
-	if (!fast_enter(layer, &cache))
-		return done;
-	for (; done < end; done++) {
-		const struct alloclab_request *request = &requests[done];
-		u64 offset, granule, tag;
-
-		if (request->op == ALLOCLAB_ALLOC && !request->align) {
-			if (!percpu_tag(layer, request->size, &tag) ||
-			    !percpu_pop(layer, cache, tag, &offset))
-				break;
-		} else if (request->op == ALLOCLAB_FREE && !(request->flags & ALLOCLAB_STALE)) {
-			offset = block_of(request, results);
-			if (!percpu_granule(layer, offset, &granule) ||
-			    !percpu_push(layer, cache, granule, &tag, shared))
-				break;
-		} else {
-			break;
-		}
-		results[done] =
-			(struct alloclab_result){ .offset = offset, .size = layer->size[tag] };
-	}
-	env_local_leave();
-	return done;
-}
-
-/* A block from this batch is in the cache already, and so is block 0 after the first time. */
+/* A block from this batch is in the CPU's cache already, and so is block 0 after the first time. */
 static inline u64 likely_block(const struct alloclab_request *request)
 {
 	return request->op == ALLOCLAB_ALLOC || request->flags ? 0 : request->block;
 }
 
+/**
+ * batch_run() - serve a batch of requests, in order
+ * @arena: the arena
+ * @client: who is asking, or NULL for the calling task
+ * @requests: a batch that batch_check() has passed
+ * @results: receives one for each request
+ * @count: how many there are
+ *
+ * Return: how many were served: fewer than @count if a signal came, or if an ALLOCLAB_VITAL request
+ * got no memory.
+ */
 u32 batch_run(struct arena *arena, const struct client *client,
 	      const struct alloclab_request *requests, struct alloclab_result *results, u32 count)
 {
@@ -89,17 +64,16 @@ u32 batch_run(struct arena *arena, const struct client *client,
 		struct alloclab_request request;
 
 		if (arena->fast != &percpu_off)
-			done = run_hits(arena, requests, results, done,
-					min(count, done + MAX_HITS));
+			done = arena->heap->ops->run_hits(arena->heap, requests, results, done,
+							  min(count, done + MAX_HITS));
 		if (done == count)
 			break;
-		if (arena->books.has_ledger && done + LOOK_AHEAD < count)
-			map_prefetch(&arena->books.ledger,
-				     likely_block(&requests[done + LOOK_AHEAD]));
+		if (arena_has_ledger(arena) && done + LOOK_AHEAD < count)
+			map_prefetch(&arena->ledger, likely_block(&requests[done + LOOK_AHEAD]));
 		request = requests[done];
-		request.block = block_of(&request, results);
+		request.block = batch_block(&request, results);
 		arena_request(arena, client, &request, &results[done++]);
-		env_yield();
+		cond_resched();
 		if (env_interrupted() || (request.flags & ALLOCLAB_VITAL &&
 					  results[done - 1].status == ALLOCLAB_NO_MEMORY))
 			break;

@@ -27,17 +27,19 @@ static u64 heap_bytes(const struct spec *spec, u64 size)
 	return sizeof(struct heap) + top_of(spec)->state_bytes(spec, size);
 }
 
-int heap_create(const struct spec *spec, u8 *memory, u64 size, struct books *books,
-		struct heap **made)
+int heap_create(struct arena *arena, const struct spec *spec, struct heap **made)
 {
-	struct heap *heap = env_alloc(heap_bytes(spec, size));
+	struct heap *heap = env_alloc(heap_bytes(spec, arena->size));
 	struct spec inner = *spec;
 	int error;
 
 	if (!heap)
 		return -ENOMEM;
-	*heap = (struct heap){ .books = books, .memory = memory, .size = size, .spec = *spec };
-	error = step_down(&inner) ? heap_create(&inner, memory, size, books, &heap->inner) : 0;
+	heap->arena = arena;
+	heap->memory = arena->memory;
+	heap->size = arena->size;
+	heap->spec = *spec;
+	error = step_down(&inner) ? heap_create(arena, &inner, &heap->inner) : 0;
 	if (!error) {
 		heap->ops = top_of(spec);
 		error = heap->ops->setup ? heap->ops->setup(heap) : 0;
@@ -108,7 +110,7 @@ u64 heap_reach(struct heap *heap)
 {
 	while (heap->inner)
 		heap = heap->inner;
-	return heap->ops->reach ? heap->ops->reach(heap) : heap->books->stats.highest_byte;
+	return heap->ops->reach ? heap->ops->reach(heap) : heap->arena->stats.highest_byte;
 }
 
 u64 heap_needs(struct heap *heap, u64 size)

@@ -6,19 +6,17 @@
  *
  *   arena -> guard -> percpu -> slab -> buddy
  *
- * The arena above them (arena.h) locks, checks arguments, counts, and reallocates by copying, so
- * an allocator does none of that. Every operation is called with the arena's lock held, and one
- * with a loop that grows with the arena or with a block calls heap_work() in it.
+ * The arena above them (request.c) locks, checks arguments, counts, and reallocates by copying, so
+ * an allocator does none of that.
  */
 #ifndef ALLOCLAB_HEAP_H
 #define ALLOCLAB_HEAP_H
 
-#include "core/books.h"
-#include "core/spec.h"
+#include "core/events.h"
 
 struct heap {
 	const struct allocator *ops;
-	struct books *books;
+	struct arena *arena;
 	struct heap *inner;
 	u8 *memory; /* a client may change it at any moment: read once, then range-check */
 	u64 size;
@@ -26,20 +24,24 @@ struct heap {
 	u64 state[]; /* the allocator's own: state_bytes() of them, zeroed */
 };
 
+/**
+ * struct alloc_request - the block that is wanted
+ * @size: from 1 to the heap's size
+ * @align: a power of two, from the SPEC's up to 2^36
+ *
+ * A heap that takes memory from the one beneath passes on a copy, with only what it must changed.
+ * So a new field, such as a migrate type or a gfp_t, reaches the allocator that reads it, and no
+ * other need know of it.
+ */
+struct alloc_request {
+	u64 size;
+	u64 align;
+};
+
 /* A payload, and the bytes granted from there on. */
 struct block {
 	u64 offset;
 	u64 size;
-};
-
-/* What lies between the blocks that are now in use. The rest, below `top`, is blocks and headers.
- */
-struct gaps {
-	u64 top; /* one past the highest byte in use */
-	u64 free_bytes;
-	u64 cached_or_dead;
-	u64 largest; /* the most of those two that one request could have */
-	u64 slack;   /* no gap at all: a slab's remainder, or room that the heap has yet to reach */
 };
 
 /*
@@ -50,97 +52,113 @@ struct gaps {
  */
 typedef bool walk_step(struct heap *heap, u64 *cursor, union alloclab_record *record);
 
-struct arena;
-
-/* Like malloc(), realloc() and free(). The last returns an enum alloclab_status. */
-struct pointer_calls {
-	void *(*alloc)(struct arena *arena, u64 size);
-	void *(*realloc)(struct arena *arena, void *block, u64 size);
-	int (*free)(struct arena *arena, void *block);
-};
-
+/**
+ * struct allocator - the operations of one kind of heap
+ * @name: what a SPEC calls it
+ * @summary: a line for `alloclab list`
+ * @settings: its options, or NULL
+ * @owner: a plug-in's module
+ * @is_plugin: it is a user's code, behind the adapter
+ *
+ * @configure: Fills in what is SETTING_UNSET, and refuses settings that contradict one another.
+ * @max_size: Gives the largest arena that it can run, if that is below ALLOCLAB_MAX_ARENA.
+ * @inner: Names the heap beneath, which is then made first and destroyed last.
+ * @state_bytes: Gives the size of heap->state for an arena of `size` bytes, which may be 0.
+ * @extra_bytes: Gives the size of any metadata that @setup allocates apart from that.
+ * @setup: Lays the state out, in no time that grows with the size. Returns 0 or an errno.
+ * @teardown: Undoes @setup, even one that failed.
+ *
+ * @alloc: Places a block. A refused request changes nothing.
+ * @free: Frees the live block at `offset`, which is below heap->size, and sets *size. Anything
+ *	else is ALLOCLAB_INVALID_FREE, and the arena works out which mistake that was.
+ * @resize: Makes a live block hold `size` bytes, or returns false. If it moves it, it copies it.
+ * @misuse: Hears of each request that the arena rejects as a misuse of a block.
+ * @request: Serves any request to a collector, in place of the four above, and keeps the counts.
+ *	The result starts as ALLOCLAB_OK with no offset.
+ * @trim: Gives back metadata that a client who has left made it take.
+ *
+ * @granted: Gives the size of the block that a request of `size` bytes gets.
+ * @alloc_run: Takes from 1 to `most` neighbouring blocks of a granted size, and returns how many;
+ *	or 0. With @granted and @free_run, this is what percpu=on needs of an allocator.
+ * @free_run: Frees `count` neighbouring blocks of one size.
+ *
+ * @run_hits: Runs a batch's requests, from `done` on, for as long as this CPU's cache can serve
+ *	them, and returns the index of the first that it cannot.
+ * @drain: Empties the cache of a CPU that is offline, or of ALL_CPUS.
+ * @stop: Keeps the fast paths out of the caches until @resume. Returns false if it cannot.
+ * @resume: Lets them in again.
+ *
+ * @extent: Fills in the zeroed extent that holds `offset`, which is below heap->size.
+ * @gaps: Measures the holes, at each peak of live bytes. If NULL, the inner heap's is used.
+ * @reach: Gives the bytes of the arena ever needed, if it does not fill from offset 0 up.
+ * @needs: Gives the free bytes that a request of `size` takes, with rounding and headers.
+ * @walk: A step of each kind of walk from FREELIST to FAULTS. If NULL, the inner heap's is used.
+ * @stats: Amends a copy of the arena's statistics.
+ * @check: Returns the invariant that is broken, or NULL.
+ *
+ * An allocator needs only @name, @summary, @state_bytes, @alloc, @free and @extent.
+ *
+ * Context: Those up to @teardown, and @drain, are called with no lock, and may sleep; @run_hits is
+ * called with no lock too. The rest are called with the arena's lock held, and must call
+ *heap_work() in any loop that grows with the arena or with a block. For @request, @trim, @stop,
+ *@stats and
+ * @check the lock is held at length, so they may sleep, and cond_resched() will do.
+ */
 struct allocator {
 	const char *name;
 	const char *summary;
-	const struct setting *settings; /* may be NULL */
-	void *owner;			/* a plug-in's module */
+	const struct setting *settings;
+	void *owner;
 	bool is_plugin;
 
-	/* ---- Setting up. All but state_bytes are optional. ---- */
-
-	/* Fills in what is SETTING_UNSET, and refuses settings that contradict one another. */
 	int (*configure)(struct spec *spec, char *why);
-	/* The largest arena it can run, if below ALLOCLAB_MAX_ARENA. */
 	u64 (*max_size)(const struct spec *spec);
-	/* Names the heap beneath, which is then made first and destroyed last. */
 	void (*inner)(const struct spec *spec, struct spec *inner);
-	/* All its own metadata outside an arena of `size` bytes, which may be 0. */
 	u64 (*state_bytes)(const struct spec *spec, u64 size);
-	/* Metadata that setup() allocates apart from the state. */
 	u64 (*extra_bytes)(const struct spec *spec, u64 size);
-	/* Takes no time in proportion to the size. May sleep. */
 	int (*setup)(struct heap *heap);
-	/* Also called after a failed setup(). May sleep. */
 	void (*teardown)(struct heap *heap);
 
-	/* ---- A manual allocator's requests. A refused one changes nothing. ---- */
-
-	/* 1 <= size <= heap->size; align is a power of two, from the spec's up to 2^36. */
-	enum alloclab_status (*alloc)(struct heap *heap, u64 size, u64 align, struct block *block);
-	/*
-	 * offset < heap->size. Anything but the start of a live block is ALLOCLAB_INVALID_FREE, and
-	 * the arena works out which mistake that was. Sets *size exactly if it freed the block.
-	 */
+	enum alloclab_status (*alloc)(struct heap *heap, const struct alloc_request *request,
+				      struct block *block);
 	enum alloclab_status (*free)(struct heap *heap, u64 offset, u64 *size);
-	/*
-	 * Optional. Makes a live block hold `size` bytes, or returns false. One that moves the
-	 * block copies it too.
-	 */
 	bool (*resize)(struct heap *heap, struct block *block, u64 size);
-	/* Optional. Hears of each request that the arena rejects as a misuse of a block. */
 	void (*misuse)(struct heap *heap, const struct alloclab_request *request,
 		       enum alloclab_status status);
-
-	/* Optional, and only for speed: see DEFINE_DIRECT_CALLS in serve.h. May return NULL. */
-	const struct pointer_calls *(*direct)(const struct spec *spec);
-
-	/* ---- What percpu=on needs: neighbouring blocks of one size, moved in one step. ---- */
-
-	u64 (*granted)(const struct spec *spec, u64 size);
-	/* Takes from 1 to `most` blocks of a granted size, and returns how many; or 0. */
-	u64 (*alloc_run)(struct heap *heap, u64 size, u64 most, u64 *offset);
-	void (*free_run)(struct heap *heap, u64 size, u64 count, u64 offset);
-
-	/* ---- A collector has this in place of the above, and keeps all the counts. ---- */
-
-	/* The lock is held at length. The result starts as ALLOCLAB_OK with no offset. */
 	void (*request)(struct heap *heap, const struct alloclab_request *request,
 			struct alloclab_result *result);
+	void (*trim)(struct heap *heap);
 
-	/* ---- Looking ---- */
+	u64 (*granted)(const struct spec *spec, u64 size);
+	u64 (*alloc_run)(struct heap *heap, const struct alloc_request *request, u64 most,
+			 u64 *offset);
+	void (*free_run)(struct heap *heap, u64 size, u64 count, u64 offset);
 
-	/* Fills in the zeroed extent that holds `offset`, which is below heap->size. */
+	u32 (*run_hits)(struct heap *heap, const struct alloclab_request *requests,
+			struct alloclab_result *results, u32 done, u32 end);
+	void (*drain)(struct heap *heap, int cpu);
+	bool (*stop)(struct heap *heap);
+	void (*resume)(struct heap *heap);
+
 	void (*extent)(struct heap *heap, u64 offset, struct alloclab_extent *extent);
-	/* Asked at each peak of live bytes, so it should be quick. If NULL, the inner heap's. */
 	void (*gaps)(struct heap *heap, struct gaps *gaps);
-	/* Optional. The bytes of the arena ever needed, if it does not fill from offset 0 up. */
 	u64 (*reach)(struct heap *heap);
-	/* Optional. The free bytes that a request of `size` takes, with rounding and headers. */
 	u64 (*needs)(struct heap *heap, u64 size);
-	/* From FREELIST to FAULTS. If NULL, the inner heap's, or else empty. */
 	walk_step *walk[ALLOCLAB_WALK_END];
-	/* Optional. Amends a copy of the statistics. The lock is held at length. */
 	void (*stats)(struct heap *heap, struct alloclab_stats *stats);
-	/* The broken invariant, or NULL. The lock is held at length: env_yield() in long loops. */
 	const char *(*check)(struct heap *heap);
 };
+
+/* A heap, and then each one beneath it. */
+#define for_each_heap(each, top) for (struct heap *each = (top); each; each = each->inner)
 
 /* The layers that a spec's guard=on and percpu=on put on top of its allocator. */
 extern const struct allocator guard_layer;
 extern const struct allocator percpu_layer;
+/* A per-CPU layer in which every request misses, for the arenas that have no real one. */
+extern struct percpu percpu_off;
 
-int heap_create(const struct spec *spec, u8 *memory, u64 size, struct books *books,
-		struct heap **made);
+int heap_create(struct arena *arena, const struct spec *spec, struct heap **made);
 void heap_destroy(struct heap *heap);
 
 /* These cover a heap and all beneath it. */
@@ -159,6 +177,22 @@ bool heap_walk(struct heap *heap, u32 kind, u64 *cursor, union alloclab_record *
 bool heap_walk_then_inner(struct heap *heap, walk_step *own, u32 kind, u32 flag, u64 *cursor,
 			  union alloclab_record *record);
 
+static inline enum alloclab_status
+heap_alloc(struct heap *heap, const struct alloc_request *request, struct block *block)
+{
+	return heap->ops->alloc(heap, request, block);
+}
+
+static inline enum alloclab_status heap_free(struct heap *heap, u64 offset, u64 *size)
+{
+	return heap->ops->free(heap, offset, size);
+}
+
+static inline bool heap_resize(struct heap *heap, struct block *block, u64 size)
+{
+	return heap->ops->resize && heap->ops->resize(heap, block, size);
+}
+
 static inline struct alloclab_extent heap_extent(struct heap *heap, u64 offset)
 {
 	struct alloclab_extent extent = { 0 };
@@ -171,7 +205,7 @@ static inline struct alloclab_extent heap_extent(struct heap *heap, u64 offset)
 
 static inline void heap_work(struct heap *heap, u64 steps)
 {
-	lock_work(&heap->books->lock, steps);
+	lock_work(&heap->arena->lock, steps);
 }
 
 /*
@@ -213,26 +247,26 @@ static inline void heap_copy(struct heap *heap, u64 to, u64 from, u64 size)
 
 static inline void count_searched(struct heap *heap, u64 blocks)
 {
-	heap->books->stats.searched += blocks;
+	heap->arena->stats.searched += blocks;
 }
 
 /* `whole` bytes at `at` became, or were made from, a part of `low` bytes and the rest. */
-static __always_inline void count_split(struct heap *heap, u64 at, u64 whole, u64 low)
+static inline void count_split(struct heap *heap, u64 at, u64 whole, u64 low)
 {
-	heap->books->stats.splits++;
-	books_event(heap->books, SPLIT, .offset = at, .size = whole, .other = low);
+	heap->arena->stats.splits++;
+	arena_event(heap->arena, SPLIT, .offset = at, .size = whole, .other = low);
 }
 
-static __always_inline void count_merge(struct heap *heap, u64 at, u64 whole, u64 low)
+static inline void count_merge(struct heap *heap, u64 at, u64 whole, u64 low)
 {
-	heap->books->stats.merges++;
-	books_event(heap->books, MERGE, .offset = at, .size = whole, .other = low);
+	heap->arena->stats.merges++;
+	arena_event(heap->arena, MERGE, .offset = at, .size = whole, .other = low);
 }
 
 /* One past the highest byte ever in use in the part of the arena that holds `offset`, or 0. */
 static inline u64 reach_at(const struct heap *heap, u64 offset)
 {
-	return heap->books->top_in_part[ilog2(offset ^ heap->size)];
+	return heap->arena->top_in_part[ilog2(offset ^ heap->size)];
 }
 
 /*
@@ -249,12 +283,12 @@ static inline u64 next_reached(const struct heap *heap, u64 offset)
 /* The arena notes each payload's end. An allocator that uses bytes above that says so. */
 static inline void count_reach(struct heap *heap, u64 end)
 {
-	struct books *books = heap->books;
-	u64 *top = &books->top_in_part[ilog2((end - 1) ^ heap->size)];
+	struct arena *arena = heap->arena;
+	u64 *top = &arena->top_in_part[ilog2((end - 1) ^ heap->size)];
 
 	if (unlikely(end > *top)) {
 		*top = end;
-		books->stats.highest_byte = max(books->stats.highest_byte, end);
+		arena->stats.highest_byte = max(arena->stats.highest_byte, end);
 	}
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keeping the ledger. */
+/* Keeping the ledger, which ledger.h explains. */
 #include "core/ledger.h"
 
 /* Growing leaves a quarter of the cells in use. So far below that, no rise and fall can thrash. */
@@ -8,65 +8,85 @@
 #define SMALL 32768
 
 /* An arena that is not shared ends with its one client, and is quicker if it keeps its ledger. */
-static void set_low(struct books *books, u64 entries)
+static void set_shrink_point(struct arena *arena, u64 entries)
 {
-	bool may_shrink = env_shared(books->lock.shared) && books->ledger.capacity > SMALL;
+	bool may_shrink = env_shared(arena->lock.shared) && arena->ledger.capacity > SMALL;
 
-	books->ledger_low = may_shrink ? entries : 0;
+	arena->ledger_shrinks_at = may_shrink ? entries : 0;
 }
 
 /* The smaller table needs memory too. If there is none, it is tried again at half the entries. */
-static void shrink(struct books *books)
+static void shrink(struct arena *arena)
 {
-	struct map *ledger = &books->ledger;
+	struct map *ledger = &arena->ledger;
 	int error = map_shrink(ledger);
 
-	set_low(books, error ? ledger->count / 2 : ledger->capacity / SPARSE);
+	set_shrink_point(arena, error ? ledger->count / 2 : ledger->capacity / SPARSE);
 }
 
-int ledger_resize(struct books *books)
+static int resize(struct arena *arena)
 {
-	struct map *ledger = &books->ledger;
+	struct map *ledger = &arena->ledger;
 	int error = 0;
 
-	lock_at_length(&books->lock);
-	if (ledger->count < books->ledger_low)
-		shrink(books);
+	lock_at_length(&arena->lock);
+	if (ledger->count < arena->ledger_shrinks_at)
+		shrink(arena);
 	if (map_is_full(ledger)) {
 		error = map_grow(ledger);
-		set_low(books, ledger->capacity / SPARSE);
+		set_shrink_point(arena, ledger->capacity / SPARSE);
 	}
-	unlock_at_length(&books->lock);
+	unlock_at_length(&arena->lock);
 	return error;
 }
 
-void ledger_trim(struct books *books)
+void ledger_lock(struct arena *arena, const struct client *client,
+		 const struct alloclab_request *request)
 {
-	if (books->ledger.count < books->ledger.capacity / SPARSE)
-		shrink(books);
+	const struct map *ledger = &arena->ledger;
+	int error = 0;
+
+	lock_briefly(&arena->lock);
+	while (!error && (map_is_full(ledger) || ledger->count < arena->ledger_shrinks_at)) {
+		unlock_briefly(&arena->lock);
+		error = resize(arena);
+		lock_briefly(&arena->lock);
+	}
+	arena->origin = origin_of(client, request);
+	arena->owner = client ? client->owner : NULL;
 }
 
-void ledger_add(struct arena *arena, const struct client *client, u64 offset, u64 requested)
+void ledger_trim(struct arena *arena)
 {
-	struct books *books = &arena->books;
-	struct ledger_entry *entry = map_insert(&books->ledger, offset);
+	if (arena->ledger.count < arena->ledger.capacity / SPARSE)
+		shrink(arena);
+}
 
-	*entry = (struct ledger_entry){ requested, books->origin, client->owner };
-	if (client->owner)
-		bitset_add(&client->owner->regions, offset >> client->owner->shift);
-	books->stats.now.requested_bytes += requested;
-	if (books->stats.now.requested_bytes > books->stats.peak_live_bytes) {
-		books->stats.peak_live_bytes = books->stats.now.requested_bytes;
+void ledger_add(struct arena *arena, struct block block, u64 requested)
+{
+	struct ledger_entry *entry = map_insert(&arena->ledger, block.offset);
+
+	lock_assert_held(&arena->lock);
+	*entry = (struct ledger_entry){ requested, arena->origin, arena->owner };
+	if (arena->owner)
+		bitset_add(&arena->owner->regions, block.offset >> arena->owner->shift);
+	/* The next block of this size is likely to be its neighbour. */
+	map_prefetch(&arena->ledger, block.offset + block.size);
+
+	arena->stats.now.requested_bytes += requested;
+	if (arena->stats.now.requested_bytes > arena->stats.peak_live_bytes) {
+		arena->stats.peak_live_bytes = arena->stats.now.requested_bytes;
 		arena->at_new_peak = true;
 	}
 }
 
-void ledger_remove(struct books *books, u64 offset)
+void ledger_remove(struct arena *arena, u64 offset)
 {
-	struct ledger_entry *entry = map_find(&books->ledger, offset);
+	struct ledger_entry *entry = map_find(&arena->ledger, offset);
 
+	lock_assert_held(&arena->lock);
 	if (!entry)
 		return;
-	books->stats.now.requested_bytes -= entry->requested;
-	map_remove(&books->ledger, entry);
+	arena->stats.now.requested_bytes -= entry->requested;
+	map_remove(&arena->ledger, entry);
 }

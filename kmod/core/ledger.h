@@ -1,35 +1,44 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Keeping the ledger: what each live block was asked for, by whom, and the peak of it all. */
+/*
+ * The ledger: for each live block, how many bytes were asked for, and by whom. An allocator never
+ * reads it. It gives the peak of live bytes and the reports of leaks, bounds each read and write,
+ * tells the guard where payloads are, and says which blocks to free when a client leaves.
+ */
 #ifndef ALLOCLAB_LEDGER_H
 #define ALLOCLAB_LEDGER_H
 
-#include "core/stats.h"
+#include "base/bitset.h"
+#include "core/heap.h"
 
-/* Grows or shrinks the ledger if that is due, taking the lock at length. Returns 0 or -ENOMEM. */
-int ledger_resize(struct books *books);
-/* Shrinks even a small ledger, if it is mostly vacant. The caller holds the lock at length. */
-void ledger_trim(struct books *books);
+struct ledger_entry {
+	u64 requested;
+	struct alloclab_origin origin;
+	const struct owner *owner; /* or NULL; only ever compared, since it may be gone */
+};
 
-static __always_inline bool ledger_needs_resize(const struct books *books)
+/* A client whose blocks are freed when it leaves. The arena's lock guards `regions`. */
+struct owner {
+	struct bitset regions; /* of 2^shift bytes each: those in which it has taken a block */
+	u32 shift;
+};
+
+static inline struct alloclab_origin origin_of(const struct client *client,
+					       const struct alloclab_request *request)
 {
-	return map_is_full(&books->ledger) || books->ledger.count < books->ledger_low;
+	return (struct alloclab_origin){ client ? client->pid : env_pid(), request->site };
 }
 
-/* Takes the lock briefly, having resized the ledger if that was due. It may still be full. */
-static __always_inline void ledger_lock_with_room(struct books *books)
-{
-	int error = 0;
-
-	lock_briefly(&books->lock);
-	while (unlikely(ledger_needs_resize(books)) && !error) {
-		unlock_briefly(&books->lock);
-		error = ledger_resize(books);
-		lock_briefly(&books->lock);
-	}
-}
+/*
+ * Takes the lock briefly for a request, and notes who made it. The ledger cannot allocate under a
+ * spinlock, so it grows first, if need be. Without memory for that, it is left full.
+ */
+void ledger_lock(struct arena *arena, const struct client *client,
+		 const struct alloclab_request *request);
 
 /* The rest need the lock. */
-void ledger_add(struct arena *arena, const struct client *client, u64 offset, u64 requested);
-void ledger_remove(struct books *books, u64 offset);
+void ledger_add(struct arena *arena, struct block block, u64 requested);
+void ledger_remove(struct arena *arena, u64 offset);
+/* Shrinks even a small ledger, if it is mostly vacant. The lock is held at length. */
+void ledger_trim(struct arena *arena);
 
 #endif

@@ -5,14 +5,15 @@
 void lock_init(struct arena_lock *lock, bool shared)
 {
 	*lock = (struct arena_lock){ .shared = shared };
-	env_spin_init(&lock->spin);
+	spin_lock_init(&lock->spin);
 	env_wait_init(&lock->waiters);
-	env_mutex_init(&lock->mutex);
+	mutex_init(&lock->mutex);
 }
 
-/* Called with the spinlock, and returns with it. */
+/* Lets the spinlock go while it sleeps. */
 void lock_wait(struct arena_lock *lock)
 {
+	lockdep_assert_held(&lock->spin);
 	while (lock->held_at_length)
 		env_wait(&lock->waiters, &lock->spin);
 }
@@ -20,8 +21,9 @@ void lock_wait(struct arena_lock *lock)
 /* Turns a brief hold into one at length. */
 void lock_lengthen(struct arena_lock *lock)
 {
+	lockdep_assert_held(&lock->spin);
 	lock->held_at_length = true;
-	env_spin_unlock(&lock->spin);
+	spin_unlock(&lock->spin);
 	env_wait_acquire(&lock->waiters);
 }
 
@@ -31,7 +33,7 @@ void lock_shorten(struct arena_lock *lock)
 	lock->steps = 0;
 	if (!lock->held_at_length)
 		return;
-	env_spin_lock(&lock->spin);
+	spin_lock(&lock->spin);
 	lock->held_at_length = false;
 	env_wait_release(&lock->waiters);
 }
@@ -41,5 +43,5 @@ void lock_yield(struct arena_lock *lock)
 	if (env_shared(lock->shared) && !lock->held_at_length)
 		lock_lengthen(lock);
 	lock->yields++;
-	env_yield();
+	cond_resched();
 }

@@ -23,13 +23,13 @@
 #define LOCK_STEPS 1024
 
 struct arena_lock {
-	env_spin_t spin;
+	spinlock_t spin;
 	bool held_at_length; /* changed under spin */
 	bool shared;
 	u64 steps;  /* in this hold */
 	u64 yields; /* ever, by lock_work() */
 	env_wait_t waiters;
-	env_mutex_t mutex; /* gives turns to those who ask for a hold at length, so none starves */
+	struct mutex mutex; /* gives turns to those who ask for a hold at length, so none starves */
 };
 
 void lock_init(struct arena_lock *lock, bool shared);
@@ -39,29 +39,30 @@ void lock_lengthen(struct arena_lock *lock);
 void lock_shorten(struct arena_lock *lock);
 void lock_yield(struct arena_lock *lock);
 
-static __always_inline void lock_briefly(struct arena_lock *lock)
+static inline void lock_briefly(struct arena_lock *lock)
 {
 	if (!env_shared(lock->shared))
 		return;
-	env_spin_lock(&lock->spin);
+	spin_lock(&lock->spin);
 	if (unlikely(lock->held_at_length))
 		lock_wait(lock);
 }
 
-static __always_inline void unlock_briefly(struct arena_lock *lock)
+static inline void unlock_briefly(struct arena_lock *lock)
 {
 	if (!env_shared(lock->shared))
 		return;
 	if (unlikely(lock->steps))
 		lock_shorten(lock);
-	env_spin_unlock(&lock->spin);
+	spin_unlock(&lock->spin);
 }
 
 static inline void lock_at_length(struct arena_lock *lock)
 {
+	might_sleep();
 	if (!env_shared(lock->shared))
 		return;
-	env_mutex_lock(&lock->mutex);
+	mutex_lock(&lock->mutex);
 	lock_briefly(lock);
 	lock_lengthen(lock);
 }
@@ -71,8 +72,17 @@ static inline void unlock_at_length(struct arena_lock *lock)
 	if (!env_shared(lock->shared))
 		return;
 	lock_shorten(lock);
-	env_spin_unlock(&lock->spin);
-	env_mutex_unlock(&lock->mutex);
+	spin_unlock(&lock->spin);
+	mutex_unlock(&lock->mutex);
+}
+
+/* States that the caller holds the lock in either way. A debug kernel checks it. */
+static inline void lock_assert_held(struct arena_lock *lock)
+{
+	if (lock->held_at_length)
+		lockdep_assert_held(&lock->waiters);
+	else
+		lockdep_assert_held(&lock->spin);
 }
 
 /* The holder, of either kind, is about to take so many steps. It may sleep, and change CPU. */

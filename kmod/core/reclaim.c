@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Taking back what a client leaves behind: its blocks, and the room that it took in the tables.
+ * Taking back what a client leaves behind: its blocks, and the space that it took in the tables.
  *
  * The ledger says whose a block is, but cannot list one owner's. So each owner marks the small
  * regions in which it takes blocks, and only those are searched. That costs a free nothing, leaves
  * the ledger's entries small, and frees the blocks in order of address.
  */
-#include "core/gc/gc.h"
-#include "core/serve.h"
+#include "core/stats.h"
 
 #define REGION_ORDER 6 /* a block can start at 64 places in a region */
 
@@ -16,6 +15,7 @@ static u64 owner_bytes(u64 regions)
 	return sizeof(struct owner) + bitset_bytes(regions);
 }
 
+/* For a manual arena with a ledger. Returns NULL if there is no memory. */
 struct owner *owner_create(const struct arena *arena)
 {
 	u32 shift = __ffs64(arena->spec.value[SPEC_ALIGN]) + REGION_ORDER;
@@ -26,7 +26,7 @@ struct owner *owner_create(const struct arena *arena)
 	if (!owner)
 		return NULL;
 	owner->shift = shift;
-	bitset_init(&owner->regions, (u64 *)(owner + 1), regions);
+	bitset_init(&owner->regions, owner + 1, regions);
 	return owner;
 }
 
@@ -34,13 +34,13 @@ static void reclaim_block(struct arena *arena, u64 offset, u32 pid)
 {
 	struct block block = { offset, 0 };
 
-	ledger_leave_peak(arena);
-	arena->books.origin = (struct alloclab_origin){ .pid = pid };
-	arena->heap->ops->free(arena->heap, offset, &block.size);
+	stats_leave_peak(arena);
+	arena->origin = (struct alloclab_origin){ .pid = pid };
+	heap_free(arena->heap, offset, &block.size);
 	if (!block.size)
 		return;
-	note_returned(&arena->books, block, true);
-	books_event(&arena->books, RECLAIM, .offset = offset, .size = block.size);
+	stats_remove_block(arena, block);
+	arena_event(arena, RECLAIM, .offset = offset, .size = block.size);
 }
 
 /* Frees the owner's first block in [offset, end), and returns where to look for the next. */
@@ -49,7 +49,7 @@ static u64 reclaim_first(struct arena *arena, const struct owner *owner, u64 off
 	u64 align = arena->spec.value[SPEC_ALIGN];
 
 	for (; offset < end; offset += align) {
-		const struct ledger_entry *entry = map_find(&arena->books.ledger, offset);
+		const struct ledger_entry *entry = map_find(&arena->ledger, offset);
 
 		if (entry && entry->owner == owner) {
 			u64 next = offset + max(ALIGN_DOWN(entry->requested, align), align);
@@ -61,27 +61,37 @@ static u64 reclaim_first(struct arena *arena, const struct owner *owner, u64 off
 	return end;
 }
 
+/* Frees each block that the ledger gives to `owner`, and then the owner itself. */
 void arena_reclaim(struct arena *arena, struct owner *owner)
 {
 	for (u64 region = 0; (region = bitset_next(&owner->regions, region)) != BITSET_NONE;) {
 		u64 offset = region++ << owner->shift, end = region << owner->shift;
 
 		while (offset < end) {
-			lock_briefly(&arena->books.lock);
+			lock_briefly(&arena->lock);
 			offset = reclaim_first(arena, owner, offset, end);
-			unlock_briefly(&arena->books.lock);
-			env_yield();
+			unlock_briefly(&arena->lock);
+			cond_resched();
 		}
 	}
 	env_free(owner, owner_bytes(owner->regions.bits));
 }
 
+/* Gives back the unused space in the ledger, or among a collector's roots. */
 void arena_trim(struct arena *arena)
 {
-	lock_at_length(&arena->books.lock);
-	if (arena_is_collected(arena))
-		gc_trim_roots(gc_of(arena->heap));
-	else
-		ledger_trim(&arena->books);
-	unlock_at_length(&arena->books.lock);
+	lock_at_length(&arena->lock);
+	ledger_trim(arena);
+	if (arena->heap->ops->trim)
+		arena->heap->ops->trim(arena->heap);
+	unlock_at_length(&arena->lock);
+}
+
+/* Empties the cache of a CPU that has gone offline, or of ALL_CPUS. */
+void arena_drain(struct arena *arena, int cpu)
+{
+	might_sleep();
+	for_each_heap(heap, arena->heap)
+		if (heap->ops->drain)
+			heap->ops->drain(heap, cpu);
 }

@@ -4,7 +4,7 @@
 
 #define MAX_PLUGINS 64
 
-static ENV_DEFINE_MUTEX(plugins_lock);
+static DEFINE_MUTEX(plugins_lock);
 static const struct allocator *plugins[MAX_PLUGINS + 1]; /* ends with NULL */
 
 static const struct allocator *const *const tables[] = { manual_allocators, collectors, plugins };
@@ -48,19 +48,19 @@ const struct allocator *allocator_get(const char *name, size_t length, char *why
 {
 	const struct allocator *allocator;
 
-	env_mutex_lock(&plugins_lock);
+	mutex_lock(&plugins_lock);
 	allocator = find(name, length);
-	if (!allocator || !env_pin(allocator->owner)) {
+	if (!allocator || !try_module_get(allocator->owner)) {
 		list_names(name, length, why);
 		allocator = NULL;
 	}
-	env_mutex_unlock(&plugins_lock);
+	mutex_unlock(&plugins_lock);
 	return allocator;
 }
 
 void allocator_put(const struct allocator *allocator)
 {
-	env_unpin(allocator->owner);
+	module_put(allocator->owner);
 }
 
 /* The row that holds `allocator`, or else the NULL at the end. */
@@ -77,21 +77,21 @@ int allocator_register(const struct allocator *allocator)
 {
 	int error = 0;
 
-	env_mutex_lock(&plugins_lock);
+	mutex_lock(&plugins_lock);
 	if (find(allocator->name, strlen(allocator->name)))
 		error = -EEXIST;
 	else if (plugin_row(NULL) == MAX_PLUGINS)
 		error = -ENOSPC;
 	else
 		plugins[plugin_row(NULL)] = allocator;
-	env_mutex_unlock(&plugins_lock);
+	mutex_unlock(&plugins_lock);
 	return error;
 }
 
 void allocator_unregister(const struct allocator *allocator)
 {
-	env_mutex_lock(&plugins_lock);
+	mutex_lock(&plugins_lock);
 	for (u32 row = plugin_row(allocator); plugins[row]; row++)
 		plugins[row] = plugins[row + 1];
-	env_mutex_unlock(&plugins_lock);
+	mutex_unlock(&plugins_lock);
 }

@@ -2,15 +2,17 @@
 /* An arena's statistics, and what each byte of its footprint is. */
 #include "core/stats.h"
 
+#include "format/ratios.h"
+
 static void add_gaps(struct alloclab_usage *usage, const struct gaps *gaps)
 {
 	usage->free_bytes = gaps->free_bytes + gaps->cached_or_dead;
 	usage->largest_free = gaps->largest;
 }
 
-void measure_peak(struct arena *arena)
+void stats_measure_peak(struct arena *arena)
 {
-	struct alloclab_stats *stats = &arena->books.stats;
+	struct alloclab_stats *stats = &arena->stats;
 
 	heap_gaps(arena->heap, &arena->gaps_at_peak);
 	stats->at_peak = stats->now;
@@ -22,16 +24,17 @@ static void gather(struct arena *arena, struct alloclab_stats *stats, struct gap
 {
 	u64 reach = heap_reach(arena->heap);
 
+	lock_assert_held(&arena->lock);
 	if (arena->at_new_peak)
-		measure_peak(arena);
-	*stats = arena->books.stats;
+		stats_measure_peak(arena);
+	*stats = arena->stats;
 	stats->size = arena->size;
 	stats->metadata_bytes = heap_metadata_bytes(&arena->spec, reach);
-	for (struct heap *heap = arena->heap; heap; heap = heap->inner)
+	for_each_heap(heap, arena->heap)
 		if (heap->ops->stats)
 			heap->ops->stats(heap, stats);
 	stats->footprint_bytes = reach + stats->metadata_bytes;
-	if (arena->plain)
+	if (!knows_live_bytes(arena->flags))
 		stats->now.requested_bytes = stats->now.granted_bytes;
 	if (!arena_is_collected(arena)) {
 		heap_gaps(arena->heap, gaps);
@@ -39,7 +42,7 @@ static void gather(struct arena *arena, struct alloclab_stats *stats, struct gap
 	}
 }
 
-void gather_stats(struct arena *arena, struct alloclab_stats *stats)
+void stats_gather(struct arena *arena, struct alloclab_stats *stats)
 {
 	struct gaps unwanted;
 
@@ -48,9 +51,9 @@ void gather_stats(struct arena *arena, struct alloclab_stats *stats)
 
 void arena_stats(struct arena *arena, struct alloclab_stats *stats)
 {
-	lock_at_length(&arena->books.lock);
-	gather_stats(arena, stats);
-	unlock_at_length(&arena->books.lock);
+	lock_at_length(&arena->lock);
+	stats_gather(arena, stats);
+	unlock_at_length(&arena->lock);
 }
 
 /* The footprint is all that was ever needed, so what is not in use at this moment is a hole. */
@@ -69,9 +72,9 @@ static struct alloclab_footprint divide(const struct alloclab_stats *stats,
 	};
 }
 
-bool next_footprint(struct arena *arena, u64 *cursor, struct alloclab_footprint *footprint)
+bool stats_next_footprint(struct arena *arena, u64 *cursor, struct alloclab_footprint *footprint)
 {
-	bool has_ledger = arena->books.has_ledger;
+	bool has_ledger = arena_has_ledger(arena);
 	struct alloclab_stats stats;
 	struct gaps gaps;
 
@@ -82,7 +85,7 @@ bool next_footprint(struct arena *arena, u64 *cursor, struct alloclab_footprint 
 				   divide(&stats, &stats.at_peak, &arena->gaps_at_peak);
 	if (!has_ledger)
 		footprint->live = ALLOCLAB_NONE;
-	if (!has_ledger || arena->spec.allocator->is_plugin) {
+	if (!has_ledger || arena->flags & ALLOCLAB_PLUGIN) {
 		footprint->rounding = ALLOCLAB_NONE;
 		footprint->headers = ALLOCLAB_NONE;
 		footprint->holes = ALLOCLAB_NONE;

@@ -13,7 +13,7 @@ static bool next_extent(struct arena *arena, u64 *cursor, struct alloclab_extent
 		return false;
 	arena->heap->ops->extent(arena->heap, *cursor, extent);
 	*cursor = extent->offset + extent->size;
-	entry = map_find(&arena->books.ledger, extent->offset);
+	entry = map_find(&arena->ledger, extent->offset);
 	if (entry && extent->kind == ALLOCLAB_EXTENT_LIVE) {
 		extent->requested = entry->requested;
 		extent->origin = entry->origin;
@@ -27,9 +27,9 @@ static bool next_record(struct arena *arena, u32 kind, u64 *cursor, union allocl
 	if (kind == ALLOCLAB_WALK_EXTENTS || kind == ALLOCLAB_WALK_BLOCKS)
 		return next_extent(arena, cursor, &record->extent);
 	if (kind == ALLOCLAB_WALK_EVENTS)
-		return books_next_event(&arena->books, cursor, &record->event);
+		return arena_next_event(arena, cursor, &record->event);
 	if (kind == ALLOCLAB_WALK_FOOTPRINT)
-		return next_footprint(arena, cursor, &record->footprint);
+		return stats_next_footprint(arena, cursor, &record->footprint);
 	return kind < ALLOCLAB_WALK_END && heap_walk(arena->heap, kind, cursor, record);
 }
 
@@ -59,10 +59,20 @@ static bool take_steps(struct arena *arena, u32 kind, u64 *cursor, union allocla
 	return true;
 }
 
+/**
+ * arena_walk() - give the next records of a walk
+ * @arena: the arena, whose lock is held for only a few records at a time
+ * @kind: an enum alloclab_walk_kind
+ * @cursor: 0 to start; it is moved on
+ * @records: receives them
+ * @capacity: the most to give
+ *
+ * Return: how many it gave, which is 0 at the end.
+ */
 u32 arena_walk(struct arena *arena, u32 kind, u64 *cursor, union alloclab_record *records,
 	       u32 capacity)
 {
-	struct arena_lock *lock = &arena->books.lock;
+	struct arena_lock *lock = &arena->lock;
 	bool more = true;
 	u32 count = 0;
 
@@ -77,7 +87,7 @@ u32 arena_walk(struct arena *arena, u32 kind, u64 *cursor, union alloclab_record
 			more = take_steps(arena, kind, cursor, records, capacity, &count);
 			unlock_briefly(lock);
 		}
-		env_yield();
+		cond_resched();
 	}
 	return count;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The exported API. */
 #include "api.h"
+#include "core/batch.h"
 #include "debugfs.h"
 
 struct arena *alloclab_create(const char *spec, u64 size, u32 flags, char *why)

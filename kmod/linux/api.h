@@ -8,7 +8,7 @@
 #ifndef ALLOCLAB_API_H
 #define ALLOCLAB_API_H
 
-#include "core/fast.h"
+#include "core/layer/fast.h"
 
 /* A new arena for the caller alone. `flags` is 0 or ALLOCLAB_LEDGER. An ERR_PTR on failure. */
 struct arena *alloclab_create(const char *spec, u64 size, u32 flags, char *why);

@@ -180,7 +180,7 @@ struct kernel_arena *kernel_arena_open(const char *name, char *why)
 /* Runs on another CPU once `cpu` is dead, so nothing can be using its cache. */
 static int cpu_is_dead(unsigned int cpu, struct hlist_node *node)
 {
-	arena_drain_cpu(&container_of(node, struct kernel_arena, hotplug)->core, cpu);
+	arena_drain(&container_of(node, struct kernel_arena, hotplug)->core, cpu);
 	return 0;
 }
 

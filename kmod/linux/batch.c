@@ -9,6 +9,7 @@
 #include <linux/pagemap.h>
 #include <linux/uaccess.h>
 
+#include "core/batch.h"
 #include "session.h"
 
 /* So few need no buffer, and a client can still free its blocks when memory is at the cap. */

@@ -51,7 +51,7 @@ static long claim_locked(struct session *session, struct alloclab_ioc_claim *cla
 
 long session_claim_roots(struct session *session, struct alloclab_ioc_claim *claim)
 {
-	struct arena_lock *lock = &session->arena->core.books.lock;
+	struct arena_lock *lock = &session->arena->core.lock;
 	long count;
 
 	lock_at_length(lock);
@@ -62,7 +62,7 @@ long session_claim_roots(struct session *session, struct alloclab_ioc_claim *cla
 
 void session_release_roots(struct session *session)
 {
-	struct arena_lock *lock = &session->arena->core.books.lock;
+	struct arena_lock *lock = &session->arena->core.lock;
 
 	lock_at_length(lock);
 	list_del(&session->claims->link);

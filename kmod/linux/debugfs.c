@@ -19,7 +19,7 @@ static int stats_show(struct seq_file *file, void *unused)
 		return -ENOMEM;
 	text = text_in(buffer, DUMP_STATS_MAX);
 	arena_stats(&arena->core, &stats);
-	dump_stats(&stats, arena_flags(&arena->core), &text);
+	dump_stats(&stats, arena->core.flags, &text);
 	seq_printf(file, "allocator %s\n%s", arena->spec, buffer);
 	kfree(buffer);
 	return 0;

@@ -4,18 +4,19 @@
  * there would keep the event hook on for every arena, and the per-CPU fast path off.
  */
 #include "arenas.h"
+#include "core/events.h"
 
 static DEFINE_MUTEX(readers_lock); /* guards each arena's log_readers */
 
 int event_log_join(struct kernel_arena *arena, u32 events, char *why)
 {
-	int error = books_check_log(events, why);
+	int error = arena_check_log(events, why);
 
 	if (error)
 		return error;
 	mutex_lock(&readers_lock);
 	if (!arena->log_readers)
-		error = books_set_log(&arena->core.books, events);
+		error = arena_set_log(&arena->core, events);
 	arena->log_readers += !error;
 	mutex_unlock(&readers_lock);
 	return error ? explain(why, error, "there is no memory for %u events", events) : 0;
@@ -25,6 +26,6 @@ void event_log_leave(struct kernel_arena *arena)
 {
 	mutex_lock(&readers_lock);
 	if (!--arena->log_readers)
-		books_set_log(&arena->core.books, 0);
+		arena_set_log(&arena->core, 0);
 	mutex_unlock(&readers_lock);
 }

@@ -68,10 +68,10 @@ static struct kernel_arena *find_named(struct alloclab_ioc_arena *arg)
 
 static void describe(const struct kernel_arena *arena, struct alloclab_ioc_arena *arg)
 {
-	arg->flags = (arg->flags & ALLOCLAB_LEAVE) | arena_flags(&arena->core);
+	arg->flags = (arg->flags & ALLOCLAB_LEAVE) | arena->core.flags;
 	arg->size = arena->core.size;
 	if (arg->events)
-		arg->events = arena->core.books.log_capacity;
+		arg->events = arena->core.log_capacity;
 	arg->id = arena->id;
 	memcpy(arg->name, arena->name, sizeof(arg->name));
 	memcpy(arg->spec, arena->spec, sizeof(arg->spec));

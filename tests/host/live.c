@@ -31,8 +31,8 @@ static struct gaps model_gaps(const bool *used)
 static void gaps_agree_with_a_scan(void **state)
 {
 	u64 *sets = xcalloc(live_bytes(WORDS * PLUGIN_WORD), 1), seed = 1;
-	struct books books = { 0 };
-	struct heap heap = { .books = &books };
+	struct arena arena = { 0 };
+	struct heap heap = { .arena = &arena };
 	struct live live = { 0 };
 	bool used[WORDS] = { 0 };
 

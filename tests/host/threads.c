@@ -83,7 +83,7 @@ static void free_every_block(struct team *team)
 
 		__atomic_add_fetch(&team->freed, freed, __ATOMIC_RELAXED);
 		__atomic_add_fetch(&team->tried, 1, __ATOMIC_RELAXED);
-		env_swap(&team->next, index, index + 1);
+		__sync_bool_compare_and_swap(&team->next, index, index + 1);
 	}
 }
 

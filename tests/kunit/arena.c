@@ -51,7 +51,7 @@ static void expect_stats_line(struct fixture *f, const char *line)
 	struct text text = text_in(fixture_memory(f->test, DUMP_STATS_MAX), DUMP_STATS_MAX);
 	struct alloclab_stats stats = fixture_stats(f);
 
-	dump_stats(&stats, arena_flags(&f->arena), &text);
+	dump_stats(&stats, f->arena.flags, &text);
 	KUNIT_EXPECT_TRUE_MSG(f->test, strstr(text.buffer, line), "no %s in %s", line, text.buffer);
 }
 
@@ -201,7 +201,7 @@ static void reclaiming_looks_only_near_the_owners_own_blocks(struct kunit *test)
 		f->client.owner = i == 1000 ? owner : NULL;
 		must_alloc(f, 16);
 	}
-	while ((entry = map_next(&f->arena.books.ledger, &cursor, &offset)))
+	while ((entry = map_next(&f->arena.ledger, &cursor, &offset)))
 		entry->owner = owner;
 	arena_reclaim(&f->arena, owner);
 	KUNIT_EXPECT_EQ(test, fixture_stats(f).live_blocks, 2000 - 64);
@@ -267,7 +267,7 @@ static void the_extents_dump_accounts_for_every_byte(struct kunit *test)
 			   "offset 48 size 48 free\noffset 96 size 4 unusable\n");
 }
 
-static void the_check_sees_damaged_books_and_metadata(struct kunit *test)
+static void the_check_sees_damaged_counts_and_metadata(struct kunit *test)
 {
 	for (u32 i = 0; i < 2; i++) {
 		struct fixture *f = fixture_open(test, "segfit", KIB);
@@ -275,7 +275,7 @@ static void the_check_sees_damaged_books_and_metadata(struct kunit *test)
 
 		must_alloc(f, 20);
 		if (i)
-			f->arena.books.stats.live_blocks++;
+			f->arena.stats.live_blocks++;
 		else
 			f->arena.heap->state[0]++;
 		KUNIT_EXPECT_FALSE(test, arena_check(&f->arena, why));
@@ -298,7 +298,7 @@ static struct kunit_case arena_cases[] = {
 	KUNIT_CASE(trimming_the_roots_does_not_upset_a_mark_under_way),
 	KUNIT_CASE(events_tell_each_step_and_the_log_keeps_the_latest),
 	KUNIT_CASE(the_extents_dump_accounts_for_every_byte),
-	KUNIT_CASE(the_check_sees_damaged_books_and_metadata),
+	KUNIT_CASE(the_check_sees_damaged_counts_and_metadata),
 	{ NULL },
 };
 

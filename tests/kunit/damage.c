@@ -4,7 +4,7 @@
 #include "core/alloc/freelist.h"
 #include "core/alloc/segfit.h"
 #include "core/alloc/slab.h"
-#include "core/fast.h"
+#include "core/layer/fast.h"
 #include "core/layer/guard.h"
 #include "core/plugin/adapter.h"
 #include "gc_fixture.h"
@@ -33,8 +33,8 @@ static void save_arena(struct fixture *f)
 {
 	f->test->priv = NULL;
 	save(f, f->arena.memory, f->arena.size);
-	save(f, &f->arena.books.stats, sizeof(f->arena.books.stats));
-	save(f, f->arena.books.top_in_part, sizeof(f->arena.books.top_in_part));
+	save(f, &f->arena.stats, sizeof(f->arena.stats));
+	save(f, f->arena.top_in_part, sizeof(f->arena.top_in_part));
 	for (struct heap *heap = f->arena.heap; heap; heap = heap->inner)
 		save(f, heap->state, heap->ops->state_bytes(&heap->spec, heap->size));
 }
@@ -58,15 +58,15 @@ static void add_to_summary(struct bitset *set, u64 word)
 
 /* ---- What all manual allocators share ---- */
 
-static void damage_to_the_books_is_found(struct kunit *test)
+static void damage_to_the_counts_is_found(struct kunit *test)
 {
 	struct fixture *f = fixture_open(test, "buddy", KIB);
-	struct books *books = &f->arena.books;
+	struct arena *arena = &f->arena;
 	struct ledger_entry *entry;
 	u64 size;
 
 	must_alloc(f, 10);
-	entry = map_find(&books->ledger, must_alloc(f, 10));
+	entry = map_find(&arena->ledger, must_alloc(f, 10));
 	save_arena(f);
 	save(f, entry, sizeof(*entry));
 	save(f, &f->arena.spec, sizeof(f->arena.spec));
@@ -76,13 +76,13 @@ static void damage_to_the_books_is_found(struct kunit *test)
 	expect_finding(f, "leave a gap or overlap");
 	f->arena.spec.value[SPEC_ALIGN] = 32;
 	expect_finding(f, "misaligned");
-	books->stats.highest_byte--;
+	arena->stats.highest_byte--;
 	expect_finding(f, "above the highest byte");
-	books->top_in_part[ilog2(KIB)]--;
+	arena->top_in_part[ilog2(KIB)]--;
 	expect_finding(f, "above the highest byte");
-	books->stats.live_blocks++;
+	arena->stats.live_blocks++;
 	expect_finding(f, "live blocks do not add up");
-	books->stats.now.granted_bytes++;
+	arena->stats.now.granted_bytes++;
 	expect_finding(f, "live blocks do not add up");
 
 	__set_bit(node_at(buddy_of(f->arena.heap)->order + 1, 32), buddy_of(f->arena.heap)->live);
@@ -90,14 +90,14 @@ static void damage_to_the_books_is_found(struct kunit *test)
 	count_reach(f->arena.heap, 64);
 	expect_finding(f, "missing from the ledger");
 	f->arena.heap->ops->free(f->arena.heap, 16, &size);
-	books->stats.live_blocks--;
-	books->stats.now.granted_bytes -= size;
+	arena->stats.live_blocks--;
+	arena->stats.now.granted_bytes -= size;
 	expect_finding(f, "ledger holds a block that is not live");
 	entry->requested = 17;
 	expect_finding(f, "smaller than what was asked for");
 	entry->requested--;
 	expect_finding(f, "ledger's sizes do not add up");
-	books->stats.peak_live_bytes--;
+	arena->stats.peak_live_bytes--;
 	expect_finding(f, "than at the peak");
 }
 
@@ -358,13 +358,13 @@ static void damage_to_percpu_is_found(struct kunit *test)
 	save_arena(f);
 	save(f, cache, sizeof(*cache));
 
-	cache->spare[tag] = cache->room[tag] + 1;
+	cache->vacant[tag] = cache->capacity[tag] + 1;
 	expect_finding(f, "more room to spare");
-	cache->spare[PERCPU_TAGS] = 1;
+	cache->vacant[PERCPU_TAGS] = 1;
 	expect_finding(f, "more room to spare");
-	cache->promised++;
+	cache->capacity_bytes++;
 	expect_finding(f, "were promised");
-	layer->limit = cache->promised - 1;
+	layer->limit = cache->capacity_bytes - 1;
 	expect_finding(f, "than its limit");
 
 	for (u32 wrong = tag + 1; wrong < PERCPU_LINK; wrong += PERCPU_TAGS) {
@@ -386,9 +386,9 @@ static void damage_to_percpu_is_found(struct kunit *test)
 	*percpu_word(layer, 0) = 0;
 	expect_finding(f, "a block is lost");
 	*percpu_word(layer, 8) = 0;
-	cache->spare[tag]++;
+	cache->vacant[tag]++;
 	expect_finding(f, "a block is lost");
-	cache->stocked[tag]++;
+	cache->refilled[tag]++;
 	expect_finding(f, "live blocks do not add up");
 }
 
@@ -404,13 +404,13 @@ static void damage_to_guard_is_found(struct kunit *test)
 
 	must_free(f, must_alloc(f, 32));
 	must_free(f, must_alloc(f, 32));
-	entry = map_find(&f->arena.books.ledger, live);
+	entry = map_find(&f->arena.ledger, live);
 	save_arena(f);
 	save(f, entry, sizeof(*entry));
 
 	entry->requested++;
 	expect_finding(f, "between red zones");
-	inner->ops->free(inner, guard->freed[0].outer.offset, &block.size);
+	heap_free(inner, guard->freed[0].outer.offset, &block.size);
 	expect_finding(f, "in other use");
 	guard->held_bytes++;
 	expect_finding(f, "count of bytes");
@@ -418,7 +418,7 @@ static void damage_to_guard_is_found(struct kunit *test)
 	expect_finding(f, "more than its limit");
 	guard->frees += guard->capacity;
 	expect_finding(f, "more than its limit");
-	inner->ops->alloc(inner, 64, 16, &block);
+	heap_alloc(inner, &(struct alloc_request){ 64, 16 }, &block);
 	expect_finding(f, "a block is lost");
 	guard->freed[1] = guard->freed[0];
 	expect_finding(f, "a block is lost");
@@ -664,7 +664,7 @@ static void damage_to_incremental_is_found(struct kunit *test)
 }
 
 static struct kunit_case damage_cases[] = {
-	KUNIT_CASE(damage_to_the_books_is_found),
+	KUNIT_CASE(damage_to_the_counts_is_found),
 	KUNIT_CASE(damage_to_bump_is_found),
 	KUNIT_CASE(damage_to_pool_is_found),
 	KUNIT_CASE(damage_to_freelist_is_found),

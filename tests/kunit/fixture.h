@@ -5,7 +5,9 @@
 
 #include <kunit/test.h>
 
-#include "core/arena.h"
+#include "core/batch.h"
+#include "core/ledger.h"
+#include "core/pointers.h"
 
 /* What random runs multiply their lengths by. */
 #ifndef EFFORT

@@ -292,13 +292,13 @@ static void incremental_splits_large_arrays_and_many_roots(struct kunit *test)
 static void the_background_thread_ends_a_cycle_unaided(struct kunit *test)
 {
 	struct fixture *f = fixture_open(test, "incremental:background=on,budget=4", 4 * KIB);
-	u64 deadline = env_now_ns() + 60000000000ULL;
+	u64 deadline = ktime_get_ns() + 60000000000ULL;
 
 	for (u32 i = 0; i < 40; i++)
 		must_new(f, P, 0, 0);
 	must(f, STEP, .size = 1);
-	while (!fixture_stats(f).collections && env_now_ns() < deadline)
-		env_yield();
+	while (!fixture_stats(f).collections && ktime_get_ns() < deadline)
+		cond_resched();
 	KUNIT_EXPECT_EQ(test, fixture_stats(f).live_objects, 1);
 	KUNIT_EXPECT_EQ(test, fixture_stats(f).total_pause_work, 1);
 	KUNIT_EXPECT_EQ(test, fixture_stats(f).total_work, 1 + 1 + 40);

@@ -21,7 +21,7 @@ static struct fixture *open_shared(struct kunit *test, const char *spec, u64 siz
 /* Since the last call. */
 static u64 yields(struct fixture *f)
 {
-	struct arena_lock *lock = &f->arena.books.lock;
+	struct arena_lock *lock = &f->arena.lock;
 	u64 count = lock->yields;
 
 	KUNIT_ASSERT_FALSE(f->test, lock->held_at_length);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The per-CPU caches, through the fast path: these arenas have no ledger. */
-#include "core/fast.h"
+#include "core/layer/fast.h"
 #include "base/random.h"
 #include "fixture.h"
 

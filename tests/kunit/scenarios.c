@@ -207,53 +207,6 @@ static void segfit_searches_little_among_many_holes(struct kunit *test)
 	fixture_check(f);
 }
 
-static void *call_directly(const struct pointer_calls *direct, struct arena *arena, void *block,
-			   u64 size)
-{
-	if (!block)
-		return direct->alloc(arena, size);
-	if (size % 2)
-		return direct->realloc(arena, block, size) ?: block;
-	direct->free(arena, block);
-	return NULL;
-}
-
-static void compare_direct_calls(struct kunit *test, const char *spec)
-{
-	/* An arena that keeps events takes the ordinary way. */
-	struct fixture *a = fixture_plan(test, &(struct arena_plan){ spec, 16 * KIB });
-	struct fixture *b = fixture_plan(test, &(struct arena_plan){ spec, 16 * KIB, .events = 1 });
-	const struct pointer_calls *direct = a->arena.spec.allocator->direct(&a->arena.spec);
-	struct alloclab_stats *stats = fixture_memory(test, 2 * sizeof(*stats));
-	void **blocks = fixture_memory(test, 64 * sizeof(*blocks));
-	u64 seed = 1;
-
-	KUNIT_ASSERT_NOT_NULL(test, direct);
-	for (u32 step = 0; step < 500 * EFFORT; step++) {
-		void **pair = blocks + 2 * random_below(&seed, 32);
-		u64 size = random_below(&seed, 8ULL << random_below(&seed, 11));
-
-		pair[0] = call_directly(direct, &a->arena, pair[0], size);
-		pair[1] = call_directly(&b->arena.calls, &b->arena, pair[1], size);
-		KUNIT_ASSERT_EQ(test, offset_in(a->arena.memory, pair[0]),
-				offset_in(b->arena.memory, pair[1]));
-	}
-	KUNIT_EXPECT_EQ(test, direct->free(&a->arena, NULL), ALLOCLAB_OK);
-	KUNIT_EXPECT_EQ(test, direct->free(&a->arena, a->arena.memory + 1), ALLOCLAB_INVALID_FREE);
-	arena_free(&b->arena, b->arena.memory + 1);
-	fixture_check(a);
-	arena_stats(&a->arena, &stats[0]);
-	arena_stats(&b->arena, &stats[1]);
-	KUNIT_EXPECT_GT(test, stats->failed, 0);
-	KUNIT_EXPECT_MEMEQ(test, &stats[0], &stats[1], sizeof(*stats));
-}
-
-static void segfit_direct_calls_do_and_count_as_the_ordinary_ones(struct kunit *test)
-{
-	compare_direct_calls(test, "segfit");
-	compare_direct_calls(test, "segfit:align=8");
-}
-
 static void describe_spec(const char *const *spec, char *description)
 {
 	snprintf(description, KUNIT_PARAM_DESC_SIZE, "%s", *spec);
@@ -307,7 +260,6 @@ static struct kunit_case scenario_cases[] = {
 	KUNIT_CASE(segfit_takes_the_best_hole_and_the_wilderness_last),
 	KUNIT_CASE(segfit_looks_past_a_bins_first_hole_before_it_fails),
 	KUNIT_CASE(segfit_searches_little_among_many_holes),
-	KUNIT_CASE(segfit_direct_calls_do_and_count_as_the_ordinary_ones),
 	KUNIT_CASE_PARAM(a_block_resizes_in_place_while_there_is_room, resizer_gen_params),
 	KUNIT_CASE_PARAM(an_overwritten_link_is_reported_as_corrupt, linked_gen_params),
 	{ NULL },

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli/target.h"
-#include "core/registry.h"
+#include "lib/catalog.h"
 #include "plugin/plugin.h"
 #include "util/outfile.h"
 #include "util/word_list.h"
@@ -46,15 +46,10 @@ static void check_arena(const struct target *target, bool has_device)
 static int check_spec(const char *string, enum alloclab_home home, char *why)
 {
 	char resolved[ALLOCLAB_SPEC_MAX];
-	struct spec spec;
-	int error;
 
 	if (plugin_is_named(string))
 		return plugin_resolve(string, home, resolved, why);
-	error = spec_parse(&spec, string, why);
-	if (!error)
-		allocator_put(spec.allocator);
-	return error;
+	return catalog_check_spec(string, 0, NULL, NULL, why);
 }
 
 /* Refuses a bad SPEC before a guest boots. A file may be given twice, but is loaded once. */

@@ -40,7 +40,7 @@ static int receive_bytes(struct session *session, void *data, size_t length)
 		int ready = poll(&watched, 1, 1000);
 		ssize_t done;
 
-		if (session->deadline_ns && env_now_ns() > session->deadline_ns)
+		if (session->deadline_ns && ktime_get_ns() > session->deadline_ns)
 			return -ETIME;
 		if (!ready && ++silence == session->patience)
 			return -ETIMEDOUT;
@@ -161,7 +161,7 @@ int run_session(struct guest *guest, struct vm_result *result)
 	if (error)
 		return error;
 	if (options->time_limit)
-		session.deadline_ns = env_now_ns() + options->time_limit * NS_PER_SECOND;
+		session.deadline_ns = ktime_get_ns() + options->time_limit * NS_PER_SECOND;
 	for_each_word(path, options->get)
 		session.files_wanted++;
 

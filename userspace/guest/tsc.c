@@ -25,7 +25,7 @@ static struct instant read_clocks(void)
 	u64 least = U64_MAX;
 
 	for (int i = 0; i < TRIES; i++) {
-		u64 cycles = __rdtsc(), ns = env_now_ns(), gap = __rdtsc() - cycles;
+		u64 cycles = __rdtsc(), ns = ktime_get_ns(), gap = __rdtsc() - cycles;
 
 		if (gap < least) {
 			least = gap;

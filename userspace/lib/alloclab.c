@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "format/dump.h"
-#include "core/layer/percpu.h"
 #include "format/status.h"
 #include "lib/home.h"
 
@@ -21,8 +20,6 @@ int alloclab_open(const struct alloclab_options *options, struct alloclab **open
 		return explain(why, -ENOMEM, "out of memory");
 	lab->home = options->home == ALLOCLAB_KERNEL ? &kernel_home : &host_home;
 	lab->info.home = options->home;
-	lab->solo = &percpu_off;
-	lab->calls = batch_calls;
 	error = lab->home->open(lab, options, why);
 	if (error) {
 		free(lab);
@@ -30,6 +27,7 @@ int alloclab_open(const struct alloclab_options *options, struct alloclab **open
 	}
 	lab->info.collected = lab->info.flags & ALLOCLAB_COLLECTED;
 	lab->info.guarded = lab->info.flags & ALLOCLAB_GUARDED;
+	choose_pointer_calls(lab);
 	*opened = lab;
 	return 0;
 }

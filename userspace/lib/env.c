@@ -30,7 +30,7 @@ void env_free(void *memory, u64 bytes)
 		munmap(memory, bytes);
 }
 
-u64 env_now_ns(void)
+u64 ktime_get_ns(void)
 {
 	struct timespec now;
 

@@ -3,21 +3,26 @@
 #ifndef ALLOCLAB_HOME_H
 #define ALLOCLAB_HOME_H
 
-#include "core/arena.h"
 #include "core/gc/object.h"
+#include "core/heap.h"
 #include "lib/alloclab.h"
 
+/* Like malloc(), realloc() and free(). */
+struct pointer_calls {
+	void *(*alloc)(struct arena *arena, u64 size);
+	void *(*realloc)(struct arena *arena, void *block, u64 size);
+	int (*free)(struct arena *arena, void *block);
+};
+
 struct alloclab {
-	/* The per-CPU layer of an unshared host arena, and its one cache; else &percpu_off. */
-	struct percpu *solo;
-	struct percpu_cache *solo_cache;
+	struct arena
+		arena; /* this and the client: on the host. In the kernel, only `fast` is set */
+	struct client client;
+	struct pointer_calls calls; /* each is given &arena */
 	u8 *memory;		    /* NULL until it is mapped */
-	struct pointer_calls calls; /* for what that cache misses; each is given &arena */
 
 	const struct home *home;
 	struct alloclab_info info;
-	struct arena arena; /* this and the client: on the host */
-	struct client client;
 	int fd;			    /* in the kernel */
 	struct gc_mutator rootless; /* for objects.c, where no call can run inline */
 };
@@ -39,8 +44,8 @@ struct home {
 /* Page-aligned zeroes that cost nothing until they are touched; NULL on failure. */
 void *map_zeroes(u64 bytes);
 
-/* Pointer calls that are batches of one, which any home can run. */
-extern const struct pointer_calls batch_calls;
+/* Chooses `calls`, once the arena is open. */
+void choose_pointer_calls(struct alloclab *lab);
 
 extern const struct home host_home;
 extern const struct home kernel_home;

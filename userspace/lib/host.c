@@ -2,26 +2,8 @@
 /* The host home: the core, run in this process over anonymous memory. */
 #include <sys/mman.h>
 
-#include "core/fast.h"
+#include "core/batch.h"
 #include "lib/home.h"
-
-/* Each thread of a shared arena has to look its cache up. */
-static void *shared_alloc(struct arena *arena, u64 size)
-{
-	return fast_alloc(arena, size);
-}
-
-static void *shared_realloc(struct arena *arena, void *block, u64 size)
-{
-	return fast_realloc(arena, block, size);
-}
-
-static int shared_free(struct arena *arena, void *block)
-{
-	return fast_free(arena, block);
-}
-
-static const struct pointer_calls shared_calls = { shared_alloc, shared_realloc, shared_free };
 
 static int host_open(struct alloclab *lab, const struct alloclab_options *options, char *why)
 {
@@ -50,15 +32,9 @@ static int host_open(struct alloclab *lab, const struct alloclab_options *option
 		munmap(lab->memory, plan.size);
 		return error;
 	}
-	lab->calls =
-		lab->arena.fast != &percpu_off && plan.shared ? shared_calls : lab->arena.calls;
-	if (!plan.shared) {
-		lab->solo = lab->arena.fast;
-		lab->solo_cache = lab->solo->local.only;
-	}
 	lab->client.pid = env_pid();
 	lab->info.size = plan.size;
-	lab->info.flags = arena_flags(&lab->arena);
+	lab->info.flags = lab->arena.flags;
 	spec_format(&lab->arena.spec, &spec);
 	return 0;
 }

@@ -7,10 +7,10 @@
 /* Inline calls take no lock, send no event and know only the generational barrier. */
 static bool can_run_inline(struct alloclab *lab)
 {
-	const struct books *books = &lab->arena.books;
+	const struct arena *arena = &lab->arena;
 
-	return lab->info.home == ALLOCLAB_HOST && lab->info.collected && !books->lock.shared &&
-	       !books->log && !gc_of(lab->arena.heap)->collector->sees_every_store;
+	return lab->info.home == ALLOCLAB_HOST && lab->info.collected && !arena->lock.shared &&
+	       !arena->log && !gc_of(lab->arena.heap)->collector->sees_every_store;
 }
 
 /* Each inline path starts by looking for its root, so a mutator with none always makes requests. */
@@ -23,8 +23,8 @@ static struct alloclab *lab_of(struct gc_mutator *gc)
 {
 	if (!gc->memory)
 		return container_of(gc, struct alloclab, rootless);
-	return container_of(container_of(gc, struct gc, mutator)->heap->books, struct alloclab,
-			    arena.books);
+	return container_of(container_of(gc, struct gc, mutator)->heap->arena, struct alloclab,
+			    arena);
 }
 
 static int error_of(const struct alloclab_result *result)

@@ -1,38 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * The calls that deal in pointers, as malloc does. Each tries the cache of an unshared host arena
- * first. All else is a jump away, so that a hit saves no registers and makes no call.
- */
-#include "core/layer/percpu.h"
+/* The calls that deal in pointers, as malloc() does. */
+#include "core/layer/fast.h"
 #include "lib/home.h"
+
+/*
+ * Whether the arena has just one cache, as it is not shared. A thread's own cache takes a call to
+ * find, so testing this first leaves a hit with no call to make and no registers to save.
+ */
+static __always_inline bool has_one_cache(const struct alloclab *lab)
+{
+	return likely(!env_local_is_shared(&lab->arena.fast->local));
+}
 
 void *alloclab_alloc(struct alloclab *lab, size_t size)
 {
-	u64 tag, offset;
-
-	if (percpu_tag(lab->solo, size, &tag) &&
-	    percpu_pop(lab->solo, lab->solo_cache, tag, &offset))
-		return lab->memory + offset;
-	return lab->calls.alloc(&lab->arena, size);
-}
-
-int alloclab_free(struct alloclab *lab, void *block)
-{
-	u64 offset = (unsigned long)block - (unsigned long)lab->memory, granule, tag;
-
-	if (percpu_granule(lab->solo, offset, &granule) &&
-	    percpu_push(lab->solo, lab->solo_cache, granule, &tag, false))
-		return ALLOCLAB_OK;
-	return lab->calls.free(&lab->arena, block);
+	return has_one_cache(lab) ? fast_alloc(&lab->arena, size) :
+				    lab->calls.alloc(&lab->arena, size);
 }
 
 void *alloclab_realloc(struct alloclab *lab, void *block, size_t size)
 {
-	u64 offset = (unsigned long)block - (unsigned long)lab->memory;
-
-	if (percpu_swap(lab->solo, lab->solo_cache, lab->memory, &offset, size, false))
-		return lab->memory + offset;
 	return lab->calls.realloc(&lab->arena, block, size);
+}
+
+int alloclab_free(struct alloclab *lab, void *block)
+{
+	return has_one_cache(lab) ? fast_free(&lab->arena, block) :
+				    lab->calls.free(&lab->arena, block);
 }
 
 /* ---- For a kernel arena: one request at a time, through its mapping ---- */
@@ -49,23 +43,32 @@ static struct alloclab_result ask(struct alloclab *lab, u8 op, void *block, u64 
 	return result;
 }
 
-static void *batch_realloc(struct arena *arena, void *block, u64 size)
+static void *kernel_realloc(struct arena *arena, void *block, u64 size)
 {
 	struct alloclab *lab = container_of(arena, struct alloclab, arena);
 	struct alloclab_result result = ask(lab, ALLOCLAB_REALLOC, block, size);
 
-	return reallocated(lab->memory, block, result.status, result.offset);
+	return reallocated(lab->memory, block, &result);
 }
 
-static void *batch_alloc(struct arena *arena, u64 size)
+static void *kernel_alloc(struct arena *arena, u64 size)
 {
-	return batch_realloc(arena, NULL, size);
+	return kernel_realloc(arena, NULL, size);
 }
 
-static int batch_free(struct arena *arena, void *block)
+static int kernel_free(struct arena *arena, void *block)
 {
-	return (int)ask(container_of(arena, struct alloclab, arena), ALLOCLAB_FREE, block, 0)
-		.status;
+	return ask(container_of(arena, struct alloclab, arena), ALLOCLAB_FREE, block, 0).status;
 }
 
-const struct pointer_calls batch_calls = { batch_alloc, batch_realloc, batch_free };
+void choose_pointer_calls(struct alloclab *lab)
+{
+	if (lab->home == &kernel_home) {
+		lab->arena.fast = &percpu_off;
+		lab->calls = (struct pointer_calls){ kernel_alloc, kernel_realloc, kernel_free };
+	} else if (lab->arena.fast != &percpu_off) {
+		lab->calls = (struct pointer_calls){ fast_alloc, fast_realloc, fast_free };
+	} else {
+		lab->calls = (struct pointer_calls){ arena_alloc, arena_realloc, arena_free };
+	}
+}

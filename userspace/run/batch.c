@@ -123,7 +123,7 @@ static u64 block_of(const struct replay *replay, u32 index)
 
 static int send(struct replay *replay, char *why)
 {
-	u64 start = env_now_ns();
+	u64 start = ktime_get_ns();
 	int done = alloclab_run(replay->lab, replay->requests, replay->results, replay->count);
 
 	/* A signal that leaves us alive, such as a stop, cuts a batch short. The rest go singly. */
@@ -139,7 +139,7 @@ static int send(struct replay *replay, char *why)
 		request.flags &= ~ALLOCLAB_EARLIER;
 		done = alloclab_run(replay->lab, &request, &replay->results[i], 1);
 	}
-	replay->totals.ns += env_now_ns() - start;
+	replay->totals.ns += ktime_get_ns() - start;
 	if (done < 0)
 		return explain(why, done, "the arena refused a batch: %s", strerror(-done));
 	return 0;

@@ -10,7 +10,7 @@
 
 static void postpone(struct progress *progress)
 {
-	progress->due_ns = env_now_ns() + (progress->terminal ? TERMINAL_NS : LOG_NS);
+	progress->due_ns = ktime_get_ns() + (progress->terminal ? TERMINAL_NS : LOG_NS);
 }
 
 struct progress progress_start(const char *label)
@@ -23,7 +23,7 @@ struct progress progress_start(const char *label)
 
 bool progress_is_due(const struct progress *progress)
 {
-	return progress->label && env_now_ns() >= progress->due_ns;
+	return progress->label && ktime_get_ns() >= progress->due_ns;
 }
 
 void progress_show(struct progress *progress, u64 requests, double done)

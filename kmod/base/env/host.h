@@ -22,18 +22,27 @@ void env_free(void *memory, u64 bytes);
 
 /* ---- Locks ---- */
 
-typedef pthread_mutex_t env_spin_t;
-typedef pthread_mutex_t env_mutex_t;
+typedef pthread_mutex_t spinlock_t;
 
-#define env_shared(asked)	 (asked)
-#define env_mutex_init(mutex)	 pthread_mutex_init(mutex, NULL)
-#define env_mutex_lock(mutex)	 pthread_mutex_lock(mutex)
-#define env_mutex_unlock(mutex)	 pthread_mutex_unlock(mutex)
-#define env_spin_init(spin)	 env_mutex_init(spin)
-#define env_spin_lock(spin)	 env_mutex_lock(spin)
-#define env_spin_unlock(spin)	 env_mutex_unlock(spin)
-#define ENV_DEFINE_MUTEX(name)	 pthread_mutex_t name = PTHREAD_MUTEX_INITIALIZER
-#define env_swap(word, from, to) __sync_bool_compare_and_swap(word, from, to)
+struct mutex {
+	pthread_mutex_t posix;
+};
+
+#define spin_lock_init(spin) pthread_mutex_init(spin, NULL)
+#define spin_lock(spin)	     pthread_mutex_lock(spin)
+#define spin_unlock(spin)    pthread_mutex_unlock(spin)
+#define DEFINE_MUTEX(name)   struct mutex name = { PTHREAD_MUTEX_INITIALIZER }
+#define mutex_init(mutex)    pthread_mutex_init(&(mutex)->posix, NULL)
+#define mutex_lock(mutex)    pthread_mutex_lock(&(mutex)->posix)
+#define mutex_unlock(mutex)  pthread_mutex_unlock(&(mutex)->posix)
+#define try_cmpxchg(word, old, new) \
+	__atomic_compare_exchange_n(word, old, new, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
+
+/* A process may sleep anywhere, and has no lockdep: these rules are checked in the kernel. */
+#define might_sleep()		  ((void)0)
+#define lockdep_assert_held(lock) ((void)(lock))
+
+#define env_shared(asked) (asked)
 
 typedef pthread_cond_t env_wait_t;
 
@@ -42,7 +51,7 @@ static inline void env_wait_init(env_wait_t *wait)
 	pthread_cond_init(wait, NULL);
 }
 
-static inline void env_wait(env_wait_t *wait, env_spin_t *spin)
+static inline void env_wait(env_wait_t *wait, spinlock_t *spin)
 {
 	pthread_cond_wait(wait, spin);
 }
@@ -58,10 +67,10 @@ static inline void env_wait_release(env_wait_t *wait)
 
 /* ---- The caller, and time ---- */
 
-#define env_yield()	  ((void)0)
+#define cond_resched()	  ((void)0)
 #define env_interrupted() false
 #define env_pid()	  ((u32)getpid())
-u64 env_now_ns(void);
+u64 ktime_get_ns(void);
 
 /* ---- Events: a process has no tracepoints, only the arena's own log ---- */
 
@@ -71,8 +80,8 @@ u64 env_now_ns(void);
 
 /* ---- Plug-ins ---- */
 
-#define env_pin(owner)	 ((void)(owner), true)
-#define env_unpin(owner) ((void)(owner))
+#define try_module_get(owner) ((void)(owner), true)
+#define module_put(owner)     ((void)(owner))
 
 /* ---- Storage for each thread ---- */
 
@@ -96,7 +105,8 @@ static __always_inline bool env_local_enter(struct env_local *local, void **copy
 	return *copy != NULL;
 }
 
-#define env_local_leave() ((void)0)
+#define env_local_leave()	   ((void)0)
+#define env_local_is_shared(local) (!(local)->only)
 
 /* These need the arena's lock. The first makes the storage on first use, and may fail. */
 void *env_local_own(struct env_local *local);

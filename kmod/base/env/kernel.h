@@ -30,29 +30,13 @@ void env_free(void *memory, u64 bytes);
 
 /* ---- Locks ---- */
 
-typedef spinlock_t env_spin_t;
-typedef struct mutex env_mutex_t;
-
 /* Any task may come with a request, so a kernel arena is always shared. */
-#define env_shared(asked)	((void)(asked), true)
-#define env_spin_init(spin)	spin_lock_init(spin)
-#define env_spin_lock(spin)	spin_lock(spin)
-#define env_spin_unlock(spin)	spin_unlock(spin)
-#define env_mutex_init(mutex)	mutex_init(mutex)
-#define env_mutex_lock(mutex)	mutex_lock(mutex)
-#define env_mutex_unlock(mutex) mutex_unlock(mutex)
-#define ENV_DEFINE_MUTEX(name)	DEFINE_MUTEX(name)
-
-/* Stores `to` if the word still holds `from`. */
-static __always_inline bool env_swap(u32 *word, u32 from, u32 to)
-{
-	return try_cmpxchg(word, &from, to);
-}
+#define env_shared(asked) ((void)(asked), true)
 
 /* The waiters for a lock that is only a flag, and what makes lockdep see it as a lock. */
 typedef struct {
 	wait_queue_head_t queue;
-	struct lockdep_map map;
+	struct lockdep_map dep_map;
 } env_wait_t;
 
 static inline void env_wait_init(env_wait_t *wait)
@@ -60,18 +44,18 @@ static inline void env_wait_init(env_wait_t *wait)
 	static struct lock_class_key key;
 
 	init_waitqueue_head(&wait->queue);
-	lockdep_init_map(&wait->map, "arena held at length", &key, 0);
+	lockdep_init_map(&wait->dep_map, "arena held at length", &key, 0);
 }
 
 /* Lets `spin` go, sleeps until the next release, and takes it again. */
-static inline void env_wait(env_wait_t *wait, env_spin_t *spin)
+static inline void env_wait(env_wait_t *wait, spinlock_t *spin)
 {
 	DEFINE_WAIT(entry);
 
 	prepare_to_wait(&wait->queue, &entry, TASK_UNINTERRUPTIBLE);
 	spin_unlock(spin);
-	lock_map_acquire(&wait->map);
-	lock_map_release(&wait->map);
+	lock_map_acquire(&wait->dep_map);
+	lock_map_release(&wait->dep_map);
 	schedule();
 	finish_wait(&wait->queue, &entry);
 	spin_lock(spin);
@@ -80,23 +64,21 @@ static inline void env_wait(env_wait_t *wait, env_spin_t *spin)
 static inline void env_wait_acquire(env_wait_t *wait)
 {
 	__acquire(wait);
-	lock_map_acquire(&wait->map);
+	lock_map_acquire(&wait->dep_map);
 }
 
 /* Needs the spinlock under which the waiters joined the queue. */
 static inline void env_wait_release(env_wait_t *wait)
 {
-	lock_map_release(&wait->map);
+	lock_map_release(&wait->dep_map);
 	__release(wait);
 	if (waitqueue_active(&wait->queue))
 		wake_up_all(&wait->queue);
 }
 
-/* ---- The caller, and time ---- */
+/* ---- The caller ---- */
 
-#define env_yield()	  ((void)cond_resched())
 #define env_interrupted() signal_pending(current)
-#define env_now_ns()	  ktime_get_ns()
 #define env_pid()	  ((u32)task_tgid_nr(current))
 
 /* ---- Events ---- */
@@ -115,11 +97,6 @@ static inline void env_watch(bool start)
 }
 
 void env_trace(u32 arena_id, const struct alloclab_event *event);
-
-/* ---- Plug-ins ---- */
-
-#define env_pin(owner)	 try_module_get(owner)
-#define env_unpin(owner) module_put(owner)
 
 /* ---- Storage for each CPU ---- */
 
@@ -200,7 +177,8 @@ static __always_inline bool env_local_enter(struct env_local *local, void **copy
 	return true;
 }
 
-#define env_local_leave() preempt_enable()
+#define env_local_leave()	   preempt_enable()
+#define env_local_is_shared(local) true
 
 /* The storage of the caller's CPU, closed. Needs the arena's lock. */
 static inline void *env_local_own(struct env_local *local)

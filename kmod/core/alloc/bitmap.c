@@ -146,13 +146,13 @@ static u64 chunks_for(struct heap *heap, u64 size)
 	return heap->spec.value[ROUND] == ROUND_POW2 ? roundup_pow_of_two(chunks) : chunks;
 }
 
-static enum alloclab_status chunks_alloc(struct heap *heap, u64 size, u64 align,
+static enum alloclab_status chunks_alloc(struct heap *heap, const struct alloc_request *request,
 					 struct block *block)
 {
 	struct bitmap *map = bitmap_of(heap);
-	u64 chunks = chunks_for(heap, size), searched = 0;
+	u64 chunks = chunks_for(heap, request->size), searched = 0;
 	struct want want = { .size = chunks,
-			     .align = granules_for(align, map->shift),
+			     .align = granules_for(request->align, map->shift),
 			     .least = chunks };
 	struct span run = census_find(heap, &map->census, 0, &want, &searched);
 	struct span span = { ALIGN(run.at, want.align), chunks };
@@ -275,7 +275,7 @@ static const char *bitmap_check(struct heap *heap)
 	if (bitset_count(&map->used) != map->used_chunks ||
 	    bitset_count(&map->starts) == BITSET_NONE)
 		return "a bitmap disagrees with its summary or its count";
-	for (u64 at = 0; at < map->chunks; env_yield()) {
+	for (u64 at = 0; at < map->chunks; cond_resched()) {
 		struct span span = run_from(map, at);
 
 		if (span.size) {

@@ -19,7 +19,6 @@
  * smallest block. Rounding up wastes as much as half of a block.
  */
 #include "core/alloc/buddy.h"
-#include "core/serve.h"
 
 /* The order of blocks of at least `size` bytes, or the end of the orders. */
 static __always_inline struct order *order_for(struct buddy *buddy, u64 size)
@@ -104,11 +103,11 @@ static __always_inline struct order *take_best(struct heap *heap, struct order *
 
 /* ---- Requests ---- */
 
-static __always_inline enum alloclab_status buddy_alloc(struct heap *heap, u64 size, u64 align,
-							struct block *block)
+static __always_inline enum alloclab_status
+buddy_alloc(struct heap *heap, const struct alloc_request *request, struct block *block)
 {
 	struct buddy *buddy = buddy_of(heap);
-	struct order *order = order_for(buddy, max(size, align));
+	struct order *order = order_for(buddy, max(request->size, request->align));
 	struct order *found = take_best(heap, order, &block->offset);
 
 	if (!found)
@@ -156,13 +155,6 @@ static bool buddy_resize(struct heap *heap, struct block *block, u64 size)
 	return true;
 }
 
-DEFINE_DIRECT_CALLS(buddy_calls, buddy_allocator);
-
-static const struct pointer_calls *buddy_direct(const struct spec *spec)
-{
-	return &buddy_calls;
-}
-
 /* ---- Runs: one large block serves as many small ones, with no splits between them ---- */
 
 static u64 buddy_granted(const struct spec *spec, u64 size)
@@ -170,10 +162,12 @@ static u64 buddy_granted(const struct spec *spec, u64 size)
 	return roundup_pow_of_two(max(size, spec->value[BUDDY_MIN]));
 }
 
-static u64 buddy_alloc_run(struct heap *heap, u64 size, u64 most, u64 *offset)
+static u64 buddy_alloc_run(struct heap *heap, const struct alloc_request *request, u64 most,
+			   u64 *offset)
 {
 	struct buddy *buddy = buddy_of(heap);
-	struct order *order = order_for(buddy, size), *found = take_best(heap, order, offset);
+	struct order *order = order_for(buddy, request->size),
+		     *found = take_best(heap, order, offset);
 	u64 doublings, first;
 
 	if (!found)
@@ -263,7 +257,6 @@ const struct allocator buddy_allocator = {
 	.alloc = buddy_alloc,
 	.free = buddy_free,
 	.resize = buddy_resize,
-	.direct = buddy_direct,
 	.granted = buddy_granted,
 	.alloc_run = buddy_alloc_run,
 	.free_run = buddy_free_run,

@@ -94,8 +94,8 @@ u64 buddy_reach(struct heap *heap)
 	u64 bytes = 0;
 
 	for (const struct order *root = buddy->order; root->size; root++)
-		if (heap->books->top_in_part[root->shift])
-			bytes += heap->books->top_in_part[root->shift] - root_offset(buddy, root);
+		if (heap->arena->top_in_part[root->shift])
+			bytes += heap->arena->top_in_part[root->shift] - root_offset(buddy, root);
 	return bytes;
 }
 
@@ -225,7 +225,7 @@ const char *buddy_check(struct heap *heap)
 			return broken;
 		found[block.group] += block.kind == ALLOCLAB_EXTENT_FREE;
 		offset += block.size;
-		env_yield();
+		cond_resched();
 	}
 	for (u32 index = 0; index < buddy->orders; index++) {
 		if (found[index] != free_blocks(&buddy->order[index]))

@@ -37,11 +37,13 @@ static int bump_setup(struct heap *heap)
 	return 0;
 }
 
-static enum alloclab_status bump_alloc(struct heap *heap, u64 size, u64 align, struct block *block)
+static enum alloclab_status bump_alloc(struct heap *heap, const struct alloc_request *request,
+				       struct block *block)
 {
 	struct bump *bump = bump_of(heap);
 	u32 shift = bump->tiling.shift;
-	struct span span = { ALIGN(bump->next, align >> shift), granules_for(size, shift) };
+	struct span span = { ALIGN(bump->next, request->align >> shift),
+			     granules_for(request->size, shift) };
 
 	if (span_end(span) > bump->tiling.granules)
 		return ALLOCLAB_NO_MEMORY;
@@ -128,7 +130,7 @@ static const char *bump_check(struct heap *heap)
 	    (!tiling_is_hole(tiling, bump->next) ||
 	     span_end(tiling_block(tiling, bump->next)) != tiling->granules))
 		return "the space above the bump pointer is not one free block";
-	for (u64 at = 0; (at = bitset_next(&tiling->live, at)) != BITSET_NONE; at++, env_yield())
+	for (u64 at = 0; (at = bitset_next(&tiling->live, at)) != BITSET_NONE; at++, cond_resched())
 		live += tiling_block(tiling, at).size << tiling->shift;
 	return live == bump->live_bytes ? NULL : "the count of live bytes differs from the blocks";
 }

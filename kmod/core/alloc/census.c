@@ -256,7 +256,7 @@ static bool check_region(struct census *census, u32 level, u64 at, u64 header)
 
 	if (!holes)
 		return true;
-	env_yield();
+	cond_resched();
 	if (level) {
 		for (; at < end; at += 1ULL << region_bits(level - 1)) {
 			if (!check_region(census, level - 1, at, header))

@@ -254,13 +254,13 @@ static void release(struct heap *heap, struct span block)
 
 /* ---- Requests ---- */
 
-static enum alloclab_status freelist_alloc(struct heap *heap, u64 size, u64 align,
+static enum alloclab_status freelist_alloc(struct heap *heap, const struct alloc_request *request,
 					   struct block *block)
 {
 	struct freelist *list = freelist_of(heap);
 	u32 shift = list->tiling.shift;
-	u64 granules = list->header + granules_for(size, shift);
-	struct want want = { granules, list->header, align >> shift, .least = granules };
+	u64 granules = list->header + granules_for(request->size, shift);
+	struct want want = { granules, list->header, request->align >> shift, .least = granules };
 	struct span hole = choose_hole(heap, want), taken;
 
 	if (list->damaged)
@@ -355,7 +355,7 @@ static void freelist_gaps(struct heap *heap, struct gaps *gaps)
 static u64 freelist_reach(struct heap *heap)
 {
 	struct freelist *list = freelist_of(heap);
-	u64 highest = heap->books->stats.highest_byte;
+	u64 highest = heap->arena->stats.highest_byte;
 
 	if (heap->spec.value[SPLIT] == SPLIT_LOW || !highest)
 		return highest;
@@ -404,7 +404,7 @@ static bool list_is_whole(struct freelist *list)
 	       (hole = list->order->next(list, hole, &any_hole, &searched)).size) {
 		if (++listed > holes || listed != searched)
 			return false;
-		env_yield();
+		cond_resched();
 	}
 	return !list->damaged && listed == holes &&
 	       (!list->order->check_hints || list->order->check_hints(list));
@@ -418,7 +418,7 @@ static const char *freelist_check(struct heap *heap)
 
 	if (broken)
 		return broken;
-	for (u64 at = 0; at < list->tiling.granules; env_yield()) {
+	for (u64 at = 0; at < list->tiling.granules; cond_resched()) {
 		struct span block = tiling_block(&list->tiling, at);
 
 		at = span_end(block);

@@ -146,7 +146,7 @@ static bool arrival_check_hints(struct freelist *list)
 {
 	u32 next = follow(list, &list->passed.first), last = NO_LINK;
 
-	for (u32 left = list->passed.holes; left; left--, env_yield()) {
+	for (u32 left = list->passed.holes; left; left--, cond_resched()) {
 		if (!next || !hint_covers(list->passed.hint, linked_hole(list, next), list->header))
 			return false;
 		last = next;
@@ -408,7 +408,7 @@ static bool size_check_hints(struct freelist *list)
 				break;
 			node = follow(list, &links[key & bit ? RIGHT : LEFT]);
 		}
-		env_yield();
+		cond_resched();
 	}
 	return true;
 }

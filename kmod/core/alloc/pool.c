@@ -81,12 +81,13 @@ static bool is_freed(const struct pool *pool, u64 slot)
 	return slot < pool->fresh && !bitset_has(&pool->live, slot);
 }
 
-static enum alloclab_status pool_alloc(struct heap *heap, u64 size, u64 align, struct block *block)
+static enum alloclab_status pool_alloc(struct heap *heap, const struct alloc_request *request,
+				       struct block *block)
 {
 	struct pool *pool = pool_of(heap);
 	u64 slot = pool->stacked ? pool->top : pool->fresh;
 
-	if (size > pool->slot_size || pool->slot_size & (align - 1))
+	if (request->size > pool->slot_size || pool->slot_size & (request->align - 1))
 		return ALLOCLAB_INVALID_ARGUMENT;
 	if (pool->stacked) {
 		if (!is_freed(pool, slot))
@@ -189,7 +190,7 @@ static u64 slot_at_depth(struct heap *heap, u64 depth, u64 stop_at, u64 *reached
 		if (!is_freed(pool_of(heap), slot))
 			break;
 		slot = link_in(heap, slot)->slot;
-		env_yield();
+		cond_resched();
 	}
 	return slot;
 }

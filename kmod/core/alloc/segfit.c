@@ -20,7 +20,6 @@
  * granule, two bits for each granule, and holes that nothing fits.
  */
 #include "core/alloc/segfit_bins.h"
-#include "core/serve.h"
 
 #define NOWHERE	   U64_MAX
 #define MOST_TRIES 32 /* holes that a careful search looks at */
@@ -278,10 +277,11 @@ static __always_inline bool resize_with(struct work w, struct block *block, u64 
 	return true;
 }
 
-static enum alloclab_status segfit_alloc(struct heap *heap, u64 size, u64 align,
+static enum alloclab_status segfit_alloc(struct heap *heap, const struct alloc_request *request,
 					 struct block *block)
 {
-	return alloc_with(work_on(heap), size, granules_for(align, segfit_of(heap)->shift), block);
+	return alloc_with(work_on(heap), request->size,
+			  granules_for(request->align, segfit_of(heap)->shift), block);
 }
 
 static enum alloclab_status segfit_free(struct heap *heap, u64 offset, u64 *size)
@@ -292,60 +292,6 @@ static enum alloclab_status segfit_free(struct heap *heap, u64 offset, u64 *size
 static bool segfit_resize(struct heap *heap, struct block *block, u64 size)
 {
 	return resize_with(work_on(heap), block, size);
-}
-
-/* ---- The same again for the pointer calls, with no events and with the granule a constant ---- */
-
-static __always_inline struct work quiet_work_on(struct heap *heap, u32 shift)
-{
-	return (struct work){ heap, segfit_of(heap), &heap->books->stats, heap->memory, shift };
-}
-
-/* A realloc asks only whether a live block starts at `offset`, and its size. */
-static __always_inline void live_extent(struct work w, u64 offset, struct alloclab_extent *extent)
-{
-	u64 end = live_end(w, offset);
-
-	if (likely(end))
-		describe_span(extent, (struct span){ offset, (end << w.shift) - offset }, 0,
-			      ALLOCLAB_EXTENT_LIVE);
-}
-
-#define DEFINE_FOR_SHIFT(shift)                                                                   \
-	static __always_inline enum alloclab_status alloc_##shift(struct heap *heap, u64 size,    \
-								  u64 align, struct block *block) \
-	{                                                                                         \
-		return alloc_with(quiet_work_on(heap, shift), size, 1, block);                    \
-	}                                                                                         \
-	static __always_inline enum alloclab_status free_##shift(struct heap *heap, u64 offset,   \
-								 u64 *size)                       \
-	{                                                                                         \
-		return free_with(quiet_work_on(heap, shift), offset, size);                       \
-	}                                                                                         \
-	static __always_inline bool resize_##shift(struct heap *heap, struct block *block,        \
-						   u64 size)                                      \
-	{                                                                                         \
-		return resize_with(quiet_work_on(heap, shift), block, size);                      \
-	}                                                                                         \
-	static __always_inline void extent_##shift(struct heap *heap, u64 offset,                 \
-						   struct alloclab_extent *extent)                \
-	{                                                                                         \
-		live_extent(quiet_work_on(heap, shift), offset, extent);                          \
-	}                                                                                         \
-	static const struct allocator table_##shift = { .alloc = alloc_##shift,                   \
-							.free = free_##shift,                     \
-							.resize = resize_##shift,                 \
-							.extent = extent_##shift };               \
-	DEFINE_DIRECT_CALLS(segfit_calls_##shift, table_##shift)
-
-DEFINE_FOR_SHIFT(3);
-DEFINE_FOR_SHIFT(4);
-
-static const struct pointer_calls *segfit_direct(const struct spec *spec)
-{
-	if (spec->value[SPEC_ALIGN] > 16)
-		return NULL;
-	return spec->value[SPEC_ALIGN] == 16 ? &segfit_calls_4 : &segfit_calls_3;
 }
 
 /* ---- Setting up ---- */
@@ -397,7 +343,6 @@ const struct allocator segfit_allocator = {
 	.alloc = segfit_alloc,
 	.free = segfit_free,
 	.resize = segfit_resize,
-	.direct = segfit_direct,
 	.extent = segfit_extent,
 	.gaps = segfit_gaps,
 	.walk[ALLOCLAB_WALK_FREELIST] = segfit_next_free,

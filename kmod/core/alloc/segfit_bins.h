@@ -22,7 +22,7 @@ static __always_inline struct work work_on(struct heap *heap)
 {
 	struct segfit *fit = segfit_of(heap);
 
-	return (struct work){ heap, fit, &heap->books->stats, heap->memory, fit->shift, true };
+	return (struct work){ heap, fit, &heap->arena->stats, heap->memory, fit->shift, true };
 }
 
 static __always_inline struct block block_of(struct work w, u64 at, u64 size)

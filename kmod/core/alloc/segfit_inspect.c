@@ -136,7 +136,7 @@ static bool bins_hold(struct heap *heap, u64 holes)
 		if (!next_in_bin(heap, hole).size &&
 		    READ_ONCE(links_of(heap, hole)->next) != hole.at)
 			return false;
-		env_yield();
+		cond_resched();
 	}
 	return !holes;
 }
@@ -155,7 +155,7 @@ const char *segfit_check(struct heap *heap)
 		    end > fit->granules)
 			return "the blocks' beginnings and ends do not alternate";
 		used += end - begin;
-		env_yield();
+		cond_resched();
 	}
 	if (end != fit->top || bitset_prev(&fit->ends, fit->granules) != end)
 		return "the wilderness does not start at the end of the highest block";

@@ -19,7 +19,6 @@
  */
 #include "core/alloc/buddy.h"
 #include "core/alloc/slab.h"
-#include "core/serve.h"
 
 enum { CLASSES_POW2, CLASSES_FINE };
 enum { LARGE_BUDDY, LARGE_FREELIST };
@@ -95,7 +94,7 @@ static noinline enum alloclab_status grow(struct heap *heap, struct slab_class *
 
 	if (size > heap->size)
 		return ALLOCLAB_NO_MEMORY;
-	status = heap->inner->ops->alloc(heap->inner, size, size, &block);
+	status = heap_alloc(heap->inner, &(struct alloc_request){ size, size }, &block);
 	if (status)
 		return status;
 	page = block.offset >> slabs->shift;
@@ -106,7 +105,7 @@ static noinline enum alloclab_status grow(struct heap *heap, struct slab_class *
 	class->slabs++;
 	class->empty_slabs++;
 	count_reach(heap, block.offset + size);
-	books_event(heap->books, SLAB_GROW, .offset = block.offset, .size = size,
+	arena_event(heap->arena, SLAB_GROW, .offset = block.offset, .size = size,
 		    .other = class->size);
 	return ALLOCLAB_OK;
 }
@@ -116,9 +115,9 @@ static noinline void shrink(struct heap *heap, struct slab_class *class, u32 pag
 	struct slabs *slabs = slabs_of(heap);
 	u64 offset = page_offset(slabs, page), size = 0;
 
-	books_event(heap->books, SLAB_SHRINK, .offset = offset, .size = page_offset(slabs, 1),
+	arena_event(heap->arena, SLAB_SHRINK, .offset = offset, .size = page_offset(slabs, 1),
 		    .other = class->size);
-	heap->inner->ops->free(heap->inner, offset, &size);
+	heap_free(heap->inner, offset, &size);
 	if (!size)
 		return; /* The heap beneath is damaged. The slab is still good, so it stays. */
 	leave_partial(slabs, class, page);
@@ -180,14 +179,14 @@ static __always_inline void return_slots(struct heap *heap, struct slab_class *c
 
 /* ---- Requests ---- */
 
-static __always_inline enum alloclab_status slab_alloc(struct heap *heap, u64 size, u64 align,
-						       struct block *block)
+static __always_inline enum alloclab_status
+slab_alloc(struct heap *heap, const struct alloc_request *request, struct block *block)
 {
-	struct slab_class *class = class_for(heap, size, align);
+	struct slab_class *class = class_for(heap, request->size, request->align);
 	enum alloclab_status status;
 
 	if (!class)
-		return heap->inner->ops->alloc(heap->inner, size, align, block);
+		return heap_alloc(heap->inner, request, block);
 	status = class->partial ? ALLOCLAB_OK : grow(heap, class);
 	if (status)
 		return status;
@@ -203,7 +202,7 @@ static __always_inline enum alloclab_status slab_free(struct heap *heap, u64 off
 	struct slab_class *class = class_at(slabs, page);
 
 	if (!class)
-		return heap->inner->ops->free(heap->inner, offset, size);
+		return heap_free(heap->inner, offset, size);
 	slot = within / class->size;
 	if (within % class->size || slot >= class->slots ||
 	    bitset_has(&slabs->free, first_bit(slabs, page) + slot))
@@ -225,13 +224,6 @@ static bool slab_resize(struct heap *heap, struct block *block, u64 size)
 	return class || (inner->ops->resize && inner->ops->resize(inner, block, size));
 }
 
-DEFINE_DIRECT_CALLS(slab_calls, slab_allocator);
-
-static const struct pointer_calls *slab_direct(const struct spec *spec)
-{
-	return &slab_calls;
-}
-
 /* A small request fails only when it needs a new slab. */
 static u64 slab_needs(struct heap *heap, u64 size)
 {
@@ -249,8 +241,10 @@ static u64 slab_granted(const struct spec *spec, u64 size)
 	return index < count_classes(spec) ? class_size(spec, index) : roundup_pow_of_two(size);
 }
 
-static u64 slab_alloc_run(struct heap *heap, u64 size, u64 most, u64 *offset)
+static u64 slab_alloc_run(struct heap *heap, const struct alloc_request *request, u64 most,
+			  u64 *offset)
 {
+	u64 size = request->size;
 	struct slabs *slabs = slabs_of(heap);
 	u32 index = class_index(&heap->spec, size);
 	struct heap *inner = heap->inner;
@@ -262,8 +256,8 @@ static u64 slab_alloc_run(struct heap *heap, u64 size, u64 most, u64 *offset)
 		return take_slots(heap, &slabs->class[index], most, offset);
 	}
 	if (inner->ops->alloc_run)
-		return inner->ops->alloc_run(inner, size, most, offset);
-	if (inner->ops->alloc(inner, size, size, &block))
+		return inner->ops->alloc_run(inner, request, most, offset);
+	if (heap_alloc(inner, &(struct alloc_request){ size, size }, &block))
 		return 0;
 	*offset = block.offset;
 	return 1;
@@ -287,7 +281,7 @@ static void slab_free_run(struct heap *heap, u64 size, u64 count, u64 offset)
 			done = min_t(u64, count, class->slots - within / class->size);
 			return_slots(heap, class, page, within / class->size, done);
 		} else {
-			inner->ops->free(inner, offset, &freed);
+			heap_free(inner, offset, &freed);
 		}
 	}
 }
@@ -373,7 +367,6 @@ const struct allocator slab_allocator = {
 	.alloc = slab_alloc,
 	.free = slab_free,
 	.resize = slab_resize,
-	.direct = slab_direct,
 	.granted = slab_granted,
 	.alloc_run = slab_alloc_run,
 	.free_run = slab_free_run,

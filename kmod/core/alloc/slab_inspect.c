@@ -221,7 +221,7 @@ static const char *check_class(struct heap *heap, struct slab_class *class,
 		empty += !slab->live;
 		free += class->slots - slab->live;
 		prev = link;
-		env_yield();
+		cond_resched();
 	}
 	if (empty != class->empty_slabs)
 		return "slab: a class's count of empty slabs is wrong";
@@ -240,7 +240,7 @@ const char *slab_check(struct heap *heap)
 	const char *broken = NULL;
 
 	for (u64 offset = 0; (offset = next_reached(heap, offset)) < heap->size && !broken;
-	     offset += page_offset(slabs, 1), env_yield())
+	     offset += page_offset(slabs, 1), cond_resched())
 		if (slabs->pages[offset >> slabs->shift].class)
 			broken = check_slab(heap, offset >> slabs->shift, &counts);
 	for (u32 index = 0; index < slabs->classes && !broken; index++)

@@ -107,7 +107,7 @@ static inline const char *tiling_check(const struct tiling *tiling)
 	     at = bitset_next(&tiling->live, at + 1)) {
 		if (at >= tiling->granules || !bitset_has(&tiling->starts, at))
 			return "a live bit is not at the start of a block";
-		env_yield();
+		cond_resched();
 	}
 	return NULL;
 }

@@ -80,7 +80,7 @@ u64 gc_evacuate(struct gc *gc, u64 from, u64 to, struct gc_tally others)
 			heap_work(gc->heap, 1);
 	}
 
-	if (env_watched(gc->heap->books->log))
+	if (env_watched(gc->heap->arena->log))
 		show_garbage(gc, &evacuation);
 	gc_clear(gc, &gc->starts, evacuation.first, evacuation.end);
 	gc_keep_only(gc, evacuation.kept);

@@ -71,13 +71,13 @@ void gc_pause(struct gc *gc)
 	gc_note_peak(gc);
 	gc->paused = true;
 	gc->work = 0;
-	gc->paused_at_ns = env_now_ns();
+	gc->paused_at_ns = ktime_get_ns();
 }
 
 void gc_resume(struct gc *gc)
 {
 	struct alloclab_stats *counts = gc_counts(gc);
-	u64 ns = env_now_ns() - gc->paused_at_ns;
+	u64 ns = ktime_get_ns() - gc->paused_at_ns;
 
 	gc->paused = false;
 	counts->total_work += gc->work;

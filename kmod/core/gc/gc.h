@@ -150,7 +150,7 @@ static inline bool gc_is_condemned(const struct gc *gc, gc_ref ref)
 static __always_inline void gc_work(struct gc *gc, u64 units)
 {
 	if (gc->work % GC_WORK_PER_YIELD + units >= GC_WORK_PER_YIELD)
-		env_yield();
+		cond_resched();
 	gc->work += units;
 }
 
@@ -202,11 +202,11 @@ static inline u64 gc_slot_number(const struct gc *gc, const gc_ref *slot)
 
 /* ---- Counts and events (gc.c) ---- */
 
-#define gc_event(gc, ...) books_event((gc)->heap->books, __VA_ARGS__)
+#define gc_event(gc, ...) arena_event((gc)->heap->arena, __VA_ARGS__)
 
 static inline struct alloclab_stats *gc_counts(const struct gc *gc)
 {
-	return &gc->heap->books->stats;
+	return &gc->heap->arena->stats;
 }
 
 static inline void tally_add(struct gc_tally *tally, const struct gc_object *object, u64 granted)
@@ -258,7 +258,7 @@ void gc_keep_only(struct gc *gc, struct gc_tally kept);
 /* Gives it room for `count` roots, which is at least as many as it has. False without memory. */
 bool gc_resize_roots(struct gc *gc, u64 count);
 /* Drops the nil roots at its end, and gives back their room. */
-void gc_trim_roots(struct gc *gc);
+void gc_trim_roots(struct heap *heap);
 
 /* ---- Allocating in order (window.c) ---- */
 
@@ -321,6 +321,6 @@ const char *gc_check(struct heap *heap);
 	.teardown = gc_teardown, .request = gc_request, .extent = gc_extent, .gaps = gc_gaps,     \
 	.walk[ALLOCLAB_WALK_FREELIST] = gc_walk_free,                                             \
 	.walk[ALLOCLAB_WALK_BITMAP] = gc_walk_bitmap, .walk[ALLOCLAB_WALK_EDGES] = gc_walk_edges, \
-	.stats = gc_stats, .check = gc_check
+	.trim = gc_trim_roots, .stats = gc_stats, .check = gc_check
 
 #endif

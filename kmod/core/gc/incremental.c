@@ -184,7 +184,7 @@ static void write_barrier(struct gc *gc, gc_ref holder, gc_ref *edge, gc_ref old
 static bool background_step(void *arg)
 {
 	struct gc *gc = arg;
-	struct arena_lock *lock = &gc->heap->books->lock;
+	struct arena_lock *lock = &gc->heap->arena->lock;
 	bool more;
 
 	lock_at_length(lock);
@@ -204,7 +204,7 @@ static int setup(struct gc *gc)
 	plan_cycle(gc);
 	if (!gc->heap->spec.value[BACKGROUND])
 		return 0;
-	gc->heap->books->lock.shared = true;
+	gc->heap->arena->lock.shared = true;
 	pace->worker = env_alloc(sizeof(*pace->worker));
 	return pace->worker ? env_worker_start(pace->worker, background_step, gc) : -ENOMEM;
 }

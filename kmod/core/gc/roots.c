@@ -21,15 +21,16 @@ bool gc_resize_roots(struct gc *gc, u64 count)
 	return true;
 }
 
-void gc_trim_roots(struct gc *gc)
+void gc_trim_roots(struct heap *heap)
 {
+	struct gc *gc = gc_of(heap);
 	struct gc_mutator *mutator = &gc->mutator;
 
 	if (gc->root_capacity <= FEW_ROOTS)
 		return;
 	while (mutator->root_count && !mutator->roots[mutator->root_count - 1])
 		if (--mutator->root_count % GC_WORK_PER_YIELD == 0)
-			env_yield();
+			cond_resched();
 	/* An incremental mark may have stopped among the roots that are gone. */
 	if (!gc->scanning)
 		gc->scanned = min_t(u64, gc->scanned, mutator->root_count);

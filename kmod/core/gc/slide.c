@@ -57,7 +57,7 @@ static void show_garbage(struct gc *gc)
 u64 gc_slide(struct gc *gc)
 {
 	gc_enter_phase(gc, ALLOCLAB_PHASE_COMPACT);
-	if (env_watched(gc->heap->books->log))
+	if (env_watched(gc->heap->arena->log))
 		show_garbage(gc);
 	gc_clear(gc, &gc->starts, 0, gc->starts.bits);
 

@@ -17,7 +17,7 @@ gc_ref gc_take(struct gc *gc, u64 *size)
 	struct heap *inner = gc->heap->inner;
 	struct block block;
 
-	if (inner->ops->alloc(inner, *size, GC_GRANULE, &block) != ALLOCLAB_OK)
+	if (heap_alloc(inner, &(struct alloc_request){ *size, GC_GRANULE }, &block) != ALLOCLAB_OK)
 		return GC_NIL;
 	*size = block.size;
 	return gc_ref_at(block.offset);
@@ -36,7 +36,7 @@ void gc_release(struct gc *gc, gc_ref ref)
 	gc_event(gc, RECLAIM, .offset = gc_offset(ref),
 		 .size = heap_extent(inner, gc_offset(ref)).size);
 	bitset_remove(&gc->starts, ref);
-	inner->ops->free(inner, gc_offset(ref), &granted);
+	heap_free(inner, gc_offset(ref), &granted);
 	kept.granted -= granted;
 	gc_keep_only(gc, kept);
 }

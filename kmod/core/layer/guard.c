@@ -33,7 +33,7 @@ static bool find_payload(struct heap *heap, const struct alloclab_extent *outer,
 {
 	for (u64 front = guard_of(heap)->zone; front < outer->size; front *= 2) {
 		const struct ledger_entry *entry =
-			map_find(&heap->books->ledger, outer->offset + front);
+			map_find(&heap->arena->ledger, outer->offset + front);
 
 		if (entry) {
 			*block = (struct guarded){ .outer = { outer->offset, outer->size },
@@ -70,9 +70,9 @@ static void release_oldest(struct heap *heap, u32 op)
 	heap_work(heap, 1 + block->outer.size / 64);
 	tell_later(guard, guard_inspect(heap, block, true, op));
 	guard->held_bytes -= block->outer.size;
-	books_event(heap->books, DRAIN, .offset = block->outer.offset, .size = block->outer.size,
+	arena_event(heap->arena, DRAIN, .offset = block->outer.offset, .size = block->outer.size,
 		    .other = block->outer.size);
-	tell_later(guard, heap->inner->ops->free(heap->inner, block->outer.offset, &size));
+	tell_later(guard, heap_free(heap->inner, block->outer.offset, &size));
 }
 
 static void patrol(struct heap *heap)
@@ -110,13 +110,13 @@ static void hold(struct heap *heap, const struct guarded *block)
 /* ---- Requests ---- */
 
 /* Gives up the quarantine, twice as much of it at each try, before it gives up the request. */
-static enum alloclab_status take_outer(struct heap *heap, u64 size, u64 align, struct block *outer)
+static enum alloclab_status take_outer(struct heap *heap, const struct alloc_request *request,
+				       struct block *outer)
 {
 	struct guard *guard = guard_of(heap);
 
 	for (u64 batch = 1;; batch *= 2) {
-		enum alloclab_status status =
-			heap->inner->ops->alloc(heap->inner, size, align, outer);
+		enum alloclab_status status = heap_alloc(heap->inner, request, outer);
 
 		if (status != ALLOCLAB_NO_MEMORY || guard->released == guard->frees)
 			return status;
@@ -125,21 +125,24 @@ static enum alloclab_status take_outer(struct heap *heap, u64 size, u64 align, s
 	}
 }
 
-static enum alloclab_status guard_alloc(struct heap *heap, u64 size, u64 align, struct block *block)
+static enum alloclab_status guard_alloc(struct heap *heap, const struct alloc_request *request,
+					struct block *block)
 {
-	u64 zone = guard_of(heap)->zone, front = max(zone, align);
-	struct guarded taken = { .requested = size };
+	u64 zone = guard_of(heap)->zone, front = max(zone, request->align);
+	struct guarded taken = { .requested = request->size };
+	struct alloc_request padded = *request;
 	enum alloclab_status status;
 
-	if (front + size + zone > heap->size)
+	padded.size += front + zone;
+	if (padded.size > heap->size)
 		return ALLOCLAB_NO_MEMORY;
-	status = take_outer(heap, front + size + zone, align, &taken.outer);
+	status = take_outer(heap, &padded, &taken.outer);
 	if (status)
 		return status;
 	taken.payload = taken.outer.offset + front;
 	guard_paint(heap, &taken, false);
 	count_reach(heap, outer_end(&taken));
-	*block = (struct block){ taken.payload, size };
+	*block = (struct block){ taken.payload, request->size };
 	return ALLOCLAB_OK;
 }
 
@@ -155,7 +158,7 @@ static enum alloclab_status guard_free(struct heap *heap, u64 offset, u64 *size)
 	*size = payload_size(&block);
 	patrol(heap);
 	status = guard_inspect(heap, &block, false, ALLOCLAB_FREE);
-	block.freed = heap->books->origin;
+	block.freed = heap->arena->origin;
 	hold(heap, &block);
 	if (!status) {
 		status = guard->untold;

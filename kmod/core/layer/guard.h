@@ -4,7 +4,7 @@
 #define ALLOCLAB_GUARD_H
 
 #include "base/bitmap.h"
-#include "core/heap.h"
+#include "core/ledger.h"
 #include "format/fault.h"
 
 /* The bytes that SLUB's debugging uses for the same jobs. */

@@ -19,7 +19,7 @@ static struct alloclab_fault fault_in(struct heap *heap, const struct guarded *b
 					.requested = block->requested,
 					.allocated = block->allocated,
 					.freed = block->freed,
-					.found = heap->books->origin,
+					.found = heap->arena->origin,
 					.status = status,
 					.op = op };
 }
@@ -147,7 +147,7 @@ static const char *check_quarantine(struct heap *heap)
 
 	if (blocks > guard->capacity || (blocks > 1 && guard->held_bytes > quarantine_limit(heap)))
 		return "the quarantine holds more than its limit";
-	for (u64 number = guard->released; number < guard->frees; number++, env_yield()) {
+	for (u64 number = guard->released; number < guard->frees; number++, cond_resched()) {
 		const struct guarded *held = guard_freed(guard, number);
 
 		if (heap_extent(heap, held->payload).kind != ALLOCLAB_EXTENT_QUARANTINE)
@@ -158,7 +158,7 @@ static const char *check_quarantine(struct heap *heap)
 	}
 	if (held_bytes != guard->held_bytes)
 		return "the quarantine's count of bytes disagrees with its blocks";
-	for (u64 offset = 0; offset < heap->size; env_yield()) {
+	for (u64 offset = 0; offset < heap->size; cond_resched()) {
 		struct alloclab_extent extent = heap_extent(heap, offset);
 
 		if (extent.kind == ALLOCLAB_EXTENT_QUARANTINE)
@@ -176,7 +176,7 @@ const char *guard_check(struct heap *heap)
 	const char *broken;
 
 	guard->broken[0] = '\0';
-	for (; map_next(&heap->books->ledger, &cursor, &payload); env_yield()) {
+	for (; map_next(&heap->arena->ledger, &cursor, &payload); cond_resched()) {
 		if (!guard_find_live(heap, payload, &block) || block.payload != payload ||
 		    payload + payload_size(&block) + guard->zone > outer_end(&block))
 			return "a payload does not lie between red zones in a live block";

@@ -34,7 +34,7 @@ struct percpu percpu_off;
 static u64 batch_of(const struct percpu *layer, const struct percpu_cache *cache, u32 tag)
 {
 	u64 size = layer->size[tag], bytes = max(BATCH_BLOCKS * size, LEAST_BATCH_BYTES);
-	u64 earned = max(cache->room[tag] * size / 16, FIRST_BATCH_BYTES);
+	u64 earned = max(cache->capacity[tag] * size / 16, FIRST_BATCH_BYTES);
 
 	return max_t(u64, min(bytes, min(earned, layer->limit / 16)) / size, 1);
 }
@@ -57,8 +57,8 @@ static void drain(struct heap *heap, struct percpu_cache *cache, u32 tag, u64 co
 	struct percpu *layer = percpu_of(heap);
 	u64 size = layer->size[tag], step = size >> layer->shift;
 
-	cache->spare[tag] += count;
-	cache->stocked[tag] -= count;
+	cache->vacant[tag] += count;
+	cache->refilled[tag] -= count;
 	for (u64 run; count; count -= run) {
 		u64 low = cache->first[tag] - PERCPU_LINK;
 
@@ -66,7 +66,7 @@ static void drain(struct heap *heap, struct percpu_cache *cache, u32 tag, u64 co
 			run++;
 		for (; run < count && unlink_if(heap, cache, tag, low - step); run++)
 			low -= step;
-		books_event(heap->books, DRAIN, .offset = low << layer->shift, .size = run * size,
+		arena_event(heap->arena, DRAIN, .offset = low << layer->shift, .size = run * size,
 			    .other = size);
 		heap->inner->ops->free_run(heap->inner, size, run, low << layer->shift);
 	}
@@ -98,25 +98,25 @@ static void scavenge(struct heap *heap, struct percpu_cache *cache)
 	for (u32 tag = 1; layer->size[tag]; tag++) {
 		if (halve)
 			drain(heap, cache, tag, (percpu_depth(cache, tag) + 1) / 2);
-		cache->room[tag] = percpu_depth(cache, tag);
-		cache->spare[tag] = 0;
+		cache->capacity[tag] = percpu_depth(cache, tag);
+		cache->vacant[tag] = 0;
 	}
-	cache->promised = cached_bytes(layer, cache);
+	cache->capacity_bytes = cached_bytes(layer, cache);
 }
 
 /* Gives a bin more room, unless it already has all that it can. */
 static void widen(struct heap *heap, struct percpu_cache *cache, u32 tag)
 {
 	struct percpu *layer = percpu_of(heap);
-	u64 size = layer->size[tag], room = cache->room[tag];
+	u64 size = layer->size[tag], room = cache->capacity[tag];
 	u64 more = min(batch_of(layer, cache, tag) + room / 4, layer->limit / size - room);
 
-	if (more && layer->limit - cache->promised < size)
+	if (more && layer->limit - cache->capacity_bytes < size)
 		scavenge(heap, cache);
-	more = min(more, (layer->limit - cache->promised) / size);
-	cache->room[tag] += more;
-	cache->spare[tag] += more;
-	cache->promised += more * size;
+	more = min(more, (layer->limit - cache->capacity_bytes) / size);
+	cache->capacity[tag] += more;
+	cache->vacant[tag] += more;
+	cache->capacity_bytes += more * size;
 }
 
 /* ---- Refilling ---- */
@@ -127,20 +127,21 @@ static bool refill(struct heap *heap, struct percpu_cache *cache, u32 tag)
 	struct percpu *layer = percpu_of(heap);
 	u64 size = layer->size[tag], step = size >> layer->shift,
 	    wanted = batch_of(layer, cache, tag);
+	struct alloc_request request = { .size = size, .align = heap->spec.value[SPEC_ALIGN] };
 	u32 *last = &cache->first[tag];
 	u64 offset, count;
 
-	if (cache->room[tag] < wanted - 1)
+	if (cache->capacity[tag] < wanted - 1)
 		widen(heap, cache, tag);
-	for (wanted = min(wanted, cache->room[tag] + 1ULL); wanted; wanted -= count) {
-		count = heap->inner->ops->alloc_run(heap->inner, size, wanted, &offset);
+	for (wanted = min(wanted, cache->capacity[tag] + 1ULL); wanted; wanted -= count) {
+		count = heap->inner->ops->alloc_run(heap->inner, &request, wanted, &offset);
 		if (!count)
 			break;
 		count_reach(heap, offset + count * size);
-		books_event(heap->books, REFILL, .offset = offset, .size = count * size,
+		arena_event(heap->arena, REFILL, .offset = offset, .size = count * size,
 			    .other = size);
-		cache->spare[tag] -= count;
-		cache->stocked[tag] += count;
+		cache->vacant[tag] -= count;
+		cache->refilled[tag] += count;
 		for (u64 granule = offset >> layer->shift, left = count; left--; granule += step) {
 			WRITE_ONCE(*last, granule + PERCPU_LINK);
 			last = percpu_word(layer, granule);
@@ -164,12 +165,12 @@ static enum alloclab_status take_from(struct heap *heap, struct percpu_cache *ca
 	if (!percpu_pop(layer, cache, tag, &block->offset))
 		return ALLOCLAB_NO_MEMORY;
 	cache->allocs[tag]--;
-	cache->stocked[tag]--;
+	cache->refilled[tag]--;
 	block->size = layer->size[tag];
 	return ALLOCLAB_OK;
 }
 
-static enum alloclab_status percpu_alloc(struct heap *heap, u64 size, u64 align,
+static enum alloclab_status percpu_alloc(struct heap *heap, const struct alloc_request *request,
 					 struct block *block)
 {
 	struct percpu *layer = percpu_of(heap);
@@ -177,7 +178,7 @@ static enum alloclab_status percpu_alloc(struct heap *heap, u64 size, u64 align,
 	enum alloclab_status status = ALLOCLAB_NO_MEMORY;
 	u64 tag;
 
-	if (cache && percpu_tag(layer, ALIGN(size, align), &tag))
+	if (cache && percpu_tag(layer, ALIGN(request->size, request->align), &tag))
 		status = take_from(heap, cache, tag, block);
 	env_local_open(cache);
 	return status;
@@ -185,29 +186,28 @@ static enum alloclab_status percpu_alloc(struct heap *heap, u64 size, u64 align,
 
 static bool make_room(struct heap *heap, struct percpu_cache *cache, u32 tag)
 {
-	if (!cache->spare[tag])
+	if (!cache->vacant[tag])
 		widen(heap, cache, tag);
-	if (!cache->spare[tag])
+	if (!cache->vacant[tag])
 		drain(heap, cache, tag,
-		      min_t(u64, cache->room[tag], batch_of(percpu_of(heap), cache, tag)));
-	return cache->spare[tag] != 0;
+		      min_t(u64, cache->capacity[tag], batch_of(percpu_of(heap), cache, tag)));
+	return cache->vacant[tag] != 0;
 }
 
 static enum alloclab_status give_to(struct heap *heap, struct percpu_cache *cache, u64 offset,
 				    u64 *size)
 {
 	struct percpu *layer = percpu_of(heap);
-	bool shared = env_shared(heap->books->lock.shared);
 	u64 tag = percpu_tag_at(layer, offset), granule = offset >> layer->shift;
 
 	if (!tag)
 		return ALLOCLAB_INVALID_FREE;
 	if (cache && make_room(heap, cache, tag)) {
-		if (!percpu_push(layer, cache, granule, &tag, shared))
+		if (!percpu_push(layer, cache, granule, &tag))
 			return ALLOCLAB_INVALID_FREE;
-		cache->stocked[tag]++;
+		cache->refilled[tag]++;
 	} else {
-		if (!percpu_claim(percpu_word(layer, granule), tag, 0, shared))
+		if (!percpu_claim(layer, percpu_word(layer, granule), tag, 0))
 			return ALLOCLAB_INVALID_FREE;
 		heap->inner->ops->free_run(heap->inner, layer->size[tag], 1, offset);
 	}
@@ -238,11 +238,11 @@ static void flush(void *cache, void *arg)
 {
 	struct heap *heap = arg;
 
-	lock_briefly(&heap->books->lock);
+	lock_briefly(&heap->arena->lock);
 	env_local_close(&percpu_of(heap)->local, cache);
 	drain_cache(heap, cache);
 	env_local_open(cache);
-	unlock_briefly(&heap->books->lock);
+	unlock_briefly(&heap->arena->lock);
 }
 
 static bool holds_blocks(void *copy)
@@ -255,21 +255,12 @@ static bool holds_blocks(void *copy)
 	return false;
 }
 
-static struct env_local *caches_beneath(struct heap *heap)
+static void percpu_drain(struct heap *heap, int cpu)
 {
-	while (heap->ops != &percpu_layer)
-		heap = heap->inner;
-	return &percpu_of(heap)->local;
-}
-
-void percpu_drain_all(struct heap *heap)
-{
-	env_local_flush_all(caches_beneath(heap), holds_blocks);
-}
-
-void percpu_drain_offline(struct heap *heap, unsigned int cpu)
-{
-	env_local_flush_offline(caches_beneath(heap), cpu);
+	if (cpu == ALL_CPUS)
+		env_local_flush_all(&percpu_of(heap)->local, holds_blocks);
+	else
+		env_local_flush_offline(&percpu_of(heap)->local, cpu);
 }
 
 /* ---- Setting up ---- */
@@ -329,10 +320,13 @@ static int percpu_setup(struct heap *heap)
 	layer->granules = heap->size >> layer->shift;
 	layer->limit = limit_of(&heap->spec, heap->size);
 	assign_tags(layer, &heap->spec, heap->size);
+	/* A ledger or a log must see each request, so then all of them take the lock. */
+	if (!arena_has_ledger(heap->arena) && !heap->arena->log)
+		heap->arena->fast = layer;
 	layer->local.flush = flush;
 	layer->local.arg = heap;
 	return env_local_create(&layer->local, sizeof(struct percpu_cache),
-				heap->books->lock.shared);
+				heap->arena->lock.shared);
 }
 
 static void percpu_teardown(struct heap *heap)
@@ -357,6 +351,10 @@ const struct allocator percpu_layer = {
 	.alloc = percpu_alloc,
 	.free = percpu_free,
 	.resize = percpu_resize,
+	.run_hits = percpu_run_hits,
+	.drain = percpu_drain,
+	.stop = percpu_stop,
+	.resume = percpu_resume,
 	.extent = percpu_extent,
 	.gaps = percpu_gaps,
 	.needs = percpu_needs,

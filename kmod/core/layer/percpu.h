@@ -27,34 +27,32 @@
 #define PERCPU_SMALL	 4096  /* larger sizes are rounded up to a power of two */
 #define PERCPU_SWAP_MOST 65536 /* a longer copy goes the ordinary way */
 
-/* A bin is one index of these arrays. All zeroes is a cache with no block and no room. */
+/* A bin is one index of these arrays. All zeroes is a cache with no block and no capacity. */
 struct percpu_cache {
 	u32 first[PERCPU_TAGS]; /* a link */
-	u32 room[PERCPU_TAGS];
-	u32 spare[PERCPU_LINK]; /* the room less the depth; any byte is a safe index */
-	/* Frees need no counter: they are allocs + depth - stocked. */
+	u32 capacity[PERCPU_TAGS];
+	u32 vacant[PERCPU_LINK]; /* the capacity less the depth; any byte is a safe index */
+	/* Frees need no counter: they are allocs + depth - refilled. */
 	u64 allocs[PERCPU_TAGS];
-	u64 stocked[PERCPU_TAGS]; /* what the slow path has added to the depth */
+	u64 refilled[PERCPU_TAGS]; /* what the slow path has added to the depth */
 	u64 reallocs;
 	u64 moves; /* reallocs that the bins counted as an alloc and a free */
 	u64 words_copied;
-	u64 promised; /* the bytes that all the bins have room for */
+	u64 capacity_bytes; /* of all the bins together */
 };
 
 struct percpu {
 	u64 granules;
 	u32 shift;	/* a granule, the smallest block, is 1 << shift bytes */
+	bool racing;	/* a check is under way, and could not stop the fast paths */
 	u64 most_small; /* this and the next: sizes that the two tables cover */
 	u64 most_large;
 	struct env_local local;
 	u8 small_tag[PERCPU_SMALL / 16]; /* by (size - 1) / 16 */
 	u8 large_tag[64];		 /* by the highest bit of size - 1 */
 	u64 size[PERCPU_TAGS];
-	u64 limit; /* on one cache's promised bytes */
+	u64 limit; /* on one cache's capacity_bytes */
 };
-
-/* A layer in which nothing is in range, so that arenas without one need no test for it. */
-extern struct percpu percpu_off;
 
 static inline struct percpu *percpu_of(struct heap *heap)
 {
@@ -100,7 +98,7 @@ static __always_inline bool percpu_pop(struct percpu *layer, struct percpu_cache
 	if (unlikely(__builtin_sub_overflow((u64)cache->first[tag], (u64)PERCPU_LINK, &granule)))
 		return false;
 	cache->first[tag] = READ_ONCE(*percpu_word(layer, granule));
-	cache->spare[tag]++;
+	cache->vacant[tag]++;
 	cache->allocs[tag]++;
 	WRITE_ONCE(*percpu_word(layer, granule), tag);
 	*offset = granule << layer->shift;
@@ -108,10 +106,10 @@ static __always_inline bool percpu_pop(struct percpu *layer, struct percpu_cache
 }
 
 /* Swaps a tag for a link. False if the word holds no such tag, as when another CPU was first. */
-static __always_inline bool percpu_claim(u32 *word, u32 tag, u32 link, bool shared)
+static __always_inline bool percpu_claim(struct percpu *layer, u32 *word, u32 tag, u32 link)
 {
-	if (shared)
-		return env_swap(word, tag, link);
+	if (env_local_is_shared(&layer->local))
+		return try_cmpxchg(word, &tag, link);
 	if (*word != tag)
 		return false;
 	*word = link;
@@ -123,21 +121,21 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 
 /* A link's low byte can pass for a tag here, but then the claim fails. */
 static __always_inline bool percpu_push(struct percpu *layer, struct percpu_cache *cache,
-					u64 granule, u64 *tag, bool shared)
+					u64 granule, u64 *tag)
 {
 	u32 *word = percpu_word(layer, granule);
 
 	*tag = READ_ONCE(*(u8 *)word);
-	if (unlikely(!cache->spare[*tag] || !percpu_claim(word, *tag, cache->first[*tag], shared)))
+	if (unlikely(!cache->vacant[*tag] || !percpu_claim(layer, word, *tag, cache->first[*tag])))
 		return false;
 	cache->first[*tag] = granule + PERCPU_LINK;
-	cache->spare[*tag]--;
+	cache->vacant[*tag]--;
 	return true;
 }
 
 /* A realloc: the block stays if its tag would not change; else a push, a pop and a copy. */
 static __always_inline bool percpu_swap(struct percpu *layer, struct percpu_cache *cache,
-					u8 *memory, u64 *offset, u64 size, bool shared)
+					u8 *memory, u64 *offset, u64 size)
 {
 	u64 old = *offset, granule, from, to, bytes;
 
@@ -145,7 +143,7 @@ static __always_inline bool percpu_swap(struct percpu *layer, struct percpu_cach
 		return false;
 	if (READ_ONCE(*percpu_word(layer, granule)) != to) {
 		if (size > PERCPU_SWAP_MOST || !cache->first[to] ||
-		    !percpu_push(layer, cache, granule, &from, shared))
+		    !percpu_push(layer, cache, granule, &from))
 			return false;
 		percpu_pop(layer, cache, to, offset);
 		bytes = min(size, layer->size[from]);
@@ -161,7 +159,7 @@ static __always_inline bool percpu_swap(struct percpu *layer, struct percpu_cach
 
 static inline u64 percpu_depth(const struct percpu_cache *cache, u64 tag)
 {
-	return cache->room[tag] - data_race(READ_ONCE(cache->spare[tag]));
+	return cache->capacity[tag] - data_race(READ_ONCE(cache->vacant[tag]));
 }
 
 /* The tag of the client's block that starts at `offset`, or 0. */
@@ -175,9 +173,9 @@ static inline u32 percpu_tag_at(const struct percpu *layer, u64 offset)
 	return word < PERCPU_LINK ? word : 0;
 }
 
-/* These take the arena's lock themselves. `heap` is the layer, or a heap above it. */
-void percpu_drain_all(struct heap *heap);
-void percpu_drain_offline(struct heap *heap, unsigned int cpu);
+/* fast.c */
+u32 percpu_run_hits(struct heap *heap, const struct alloclab_request *requests,
+		    struct alloclab_result *results, u32 done, u32 end);
 
 /* percpu_inspect.c */
 void percpu_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent);
@@ -186,8 +184,9 @@ u64 percpu_needs(struct heap *heap, u64 size);
 walk_step percpu_next_free, percpu_next_bits, percpu_next_group;
 void percpu_stats(struct heap *heap, struct alloclab_stats *stats);
 
-/* percpu_check.c. The second needs the fast paths stopped, and the first to have passed. */
+/* percpu_check.c */
+bool percpu_stop(struct heap *heap);
+void percpu_resume(struct heap *heap);
 const char *percpu_check(struct heap *heap);
-const char *percpu_check_bins(struct heap *heap);
 
 #endif

@@ -10,13 +10,13 @@ static const char *check_room(const struct percpu *layer, const struct percpu_ca
 	u64 promised = 0;
 
 	for (u32 tag = 0; tag < PERCPU_LINK; tag++) {
-		u64 room = tag < PERCPU_TAGS && layer->size[tag] ? cache->room[tag] : 0;
+		u64 room = tag < PERCPU_TAGS && layer->size[tag] ? cache->capacity[tag] : 0;
 
-		if (data_race(READ_ONCE(cache->spare[tag])) > room)
+		if (data_race(READ_ONCE(cache->vacant[tag])) > room)
 			return "percpu: a bin has more room to spare than it has room";
 		promised += room ? room * layer->size[tag] : 0;
 	}
-	if (promised != cache->promised)
+	if (promised != cache->capacity_bytes)
 		return "percpu: a cache's bins do not have the room that they were promised";
 	return promised > layer->limit ? "percpu: a cache has more room than its limit" : NULL;
 }
@@ -30,7 +30,7 @@ static bool is_block(struct heap *heap, u64 offset, u32 tag)
 	       block.size == percpu_of(heap)->size[tag];
 }
 
-const char *percpu_check(struct heap *heap)
+static const char *check_tags(struct heap *heap)
 {
 	struct percpu *layer = percpu_of(heap);
 	const struct percpu_cache *cache;
@@ -81,7 +81,7 @@ static const char *check_bin(struct heap *heap, const struct percpu_cache *cache
 			return "percpu: a bin holds what is not a free block of its size";
 		add_block(in_bins, offset);
 		link = READ_ONCE(*percpu_word(layer, granule));
-		env_yield();
+		cond_resched();
 	}
 	return link || depth ? "percpu: a bin's length differs from its count" : NULL;
 }
@@ -90,7 +90,7 @@ static struct cached find_untagged(struct heap *heap)
 {
 	struct cached untagged = { 0 };
 
-	for (u64 offset = 0; offset < heap->size; env_yield()) {
+	for (u64 offset = 0; offset < heap->size; cond_resched()) {
 		struct alloclab_extent block = heap_extent(heap->inner, offset);
 
 		if (block.kind == ALLOCLAB_EXTENT_LIVE && !percpu_tag_at(percpu_of(heap), offset))
@@ -100,7 +100,7 @@ static struct cached find_untagged(struct heap *heap)
 	return untagged;
 }
 
-const char *percpu_check_bins(struct heap *heap)
+static const char *check_bins(struct heap *heap)
 {
 	struct cached untagged = find_untagged(heap), in_bins = { 0 };
 	const struct percpu_cache *cache;
@@ -115,4 +115,24 @@ const char *percpu_check_bins(struct heap *heap)
 	if (!broken && in_bins.fingerprints != untagged.fingerprints)
 		return "percpu: a block is in two bins";
 	return broken;
+}
+
+bool percpu_stop(struct heap *heap)
+{
+	struct percpu *layer = percpu_of(heap);
+
+	layer->racing = !env_local_stop(&layer->local);
+	return !layer->racing;
+}
+
+void percpu_resume(struct heap *heap)
+{
+	env_local_resume(&percpu_of(heap)->local);
+}
+
+const char *percpu_check(struct heap *heap)
+{
+	const char *broken = check_tags(heap);
+
+	return broken || percpu_of(heap)->racing ? broken : check_bins(heap);
 }

@@ -122,7 +122,7 @@ static void add_hits(const struct percpu *layer, const struct percpu_cache *cach
 	for (u32 tag = 1; layer->size[tag]; tag++) {
 		u64 depth = percpu_depth(cache, tag),
 		    allocs = data_race(READ_ONCE(cache->allocs[tag]));
-		u64 handed_out = cache->stocked[tag] - depth;
+		u64 handed_out = cache->refilled[tag] - depth;
 
 		stats->allocs += allocs;
 		stats->frees += allocs - handed_out;

@@ -93,7 +93,7 @@ const char *live_check(const struct live *live)
 
 	if (payloads == BITSET_NONE || payloads != bitset_count(&live->firsts))
 		return "the adapter's payloads do not each have a start and an end";
-	for (u64 at = 0; payloads--; env_yield()) {
+	for (u64 at = 0; payloads--; cond_resched()) {
 		struct block next = live_from(live, at);
 
 		if (next.offset != bitset_next(&live->firsts, at / PLUGIN_WORD) * PLUGIN_WORD)

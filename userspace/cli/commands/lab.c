@@ -5,7 +5,6 @@
 #include "cli/cli.h"
 #include "base/settings.h"
 #include "plugin/plugin.h"
-#include "util/table.h"
 
 struct request {
 	char **operands;
@@ -18,28 +17,20 @@ struct request {
 
 static int list_tests(const char *name, char *why)
 {
-	struct table table = { 0 };
 	struct lab lab;
 
 	if (lab_load(&lab, name, why))
 		return -EINVAL;
 	printf("%s: %s\nin %s\n", lab.name, lab.title, lab.folder);
-	for (size_t i = 0; i < lab.tests.count; i++) {
-		const struct test *test = &lab.tests.items[i];
-
-		table_row(&table);
-		table_cell(&table, -26, "  %s", test->name);
-		table_cell(&table, 3, "%g", test->points);
-		table_cell(&table, -1, "%s", test->hidden ? " hidden" : "");
-	}
-	table_print(&table, stdout);
+	for (const struct test *test = lab.tests.items; test < lab.tests.items + lab.tests.count;
+	     test++)
+		printf("  %-24s %3g%s\n", test->name, test->points, test->hidden ? "  hidden" : "");
 	lab_free(&lab);
 	return 0;
 }
 
 static int list(struct request *request, char *why)
 {
-	struct table table = { 0 };
 	json_t *names;
 	int error = 0;
 
@@ -51,16 +42,11 @@ static int list(struct request *request, char *why)
 		struct lab lab;
 
 		error = lab_load(&lab, json_string_value(json_array_get(names, i)) ?: "", why);
-		if (!error) {
-			table_row(&table);
-			table_cell(&table, -2, "%zu", i + 1);
-			table_cell(&table, -11, "%s", lab.name);
-			table_cell(&table, -6, "%s", lab.kernel ? "guest" : "host");
-			table_cell(&table, -1, "%s", lab.title);
-		}
+		if (!error)
+			printf("%zu  %-11s %-6s %s\n", i + 1, lab.name,
+			       lab.kernel ? "guest" : "host", lab.title);
 		lab_free(&lab);
 	}
-	table_print(&table, stdout);
 	json_decref(names);
 	return error;
 }
@@ -88,14 +74,14 @@ static void print_indented(const char *text)
 static void print_result(const struct lab_result *result)
 {
 	static bool told;
-	bool failed = result->symptom && result->symptom != SYMPTOM_BELOW_TARGET;
+	bool failed = result->symptom[0] && strcmp(result->symptom, "below-target");
 
 	printf("%-5s %-24s %g/%g%s%s\n",
-	       failed	       ? "FAIL" :
-	       result->symptom ? "part" :
-				 "ok",
+	       failed		  ? "FAIL" :
+	       result->symptom[0] ? "part" :
+				    "ok",
 	       result->name, result->score, result->points, failed ? "  " : "",
-	       failed ? result->symptom_name : "");
+	       failed ? result->symptom : "");
 	if (!failed || !told)
 		print_indented(result->output);
 	told |= failed;
@@ -107,7 +93,7 @@ static void print_total(const struct lab_report *report)
 	size_t failures = 0;
 
 	for (size_t i = 0; i < report->results.count; i++)
-		failures += !!report->results.items[i].symptom;
+		failures += !!report->results.items[i].symptom[0];
 	for (size_t i = 0; i < report->figures.count; i++)
 		printf("%s %.2f\n", report->figures.items[i].name, report->figures.items[i].value);
 	if (failures > 1)
@@ -122,10 +108,10 @@ static void print_json(const struct lab *lab, const struct lab_report *report)
 	for (size_t i = 0; i < report->results.count; i++) {
 		const struct lab_result *result = &report->results.items[i];
 
-		json_array_append_new(
-			tests, json_pack("{s:s s:f s:f s:s s:s}", "name", result->name, "score",
-					 result->score, "points", result->points, "symptom",
-					 result->symptom_name, "output", result->output));
+		json_array_append_new(tests, json_pack("{s:s s:f s:f s:s s:s}", "name",
+						       result->name, "score", result->score,
+						       "points", result->points, "symptom",
+						       result->symptom, "output", result->output));
 	}
 	for (size_t i = 0; i < report->figures.count; i++)
 		json_object_set_new(figures, report->figures.items[i].name,
@@ -158,7 +144,7 @@ static int check(struct request *request, char *why)
 	else if (!status)
 		print_total(&report);
 	for (size_t i = 0; i < report.results.count; i++)
-		if (report.results.items[i].symptom)
+		if (report.results.items[i].symptom[0])
 			status = EXIT_FAULT;
 	lab_report_free(&report);
 	lab_free(&lab);

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* alloclab list: the allocators, collectors and workloads, with their options. */
 #include "cli/cli.h"
-#include "core/alloc/allocators.h"
-#include "core/registry.h"
 #include "input/gen/workload.h"
+#include "lib/catalog.h"
 
 static void print_setting(const struct setting *setting)
 {
@@ -17,11 +16,11 @@ static void print_setting(const struct setting *setting)
 	putchar('\n');
 }
 
-static void print_settings(const struct allocator *allocator, u32 from, u32 end)
+static void print_settings(const struct setting_list *list)
 {
-	for (u32 i = from; i < end; i++)
-		if (spec_setting(allocator, i))
-			print_setting(spec_setting(allocator, i));
+	for (u32 i = 0; i < SETTING_LIST_MAX; i++)
+		if (list->settings[i])
+			print_setting(list->settings[i]);
 }
 
 static void print_generators(void)
@@ -36,25 +35,42 @@ static void print_generators(void)
 	}
 }
 
-static void print_allocator(const struct allocator *allocator, u32 settings)
+static void print_allocator(const struct catalog_entry *entry)
 {
-	printf("  %-13s %s\n", allocator->name, allocator->summary);
-	print_settings(allocator, 0, settings);
+	printf("  %-13s %s\n", entry->name, entry->summary);
+	print_settings(&entry->own);
+}
+
+static void print_manual_allocators(void)
+{
+	char names[ALLOCLAB_MESSAGE_MAX];
+	struct text cached = text_in(names, sizeof(names));
+	struct catalog_entry entry, last_cached = { 0 };
+
+	for (u32 i = 0; catalog_at(i, &entry) && !entry.collector; i++) {
+		print_allocator(&entry);
+		if (entry.takes_percpu) {
+			text_add(&cached, "%s%s", cached.length ? " and " : "", entry.name);
+			last_cached = entry;
+		}
+	}
+	puts("  Each also takes");
+	print_settings(&last_cached.common);
+	printf("  %s also take\n", names);
+	print_settings(&last_cached.percpu);
 }
 
 static void print_all(void)
 {
+	struct catalog_entry entry;
+
 	puts("Choose one with -a NAME[:key=value,...]. Each option's default comes first.");
 	puts("\nManual allocators");
-	for (u32 i = 0; manual_allocators[i]; i++)
-		print_allocator(manual_allocators[i], MAX_SETTINGS);
-	puts("  Each also takes");
-	print_settings(&buddy_allocator, SPEC_ALIGN, SPEC_PERCPU);
-	puts("  buddy and slab also take");
-	print_settings(&buddy_allocator, SPEC_PERCPU, SPEC_VALUES);
+	print_manual_allocators();
 	puts("\nCollectors");
-	for (u32 i = 0; collectors[i]; i++)
-		print_allocator(collectors[i], MAX_SETTINGS);
+	for (u32 i = 0; catalog_at(i, &entry); i++)
+		if (entry.collector)
+			print_allocator(&entry);
 	print_generators();
 }
 
@@ -67,12 +83,13 @@ static int list(int argc, char **argv)
 	if (optind == argc)
 		print_all();
 	for (int i = optind; i < argc; i++) {
-		const struct allocator *allocator = allocator_get(argv[i], strlen(argv[i]), why);
+		struct catalog_entry entry;
 
-		if (!allocator)
+		if (catalog_find(argv[i], &entry, why))
 			return cli_error("%s", why);
-		print_allocator(allocator, SPEC_VALUES);
-		allocator_put(allocator);
+		print_allocator(&entry);
+		print_settings(&entry.common);
+		print_settings(&entry.percpu);
 	}
 	return EXIT_DONE;
 }

@@ -124,13 +124,13 @@ static const char *const *peer_names(const struct workload *workload)
 
 static int run_null_ioctls(void *state, u64 rounds, u64 *ns, u64 *ops)
 {
-	u64 start = env_now_ns();
+	u64 start = ktime_get_ns();
 	int failed = 0;
 
 	*ops = rounds * BATCH;
 	for (u64 i = 0; i < *ops; i++)
 		failed |= ioctl(*(int *)state, BENCH_NOTHING, 0);
-	*ns = env_now_ns() - start;
+	*ns = ktime_get_ns() - start;
 	return failed ? -errno : 0;
 }
 
@@ -147,10 +147,10 @@ static int run_batches(void *lab, u64 rounds, u64 *ns, u64 *ops)
 		requests[BATCH / 2 + i] =
 			(struct alloclab_request){ ALLOCLAB_FREE, ALLOCLAB_EARLIER, .block = i };
 	}
-	start = env_now_ns();
+	start = ktime_get_ns();
 	for (u64 round = 0; round < rounds; round++)
 		failed |= alloclab_run(lab, requests, results, BATCH) != BATCH;
-	*ns = env_now_ns() - start;
+	*ns = ktime_get_ns() - start;
 	*ops = rounds * BATCH;
 	for (u32 i = 0; i < BATCH; i++)
 		failed |= results[i].status != ALLOCLAB_OK;

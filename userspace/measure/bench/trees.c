@@ -37,7 +37,7 @@ static u64 grow_forest(struct forester *forester)
 
 static int run(void *forester, u64 rounds, u64 *ns, u64 *ops)
 {
-	u64 start = env_now_ns();
+	u64 start = ktime_get_ns();
 
 	for (*ops = 0; rounds; rounds--) {
 		u64 nodes = grow_forest(forester);
@@ -46,7 +46,7 @@ static int run(void *forester, u64 rounds, u64 *ns, u64 *ops)
 			return -ENOMEM;
 		*ops += nodes;
 	}
-	*ns = env_now_ns() - start;
+	*ns = ktime_get_ns() - start;
 	return 0;
 }
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Binary trees through liballoclab's public calls. The roots serve as the recursion's stack. */
 #include "measure/bench/trees.h"
-#include "core/registry.h"
 #include "lib/alloclab_gc.h"
+#include "lib/catalog.h"
 #include "util/memory.h"
 
 enum {
@@ -97,15 +97,12 @@ static u64 fell(struct forester *forester)
 static u64 arena_size(const char *string)
 {
 	char why[ALLOCLAB_MESSAGE_MAX];
-	struct spec spec;
-	u64 size = 0;
+	struct catalog_entry entry;
+	u64 metadata;
 
-	if (spec_parse(&spec, string, why))
+	if (catalog_check_spec(string, TREES_HEAP, &entry, &metadata, why) || !entry.collector)
 		return 0;
-	if (spec.allocator->request)
-		size = TREES_HEAP - heap_metadata_bytes(&spec, TREES_HEAP);
-	allocator_put(spec.allocator);
-	return size;
+	return TREES_HEAP - metadata;
 }
 
 struct forester *trees_open_ours(const char *spec)

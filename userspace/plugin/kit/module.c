@@ -21,9 +21,9 @@ struct context {
 	u8 statics[]; /* .data and then .bss, while it is another's turn */
 };
 
-static struct context *initial; /* as the module was loaded */
-static struct context *running;
-static DEFINE_MUTEX(lock); /* guards `running` and the student's variables */
+static struct context *fresh; /* as the module was loaded */
+static struct context *serving;
+static DEFINE_MUTEX(turn); /* guards `serving` and the student's variables */
 
 /* KASAN would take a walk from one variable to the next for an overflow. */
 static __no_sanitize_address void copy_bytes(volatile u8 *to, const volatile u8 *from, size_t size)
@@ -49,13 +49,12 @@ static void restore(const struct context *context)
 	copy_bytes(bss_start, context->statics + (data_end - data_start), bss_end - bss_start);
 }
 
-/* Code that runs on long after its fault will never return, and only a panic can stop it. */
 static struct plugin_memory *memory_unless_stuck(void)
 {
-	struct plugin_memory *memory = running->memory;
+	struct plugin_memory *memory = serving->memory;
 
 	if (memory->accesses > memory->budget + 100000)
-		panic("%s", memory->fault.message);
+		panic("%s", memory->fault);
 	if (memory->accesses % LOCK_STEPS == 0)
 		cond_resched();
 	return memory;
@@ -80,61 +79,54 @@ void alloclab_print(const char *format, ...)
 	va_end(arguments);
 }
 
-static int glue_open(const struct plugin *plugin, struct plugin_memory *memory, void **instance)
+static int glue_open(const struct plugin *plugin, struct plugin_memory *memory, void **copy)
 {
-	struct context *context = kmemdup(initial, context_bytes(), GFP_KERNEL);
+	struct context *context = kmemdup(fresh, context_bytes(), GFP_KERNEL);
 
 	if (!context)
 		return -ENOMEM;
 	context->memory = memory;
-	*instance = context;
+	*copy = context;
 	return 0;
 }
 
-static void glue_close(void *instance)
+static void glue_close(void *copy)
 {
-	mutex_lock(&lock);
-	if (running == instance)
-		running = NULL;
-	mutex_unlock(&lock);
-	kfree(instance);
+	mutex_lock(&turn);
+	if (serving == copy)
+		serving = NULL;
+	mutex_unlock(&turn);
+	kfree(copy);
 }
 
 static u64 call_student(const struct plugin_call *call)
 {
-	const u64 *argument = call->argument;
-
-	switch (call->function) {
-	case MY_METADATA:
-		return HAS_METADATA ? my_metadata(argument[0]) : 0;
-	case MY_INIT:
-		my_init(argument[0], argument[1]);
-		return 0;
-	case MY_ALLOC:
-		return my_alloc(argument[0]);
-	case MY_FREE:
-		my_free(argument[0]);
-		return 0;
-	case MY_REALLOC:
-		return HAS_REALLOC ? my_realloc(argument[0], argument[1]) : NONE;
-	default: /* collectors run only on the host */
-		return NONE;
-	}
+	if (!strcmp(call->function, "my_alloc"))
+		return my_alloc(call->argument[0]);
+	if (HAS_REALLOC && !strcmp(call->function, "my_realloc"))
+		return my_realloc(call->argument[0], call->argument[1]);
+	if (HAS_METADATA && !strcmp(call->function, "my_metadata"))
+		return my_metadata(call->argument[0]);
+	if (!strcmp(call->function, "my_free"))
+		my_free(call->argument[0]);
+	else
+		my_init(call->argument[0], call->argument[1]);
+	return 0;
 }
 
-static u64 glue_call(void *instance)
+static u64 glue_call(void *copy)
 {
 	u64 result;
 
-	mutex_lock(&lock);
-	if (running != instance) {
-		if (running)
-			save(running);
-		running = instance;
-		restore(running);
+	mutex_lock(&turn);
+	if (serving != copy) {
+		if (serving)
+			save(serving);
+		serving = copy;
+		restore(serving);
 	}
-	result = call_student(&running->memory->call);
-	mutex_unlock(&lock);
+	result = call_student(&serving->memory->call);
+	mutex_unlock(&turn);
 	return result;
 }
 
@@ -151,20 +143,20 @@ static int __init glue_init(void)
 {
 	int error;
 
-	initial = kzalloc(context_bytes(), GFP_KERNEL);
-	if (!initial)
+	fresh = kzalloc(context_bytes(), GFP_KERNEL);
+	if (!fresh)
 		return -ENOMEM;
-	save(initial);
+	save(fresh);
 	error = plugin_register(&plugin);
 	if (error)
-		kfree(initial);
+		kfree(fresh);
 	return error;
 }
 
 static void __exit glue_exit(void)
 {
 	plugin_unregister(&plugin);
-	kfree(initial);
+	kfree(fresh);
 }
 
 module_init(glue_init);

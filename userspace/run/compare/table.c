@@ -3,10 +3,10 @@
 #include "run/compare/table.h"
 
 #include "run/compare/rank.h"
+#include "base/env.h"
 #include "util/numeral.h"
-#include "util/table.h"
 
-#define LABEL_WIDTH 12
+#define MAX_COLUMNS 16
 
 enum style { AS_COUNT, AS_BYTES, AS_PERCENT, AS_TIME, AS_DECIMAL };
 
@@ -20,7 +20,7 @@ struct column {
 	enum style style;
 };
 
-static const struct column results[] = {
+static const struct column results[MAX_COLUMNS] = {
 	{ "utilisation", "utilisation", FOR_BLOCKS, AS_PERCENT },
 	{ "internal_fragmentation", "internal", FOR_BLOCKS, AS_PERCENT },
 	{ "external_fragmentation", "external", FOR_BLOCKS, AS_PERCENT },
@@ -36,10 +36,9 @@ static const struct column results[] = {
 	{ "failures", "failures", FOR_BOTH, AS_COUNT },
 	{ "cost", "cost", FOR_BOTH, AS_COUNT },
 	{ "time_ns", "time", FOR_BOTH, AS_TIME },
-	{ NULL },
 };
 
-static const struct column at_peak[] = {
+static const struct column at_peak[MAX_COLUMNS] = {
 	{ "footprint_bytes", "footprint", FOR_BLOCKS, AS_BYTES },
 	{ "peak_live_bytes", "live", FOR_BLOCKS, AS_BYTES },
 	{ "rounding_bytes", "rounding", FOR_BLOCKS, AS_BYTES },
@@ -47,16 +46,14 @@ static const struct column at_peak[] = {
 	{ "hole_bytes", "holes", FOR_BLOCKS, AS_BYTES },
 	{ "cached_or_dead_bytes", "cached/dead", FOR_BLOCKS, AS_BYTES },
 	{ "metadata_bytes", "metadata", FOR_BLOCKS, AS_BYTES },
-	{ NULL },
 };
 
-static const struct column at_end[] = {
+static const struct column at_end[MAX_COLUMNS] = {
 	{ "live_bytes_at_end", "live", FOR_BLOCKS, AS_BYTES },
 	{ "pages_at_end", "4K pages", FOR_BLOCKS, AS_COUNT },
 	{ "huge_pages_at_end", "2M pages", FOR_BLOCKS, AS_COUNT },
 	{ "cached_or_dead_bytes_at_end", "cached/dead", FOR_BLOCKS, AS_BYTES },
 	{ "external_fragmentation_at_end", "external", FOR_BLOCKS, AS_PERCENT },
-	{ NULL },
 };
 
 static bool has_cell(const json_t *row, const struct column *column)
@@ -89,39 +86,51 @@ static struct numeral cell(const json_t *row, const struct column *column)
 	}
 }
 
-static bool is_shown(const json_t *rows, const struct column *column)
+/* 0 for a column that is left out. */
+static int column_width(const json_t *rows, const struct column *column)
 {
 	const json_t *row;
-	size_t i;
+	size_t i, width = 0;
 
 	json_array_foreach(rows, i, row)
 		if (has_cell(row, column))
-			return true;
-	return false;
+			width = max(width, strlen(cell(row, column).text));
+	return width ? max(width, strlen(column->heading)) : 0;
 }
 
-/* Each cell ends with a mark or a space, so that its digits stay aligned. */
+/* The headings, if `row` is NULL. */
+static void print_row(const json_t *row, const struct column *columns, const int *widths, FILE *out)
+{
+	bool marked = false;
+
+	/* A mark stands in the gap after its cell, so that digits stay aligned. */
+	for (size_t n = 0; columns[n].key; n++) {
+		if (!widths[n])
+			continue;
+		fprintf(out, "%c %*s", marked ? '*' : ' ', widths[n],
+			row ? cell(row, &columns[n]).text : columns[n].heading);
+		marked = row && rank_is_marked(row, columns[n].key);
+	}
+	fputs(marked ? "*\n" : "\n", out);
+}
+
 static void print_table(const json_t *rows, const char *title, const struct column *columns,
 			FILE *out)
 {
-	struct table table = { 0 };
+	int widths[MAX_COLUMNS], label_width = strlen("at the peak");
 	const json_t *row;
 	size_t i;
 
-	table_row(&table);
-	table_cell(&table, -LABEL_WIDTH, "%s", title);
-	for (const struct column *column = columns; column->key; column++)
-		if (is_shown(rows, column))
-			table_cell(&table, 0, "%s ", column->heading);
+	for (size_t n = 0; columns[n].key; n++)
+		widths[n] = column_width(rows, &columns[n]);
+	json_array_foreach(rows, i, row)
+		label_width = max_t(u64, label_width, strlen(row_label(row).text));
+	fprintf(out, "%-*s", label_width, title);
+	print_row(NULL, columns, widths, out);
 	json_array_foreach(rows, i, row) {
-		table_row(&table);
-		table_cell(&table, -LABEL_WIDTH, "%s ", row_label(row).text);
-		for (const struct column *column = columns; column->key; column++)
-			if (is_shown(rows, column))
-				table_cell(&table, 0, "%s%c", cell(row, column).text,
-					   rank_is_marked(row, column->key) ? '*' : ' ');
+		fprintf(out, "%-*s", label_width, row_label(row).text);
+		print_row(row, columns, widths, out);
 	}
-	table_print(&table, out);
 }
 
 static bool any_has(const json_t *rows, const char *key)
@@ -135,7 +144,7 @@ static bool any_has(const json_t *rows, const char *key)
 	return false;
 }
 
-void comparison_print(const json_t *rows, FILE *out)
+void table_print(const json_t *rows, FILE *out)
 {
 	const json_t *first = json_array_get(rows, 0);
 

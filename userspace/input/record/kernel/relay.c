@@ -110,7 +110,7 @@ static int run_guest(struct receiver *receiver, const char *layer, char *const *
 	FILE *stream =
 		must(fopencookie(receiver, "w", (cookie_io_functions_t){ .write = receive }));
 	words_t arguments = { 0 }, variables = { 0 };
-	u64 random = env_now_ns();
+	u64 random = ktime_get_ns();
 	int status;
 
 	getentropy(&random, sizeof(random));
