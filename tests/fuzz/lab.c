@@ -60,6 +60,7 @@ void fuzz_lab(struct input input)
 void fuzz_submission(struct input input)
 {
 	struct lab lab = { .files = (const char *[]){ "a.c", "a_test.c", NULL },
+			   .file_count = 2,
 			   .given = (const char *[]){ NULL } };
 	struct item item = { take_line(&input), S_IFREG };
 	struct submission submission = { .items = { &item, 1 } };

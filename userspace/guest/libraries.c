@@ -3,11 +3,8 @@
  * Finds the shared libraries that a program needs. ldd would run the program's loader, which will
  * not do for another architecture, or for a program that a stranger sent.
  */
-#include <fcntl.h>
-#include <gelf.h>
-#include <unistd.h>
-
 #include "guest/guest.h"
+#include "util/elf_file.h"
 
 static const char *const folders[] = {
 	"usr/lib/x86_64-linux-gnu",
@@ -22,38 +19,20 @@ static const char *const folders[] = {
 	NULL,
 };
 
-struct object {
-	int file;
-	Elf *elf;
-	GElf_Half machine; /* EM_NONE if it is no ELF file */
-};
-
-static struct object object_open(const char *path)
+static GElf_Half machine_of(Elf *elf)
 {
-	struct object object = { .file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) };
 	GElf_Ehdr header;
 
-	elf_version(EV_CURRENT);
-	object.elf = elf_begin(object.file, ELF_C_READ, NULL);
-	if (gelf_getehdr(object.elf, &header))
-		object.machine = header.e_machine;
-	return object;
-}
-
-static void object_close(struct object *object)
-{
-	elf_end(object->elf);
-	if (object->file >= 0)
-		close(object->file);
+	return gelf_getehdr(elf, &header) ? header.e_machine : EM_NONE;
 }
 
 /* Takes `path` if it is a library for `machine`. */
 static bool try_library(const struct guest *guest, char *path, GElf_Half machine, words_t *found)
 {
-	struct object library = object_open(path);
-	bool fits = library.machine == machine;
+	Elf *library = open_elf(path);
+	bool fits = machine_of(library) == machine;
 
-	object_close(&library);
+	elf_end(library);
 	if (fits && !words_have(found, path)) {
 		words_add(found, "%s", path);
 		find_libraries(guest, path, found);
@@ -80,32 +59,26 @@ static void find_library(const struct guest *guest, const char *name, GElf_Half 
 
 void find_libraries(const struct guest *guest, const char *program, words_t *found)
 {
-	struct object object = object_open(program);
-	Elf_Scn *section = NULL;
+	Elf *elf = open_elf(program);
+	GElf_Shdr header;
+	Elf_Scn *section = next_elf_section(elf, NULL, SHT_DYNAMIC, &header);
+	GElf_Dyn entry;
 
-	while (object.machine && (section = elf_nextscn(object.elf, section))) {
-		GElf_Shdr header;
-		GElf_Dyn entry;
-
-		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNAMIC)
-			continue;
-		for (int i = 0; gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++)
-			if (entry.d_tag == DT_NEEDED)
-				find_library(
-					guest,
-					elf_strptr(object.elf, header.sh_link, entry.d_un.d_val),
-					object.machine, found);
-		/* glibc opens this one itself, when a thread exits. */
-		find_library(guest, "libgcc_s.so.1", object.machine, found);
-	}
-	object_close(&object);
+	for (int i = 0; gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++)
+		if (entry.d_tag == DT_NEEDED)
+			find_library(guest, elf_strptr(elf, header.sh_link, entry.d_un.d_val),
+				     machine_of(elf), found);
+	/* glibc opens this one itself, when a thread exits. */
+	if (section)
+		find_library(guest, "libgcc_s.so.1", machine_of(elf), found);
+	elf_end(elf);
 }
 
 bool is_32_bit(const char *path)
 {
-	struct object object = object_open(path);
-	bool narrow = gelf_getclass(object.elf) == ELFCLASS32;
+	Elf *elf = open_elf(path);
+	bool narrow = gelf_getclass(elf) == ELFCLASS32;
 
-	object_close(&object);
+	elf_end(elf);
 	return narrow;
 }

@@ -33,7 +33,7 @@ void build_name(const char *shown, size_t length, char *name)
 }
 
 /* Keeps a compiler's messages, with the student's path in place of the copy's name. */
-static int note_step(struct build *build, int error, char *output, char *why)
+static int keep_messages(struct build *build, int error, char *output, char *why)
 {
 	struct text text = text_in(build->messages, MESSAGE_LIMIT);
 	size_t length = strlen(build->name);
@@ -47,9 +47,10 @@ static int note_step(struct build *build, int error, char *output, char *why)
 	}
 	free(output);
 	if (error == -ETIMEDOUT)
-		build->symptom = "timeout";
+		build->symptom = SYMPTOM_TIMEOUT;
 	if (error == -ENOEXEC)
-		build->symptom = explain(why, "compile-error", "%s does not compile", build->shown);
+		build->symptom =
+			explain(why, SYMPTOM_COMPILE_ERROR, "%s does not compile", build->shown);
 	return error;
 }
 
@@ -76,7 +77,7 @@ static int compile(struct build *build, const char *sanitizers, char *why)
 	free(prefixes);
 	if (error == -ENOEXEC)
 		error = check_compiler(&build->sandbox, sanitizers, why) ?: error;
-	return note_step(build, error, output, why);
+	return keep_messages(build, error, output, why);
 }
 
 static int copy_kit(const struct sandbox *sandbox, char *why)
@@ -100,9 +101,9 @@ static int copy_source(struct build *build, const char *path, char *why)
 	int error = student_read(path, build->shown, &source, why);
 
 	if (error)
-		build->symptom = "unreadable";
+		build->symptom = SYMPTOM_UNREADABLE;
 	else if ((error = student_check_includes(&source, build->shown, HEADER, why)))
-		build->symptom = "foreign-include";
+		build->symptom = SYMPTOM_FOREIGN_INCLUDE;
 	else
 		error = sandbox_put(&build->sandbox, build->name, &source, why);
 	build->digest = random_stir(0, source.bytes, source.size);
@@ -110,23 +111,33 @@ static int copy_source(struct build *build, const char *path, char *why)
 	return error;
 }
 
-int build_open(struct build *build, const struct recipe *recipe, char *why)
+static int read_symbols(const struct build *build, const char *file, struct symbols *symbols,
+			char *why)
+{
+	char *path = xasprintf("%s/%s", build->sandbox.folder, file);
+	int error = symbols_read(symbols, path, why);
+
+	free(path);
+	return error;
+}
+
+int build_open(struct build *build, const struct build_options *options, char *why)
 {
 	int error;
 
 	*build = (struct build){
-		.shown = xstrdup(recipe->shown),
+		.shown = xstrdup(options->shown),
 		.messages = xcalloc(MESSAGE_LIMIT, 1),
 	};
-	build_name(recipe->shown, strlen(recipe->shown), build->name);
-	error = sandbox_open(&build->sandbox, recipe->confined, why);
-	error = error ?: copy_source(build, recipe->path, why);
+	build_name(options->shown, strlen(options->shown), build->name);
+	error = sandbox_open(&build->sandbox, options->confined, why);
+	error = error ?: copy_source(build, options->path, why);
 	error = error ?: copy_kit(&build->sandbox, why);
 	error = error ?: compile(build, "-fsanitize=undefined", why);
-	error = error ?: symbols_read(&build->symbols, &build->sandbox, "student.o", why);
+	error = error ?: read_symbols(build, "student.o", &build->symbols, why);
 	if (error)
 		return error;
-	build->symptom = symbols_judge(&build->symbols, build->shown, recipe->collector, why);
+	build->symptom = symbols_check(&build->symbols, build->shown, options->collector, why);
 	return build->symptom ? -EPERM : 0;
 }
 
@@ -139,24 +150,31 @@ void build_close(struct build *build)
 	free(build->module);
 }
 
-/* Turns each of the student's addresses into a distance from the runner's anchor. */
+/* Turns an address into a distance from the runner's anchor. The linker may drop a symbol. */
+static void place(struct symbol *own, const struct symbols *linked, const struct symbol *anchor)
+{
+	const struct symbol *placed = symbols_find(linked, own->name, own->kind);
+
+	if (placed)
+		own->address = placed->address - anchor->address;
+	else
+		own->kind = SYMBOL_UNDEFINED;
+}
+
 static int place_symbols(struct build *build, char *why)
 {
-	struct symbols linked;
-	int error = symbols_read(&linked, &build->sandbox, BUILD_RUNNER, why);
-	const struct symbol *anchor = symbols_find(&linked, WIRE_ANCHOR);
+	struct symbols *own = &build->symbols, linked;
+	int error = read_symbols(build, BUILD_RUNNER, &linked, why);
+	const struct symbol *anchor = symbols_find(&linked, WIRE_ANCHOR, SYMBOL_READ_ONLY);
 
 	if (!error && !anchor)
-		error = explain(why, -EIO, "nm finds no " WIRE_ANCHOR " in the runner");
-	for (size_t i = 0; !error && i < build->symbols.all.count; i++) {
-		struct symbol *own = &build->symbols.all.items[i];
-		const struct symbol *placed = symbols_find(&linked, own->name);
-
-		if (placed)
-			own->address = placed->address - anchor->address;
-		else
-			own->size = 0;
-	}
+		error = explain(why, -EIO, "the runner has no " WIRE_ANCHOR);
+	for (enum plugin_function i = 0; !error && i < NR_PLUGIN_FUNCTIONS; i++)
+		if (own->functions[i])
+			place(own->functions[i], &linked, anchor);
+	for (size_t i = 0; !error && i < own->all.count; i++)
+		if (own->all.items[i].kind == SYMBOL_VARIABLE)
+			place(&own->all.items[i], &linked, anchor);
 	symbols_free(&linked);
 	return error;
 }
@@ -196,8 +214,8 @@ int build_module(struct build *build, char *why)
 		xstrdup("-Wno-missing-prototypes"),
 		xstrdup("-Wno-unused-function"),
 		xasprintf("-DPLUGIN_NAME=\"%s\"", build->name),
-		xasprintf("-DHAS_METADATA=%d", !!symbols_find(&build->symbols, "my_metadata")),
-		xasprintf("-DHAS_REALLOC=%d", !!symbols_find(&build->symbols, "my_realloc")),
+		xasprintf("-DHAS_METADATA=%d", !!build->symbols.functions[MY_METADATA]),
+		xasprintf("-DHAS_REALLOC=%d", !!build->symbols.functions[MY_REALLOC]),
 		NULL,
 	};
 	int error;
@@ -211,5 +229,5 @@ int build_module(struct build *build, char *why)
 	for (char **each = made; *each; each++)
 		free(*each);
 	free(kit);
-	return note_step(build, error, output, why);
+	return keep_messages(build, error, output, why);
 }

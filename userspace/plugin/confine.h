@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The part of a sandbox that depends on the system. */
-#ifndef ALLOCLAB_LAB_CONFINE_H
-#define ALLOCLAB_LAB_CONFINE_H
+#ifndef ALLOCLAB_PLUGIN_CONFINE_H
+#define ALLOCLAB_PLUGIN_CONFINE_H
 
 enum confinement {
 	CONFINE_TOOL,	 /* a compiler: honest, but working on hostile input */

@@ -6,14 +6,14 @@
 
 #include "plugin/remote.h"
 
-struct own {
+struct loaded_plugin {
 	struct build build;
 	struct remote_plugin remote;
-	pid_t maker;
-	struct own *next;
+	pid_t owner; /* a forked child must not remove the build */
+	struct loaded_plugin *next;
 };
 
-static struct own *owns;
+static struct loaded_plugin *loaded_plugins;
 
 /* The length of FILE.c at the start of a SPEC, or 0. */
 static size_t path_length(const char *spec)
@@ -31,49 +31,51 @@ bool plugin_is_named(const char *spec)
 
 static void remove_builds(void)
 {
-	for (struct own *own = owns; own; own = own->next)
-		if (own->maker == getpid())
-			sandbox_close(&own->build.sandbox);
+	for (struct loaded_plugin *plugin = loaded_plugins; plugin; plugin = plugin->next)
+		if (plugin->owner == getpid())
+			sandbox_close(&plugin->build.sandbox);
 }
 
-static int make_own(const char *path, bool module, struct own **made, char *why)
+static int load_plugin(const char *path, bool module, struct loaded_plugin **made, char *why)
 {
-	struct own *own = xcalloc(1, sizeof(*own));
-	int error = build_open(&own->build, &(struct recipe){ .path = path, .shown = path }, why);
+	struct loaded_plugin *plugin = xcalloc(1, sizeof(*plugin));
+	int error = build_open(&plugin->build,
+			       &(struct build_options){ .path = path, .shown = path }, why);
 
 	if (!error)
-		error = module ? build_module(&own->build, why) : build_runner(&own->build, why);
-	fputs(own->build.messages, stderr);
+		error = module ? build_module(&plugin->build, why) :
+				 build_runner(&plugin->build, why);
+	fputs(plugin->build.messages, stderr);
 	if (!error && !module) {
-		remote_plugin_init(&own->remote, &own->build);
-		if ((error = plugin_register(&own->remote.plugin)))
+		remote_plugin_init(&plugin->remote, &plugin->build);
+		if ((error = plugin_register(&plugin->remote.plugin)))
 			explain_why(why, "%s: %s", path,
 				    error == -EEXIST ? "another plug-in has too like a name" :
 						       "too many plug-ins");
 	}
 	if (error) {
-		build_close(&own->build);
-		free(own);
+		build_close(&plugin->build);
+		free(plugin);
 		return error;
 	}
-	if (!owns)
+	if (!loaded_plugins)
 		atexit(remove_builds);
-	own->maker = getpid();
-	own->next = owns;
-	*made = owns = own;
+	plugin->owner = getpid();
+	plugin->next = loaded_plugins;
+	*made = loaded_plugins = plugin;
 	return 0;
 }
 
-static int find_own(const char *spec, bool module, struct own **found, char *why)
+static int find_plugin(const char *spec, bool module, struct loaded_plugin **found, char *why)
 {
 	char *path = must(strndup(spec, path_length(spec)));
 	int error = 0;
 
-	for (*found = owns; *found; *found = (*found)->next)
+	for (*found = loaded_plugins; *found; *found = (*found)->next)
 		if (!strcmp((*found)->build.shown, path) && !!(*found)->build.module == module)
 			break;
 	if (!*found)
-		error = make_own(path, module, found, why);
+		error = load_plugin(path, module, found, why);
 	free(path);
 	return error;
 }
@@ -82,19 +84,19 @@ int plugin_resolve(const char *spec, enum alloclab_home home, char *resolved, ch
 {
 	struct text text = text_in(resolved, ALLOCLAB_SPEC_MAX);
 	char name[ALLOCLAB_NAME_MAX];
-	struct own *own;
+	struct loaded_plugin *plugin;
 
 	build_name(spec, path_length(spec), name);
 	text_add(&text, "%s%s", name, spec + path_length(spec));
-	return home == ALLOCLAB_HOST ? find_own(spec, false, &own, why) : 0;
+	return home == ALLOCLAB_HOST ? find_plugin(spec, false, &plugin, why) : 0;
 }
 
 int plugin_module(const char *spec, const char **module, char *why)
 {
-	struct own *own;
-	int error = find_own(spec, true, &own, why);
+	struct loaded_plugin *plugin;
+	int error = find_plugin(spec, true, &plugin, why);
 
 	if (!error)
-		*module = own->build.module;
+		*module = plugin->build.module;
 	return error;
 }

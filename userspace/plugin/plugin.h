@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* `-a ./mine.c`: turning a student's file into an allocator, in either home. */
-#ifndef ALLOCLAB_LAB_PLUGIN_H
-#define ALLOCLAB_LAB_PLUGIN_H
+#ifndef ALLOCLAB_PLUGIN_PLUGIN_H
+#define ALLOCLAB_PLUGIN_PLUGIN_H
 
 #include "lib/alloclab.h"
 

@@ -12,29 +12,30 @@
 #include "plugin/remote.h"
 
 #include "base/random.h"
-#include "plugin/link.h"
+#include "plugin/connection.h"
 
 #define AUDIT_ONE_IN 32
 
 struct remote {
 	const struct build *build;
 	struct plugin_memory *memory;
-	struct link runner;
-	struct link auditor;
+	struct connection runner;
+	struct connection auditor;
 	u64 audit;
-	VECTOR(struct report) claimed; /* the call under way, if it is to be audited */
-	char statics[STATIC_LIMIT];    /* as the last call left them */
+	VECTOR(struct wire_report) claimed; /* the call under way, if it is to be audited */
+	char statics[STATIC_LIMIT];	    /* as the last call left them */
 	bool called;
 };
 
-static void watch_statics(struct remote *remote, struct link *link)
+static void watch_statics(struct remote *remote, struct connection *connection)
 {
 	const struct symbols *symbols = &remote->build->symbols;
 
 	for (size_t i = 0; i < symbols->all.count; i++)
-		if (symbol_is_variable(&symbols->all.items[i]))
-			link_order(link, ORDER_WATCH,
-				   { symbols->all.items[i].address, symbols->all.items[i].size });
+		if (symbols->all.items[i].kind == SYMBOL_VARIABLE)
+			connection_command(
+				connection, COMMAND_WATCH,
+				{ symbols->all.items[i].address, symbols->all.items[i].size });
 }
 
 int remote_open(const struct build *build, struct plugin_memory *memory, u64 audit,
@@ -43,18 +44,18 @@ int remote_open(const struct build *build, struct plugin_memory *memory, u64 aud
 	struct remote *remote = xcalloc(1, sizeof(*remote));
 	u64 heap = ALIGN_DOWN(memory->heap.size, PLUGIN_WORD), meta = plugin_meta_limit(heap + 16);
 	const char *log = build->sandbox.confined ? REMOTE_LOG : NULL;
-	int error = link_open(&remote->runner, build, log, heap + meta, why);
+	int error = connection_open(&remote->runner, build, log, heap + meta, why);
 
 	remote->build = build;
 	remote->memory = memory;
 	remote->audit = audit;
 	if (!error && audit)
-		error = link_open(&remote->auditor, build, "auditor.log", 0, why);
+		error = connection_open(&remote->auditor, build, "auditor.log", 0, why);
 	if (error) {
 		remote_close(remote);
 		return error;
 	}
-	link_order(&remote->runner, ORDER_MAP, { heap, meta });
+	connection_command(&remote->runner, COMMAND_MAP, { heap, meta });
 	if (audit) {
 		watch_statics(remote, &remote->runner);
 		watch_statics(remote, &remote->auditor);
@@ -65,28 +66,28 @@ int remote_open(const struct build *build, struct plugin_memory *memory, u64 aud
 
 void remote_close(struct remote *remote)
 {
-	link_close(&remote->runner);
-	link_close(&remote->auditor);
+	connection_close(&remote->runner);
+	connection_close(&remote->auditor);
 	free(remote->claimed.items);
 	free(remote);
 }
 
-void remote_poke(struct remote *remote, u64 offset, u64 size)
+void remote_write(struct remote *remote, u64 offset, u64 size)
 {
 	const struct plugin_memory *memory = remote->memory;
 	const u8 *area = offset < PLUGIN_META ? memory->heap.bytes : memory->meta.bytes;
 
-	link_order(&remote->runner, ORDER_POKE, { offset, size });
-	link_send(&remote->runner, area + offset % PLUGIN_META, size);
+	connection_command(&remote->runner, COMMAND_WRITE, { offset, size });
+	connection_send(&remote->runner, area + offset % PLUGIN_META, size);
 }
 
 /* Does on the real heap what the runner says that it did on its copy. */
-static void repeat(struct plugin_memory *memory, const struct report *report)
+static void repeat(struct plugin_memory *memory, const struct wire_report *report)
 {
 	switch (report->kind) {
 	case REPORT_LOAD:
 		if (plugin_load(memory, report->offset, report->line) != report->value)
-			plugin_fail(memory, "stray-write",
+			plugin_fail(memory, SYMPTOM_STRAY_WRITE,
 				    "loaded a word at %s:%u that was changed, and not by store()",
 				    memory->file, report->line);
 		break;
@@ -94,45 +95,46 @@ static void repeat(struct plugin_memory *memory, const struct report *report)
 		plugin_store(memory, report->offset, report->value, report->line);
 		break;
 	case REPORT_SPIN:
-		plugin_fail(memory, "hang", "is in a loop that makes no load or store");
+		plugin_fail(memory, SYMPTOM_HANG, "is in a loop that makes no load or store");
 		break;
 	case REPORT_RETURN:
 		break;
 	default:
-		plugin_fail(memory, "tampering", "wrote on the channel to the checker");
+		plugin_fail(memory, SYMPTOM_TAMPERING, "wrote on the channel to the checker");
 	}
 }
 
-static void order_call(struct link *link, u64 function, const struct plugin_call *call)
+static void send_call(struct connection *connection, u64 function, const struct plugin_call *call)
 {
-	link_order(link, ORDER_CALL,
-		   { function, call->argument[0], call->argument[1], call->argument[2] });
+	connection_command(connection, COMMAND_CALL,
+			   { function, call->argument[0], call->argument[1] });
 }
 
 static void audit(struct remote *remote, u64 function)
 {
-	struct link *link = &remote->auditor;
+	struct connection *connection = &remote->auditor;
+	bool is_void = plugin_functions[remote->memory->call.function].is_void;
 	char statics[STATIC_LIMIT];
 	bool same = true;
 
-	order_call(link, function, &remote->memory->call);
+	send_call(connection, function, &remote->memory->call);
 	for (size_t i = 0; same && i < remote->claimed.count; i++) {
-		const struct report *claim = &remote->claimed.items[i];
-		struct report did;
+		const struct wire_report *claim = &remote->claimed.items[i];
+		struct wire_report did;
 
-		same = link_receive(link, &did, sizeof(did)) && did.kind == claim->kind &&
-		       did.offset == claim->offset &&
+		same = connection_receive(connection, &did, sizeof(did)) &&
+		       did.kind == claim->kind && did.offset == claim->offset &&
 		       (did.value == claim->value || did.kind == REPORT_LOAD ||
-			(did.kind == REPORT_RETURN && remote->memory->call.is_void));
+			(did.kind == REPORT_RETURN && is_void));
 		if (claim->kind == REPORT_LOAD)
-			link_send(link, &claim->value, sizeof(claim->value));
+			connection_send(connection, &claim->value, sizeof(claim->value));
 	}
-	if (same && link_receive(link, statics, sizeof(statics)) &&
+	if (same && connection_receive(connection, statics, sizeof(statics)) &&
 	    !memcmp(statics, remote->statics, sizeof(statics)))
 		return;
-	if (link->timed_out)
-		link_blame(link, remote->memory);
-	plugin_fail(remote->memory, "hidden-state",
+	if (connection->timed_out)
+		connection_fail(connection, remote->memory);
+	plugin_fail(remote->memory, SYMPTOM_HIDDEN_STATE,
 		    "did something else when made again, with the same statics and the same loads");
 }
 
@@ -142,32 +144,32 @@ static bool choose_audit(struct remote *remote)
 	if (!remote->auditor.pid || !remote->called || random_below(&remote->audit, AUDIT_ONE_IN))
 		return false;
 	remote->claimed.count = 0;
-	link_order(&remote->auditor, ORDER_STATICS);
-	link_send(&remote->auditor, remote->statics, sizeof(remote->statics));
+	connection_command(&remote->auditor, COMMAND_STATICS);
+	connection_send(&remote->auditor, remote->statics, sizeof(remote->statics));
 	return true;
 }
 
 u64 remote_call(struct remote *remote)
 {
 	struct plugin_memory *memory = remote->memory;
-	const struct symbol *function =
-		symbols_find(&remote->build->symbols, memory->call.function);
+	const struct symbol *function = remote->build->symbols.functions[memory->call.function];
 	bool audited = choose_audit(remote);
-	struct report report = { 0 };
+	struct wire_report report = { 0 };
 
 	remote->called = true;
 	if (!function) {
-		plugin_fail(memory, "missing-function", "is not defined in %s", memory->file);
+		plugin_fail(memory, SYMPTOM_MISSING_FUNCTION, "is not defined in %s", memory->file);
 		return ALLOCLAB_NONE;
 	}
 	if (memory->call.given.size)
-		remote_poke(remote, memory->call.given.offset, memory->call.given.size);
-	order_call(&remote->runner, function->address, &memory->call);
+		remote_write(remote, memory->call.given.offset, memory->call.given.size);
+	send_call(&remote->runner, function->address, &memory->call);
 	while (!plugin_failed(memory) && report.kind != REPORT_RETURN) {
-		if (!link_receive(&remote->runner, &report, sizeof(report)) ||
+		if (!connection_receive(&remote->runner, &report, sizeof(report)) ||
 		    (report.kind == REPORT_RETURN &&
-		     !link_receive(&remote->runner, remote->statics, sizeof(remote->statics))))
-			link_blame(&remote->runner, memory);
+		     !connection_receive(&remote->runner, remote->statics,
+					 sizeof(remote->statics))))
+			connection_fail(&remote->runner, memory);
 		else
 			repeat(memory, &report);
 		if (audited)
@@ -180,38 +182,39 @@ u64 remote_call(struct remote *remote)
 
 /* ---- As an allocator ---- */
 
-static int open_copy(const struct plugin *plugin, struct plugin_memory *memory, void **copy)
+static int open_instance(const struct plugin *plugin, struct plugin_memory *memory, void **instance)
 {
-	const struct remote_plugin *remote = container_of(plugin, struct remote_plugin, plugin);
+	struct remote_plugin *remote = container_of(plugin, struct remote_plugin, plugin);
 	char why[ALLOCLAB_MESSAGE_MAX];
 	struct remote *opened = NULL;
 	int error = remote_open(remote->build, memory, remote->audit, &opened, why);
 
 	if (error)
 		fprintf(stderr, "alloclab: %s\n", why);
-	*copy = opened;
+	remote->fault = &memory->fault;
+	*instance = opened;
 	return error;
 }
 
-static void close_copy(void *copy)
+static void close_instance(void *instance)
 {
-	remote_close(copy);
+	remote_close(instance);
 }
 
-static u64 call_copy(void *copy)
+static u64 call_instance(void *instance)
 {
-	return remote_call(copy);
+	return remote_call(instance);
 }
 
 void remote_plugin_init(struct remote_plugin *remote, const struct build *build)
 {
 	*remote = (struct remote_plugin){
 		.plugin.allocator.name = build->name,
-		.plugin.has_metadata = symbols_find(&build->symbols, "my_metadata"),
-		.plugin.has_realloc = symbols_find(&build->symbols, "my_realloc"),
-		.plugin.open = open_copy,
-		.plugin.close = close_copy,
-		.plugin.call = call_copy,
+		.plugin.has_metadata = build->symbols.functions[MY_METADATA],
+		.plugin.has_realloc = build->symbols.functions[MY_REALLOC],
+		.plugin.open = open_instance,
+		.plugin.close = close_instance,
+		.plugin.call = call_instance,
 		.build = build,
 	};
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Reading a file that a student wrote. */
-#ifndef ALLOCLAB_LAB_STUDENT_H
-#define ALLOCLAB_LAB_STUDENT_H
+#ifndef ALLOCLAB_PLUGIN_STUDENT_H
+#define ALLOCLAB_PLUGIN_STUDENT_H
 
 #include "util/files.h"
 

@@ -1,61 +1,101 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An object file's symbols, as nm lists them, and the rules on static data and foreign calls. */
+/*
+ * Reads an object file's symbols, and checks the rules on static data and foreign calls. A student
+ * can steer the assembler, so nothing in the file is taken to be well formed.
+ */
 #include "plugin/symbols.h"
 
 #include "plugin/kit/wire.h"
+#include "util/elf_file.h"
 #include "util/strings.h"
 
-#define QUOTED_(word) #word
-#define QUOTED(word)  QUOTED_(word)
-/* What the platform puts before a C name: "_" on macOS. */
-#define LABEL_PREFIX QUOTED(__USER_LABEL_PREFIX__)
+/* A runner has a few thousand, most of them the sanitizers'. */
+#define SYMBOL_LIMIT 1000000
 
-int symbols_read(struct symbols *symbols, const struct sandbox *sandbox, const char *file,
-		 char *why)
+static enum symbol_kind kind_of(Elf *elf, const GElf_Sym *entry, const char *name)
 {
-	const char *argv[] = { "nm", "-P", "-t", "x", file, NULL };
-	char *rest, *line;
-	int error;
+	GElf_Shdr section;
 
-	*symbols = (struct symbols){ 0 };
-	error = sandbox_tool(sandbox, argv, &symbols->listing, why);
-	for (rest = symbols->listing; !error && (line = strsep(&rest, "\n"));) {
-		struct symbol symbol = { .name = strsep(&line, " ") };
+	if (entry->st_shndx == SHN_UNDEF)
+		return SYMBOL_UNDEFINED;
+	if (GELF_ST_TYPE(entry->st_info) == STT_GNU_IFUNC)
+		return SYMBOL_IFUNC;
+	/* clang names its sanitizer's own data __unnamed_N. */
+	if (!entry->st_size || starts_with(name, "__unnamed_"))
+		return SYMBOL_READ_ONLY;
+	/* What lies in no ordinary section, as a common symbol does, counts as writable. */
+	if (entry->st_shndx >= SHN_LORESERVE ||
+	    !gelf_getshdr(elf_getscn(elf, entry->st_shndx), &section))
+		return SYMBOL_VARIABLE;
+	return section.sh_flags & SHF_WRITE ? SYMBOL_VARIABLE : SYMBOL_READ_ONLY;
+}
 
-		/* NAME TYPE [ADDRESS [SIZE]] */
-		if (!line || !line[0] || line[1] != ' ')
+/* Returns what is wrong with the file, or NULL. */
+static const char *read_table(struct symbols *symbols)
+{
+	Elf *elf = symbols->elf;
+	GElf_Shdr header, second;
+	Elf_Scn *table = next_elf_section(elf, NULL, SHT_SYMTAB, &header);
+	Elf_Data *data = elf_getdata(table, NULL);
+	GElf_Sym entry;
+
+	if (!data || next_elf_section(elf, table, SHT_SYMTAB, &second))
+		return "it is not an ELF file with one symbol table";
+	/* Entry 0 is always empty. gelf_getsym() fails past the last. */
+	for (int i = 1; gelf_getsym(data, i, &entry); i++) {
+		const char *name = elf_strptr(elf, header.sh_link, entry.st_name);
+
+		if (!name)
+			return "a symbol's name is damaged";
+		if (i > SYMBOL_LIMIT)
+			return "it has too many symbols";
+		if (GELF_ST_TYPE(entry.st_info) == STT_FILE)
 			continue;
-		sscanf(line, "%c %llx %llx", &symbol.type, &symbol.address, &symbol.size);
-		if (starts_with(symbol.name, LABEL_PREFIX))
-			symbol.name += strlen(LABEL_PREFIX);
-		*vector_push(&symbols->all) = symbol;
+		*vector_push(&symbols->all) = (struct symbol){
+			.name = name,
+			.kind = kind_of(elf, &entry, name),
+			.global = GELF_ST_BIND(entry.st_info) != STB_LOCAL,
+			.address = entry.st_value,
+			.size = entry.st_size,
+		};
 	}
-	return error;
+	return NULL;
+}
+
+/* The order makes each message the same with any compiler. The limit bounds the time. */
+static int by_name(const void *one, const void *other)
+{
+	const struct symbol *a = one, *b = other;
+
+	return strncmp(a->name, b->name, ALLOCLAB_MESSAGE_MAX);
+}
+
+int symbols_read(struct symbols *symbols, const char *path, char *why)
+{
+	const char *problem;
+
+	*symbols = (struct symbols){ .elf = open_elf(path) };
+	problem = read_table(symbols);
+	if (problem)
+		return explain(why, -EIO, "cannot read %s: %s", base_name(path), problem);
+	if (symbols->all.count)
+		qsort(symbols->all.items, symbols->all.count, sizeof(struct symbol), by_name);
+	for (enum plugin_function i = 0; i < NR_PLUGIN_FUNCTIONS; i++)
+		symbols->functions[i] =
+			symbols_find(symbols, plugin_functions[i].name, SYMBOL_READ_ONLY);
+	return 0;
 }
 
 void symbols_free(struct symbols *symbols)
 {
 	free(symbols->all.items);
-	free(symbols->listing);
+	elf_end(symbols->elf);
 }
 
-static bool is_undefined(const struct symbol *symbol)
-{
-	return strchr("Uwv", symbol->type);
-}
-
-/* Anything that is neither code nor constant. clang names its sanitizer's notes __unnamed_N. */
-bool symbol_is_variable(const struct symbol *symbol)
-{
-	return symbol->size && !is_undefined(symbol) && !strchr("TtWRrNn", symbol->type) &&
-	       !starts_with(symbol->name, "__unnamed_");
-}
-
-const struct symbol *symbols_find(const struct symbols *symbols, const char *name)
+struct symbol *symbols_find(const struct symbols *symbols, const char *name, enum symbol_kind kind)
 {
 	for (size_t i = 0; i < symbols->all.count; i++)
-		if (!is_undefined(&symbols->all.items[i]) &&
-		    !strcmp(symbols->all.items[i].name, name))
+		if (symbols->all.items[i].kind == kind && !strcmp(symbols->all.items[i].name, name))
 			return &symbols->all.items[i];
 	return NULL;
 }
@@ -83,30 +123,28 @@ static bool may_call(const char *name)
 
 static bool is_reserved(const struct symbol *symbol)
 {
-	return symbol->type == 'i' || starts_with(symbol->name, "alloclab_") ||
-	       (isupper((u8)symbol->type) &&
-		(symbol->name[0] == '_' || !strcmp(symbol->name, "main")));
+	return symbol->kind == SYMBOL_IFUNC || starts_with(symbol->name, "alloclab_") ||
+	       (symbol->global && (symbol->name[0] == '_' || !strcmp(symbol->name, "main")));
 }
 
-const char *symbols_judge(const struct symbols *symbols, const char *shown, bool collector,
-			  char *why)
+enum symptom symbols_check(const struct symbols *symbols, const char *shown, bool collector,
+			   char *why)
 {
-	static const char *const needed[] = { "my_init", "my_alloc", "my_free" };
 	const struct symbol *largest = NULL;
 	u64 data = 0;
 
 	for (size_t i = 0; i < symbols->all.count; i++) {
 		const struct symbol *symbol = &symbols->all.items[i];
 
-		if (is_undefined(symbol) && !may_call(symbol->name))
+		if (symbol->kind == SYMBOL_UNDEFINED && !may_call(symbol->name))
 			return explain(
-				why, "foreign-call",
+				why, SYMPTOM_FOREIGN_CALL,
 				"%s: it uses %s; a plug-in may call only load, store and print",
 				shown, symbol->name);
-		if (!is_undefined(symbol) && is_reserved(symbol))
-			return explain(why, "reserved-name", "%s: it may not define %s", shown,
-				       symbol->name);
-		if (!symbol_is_variable(symbol))
+		if (symbol->kind != SYMBOL_UNDEFINED && is_reserved(symbol))
+			return explain(why, SYMPTOM_RESERVED_NAME, "%s: it may not define %s",
+				       shown, symbol->name);
+		if (symbol->kind != SYMBOL_VARIABLE)
 			continue;
 		data += min_t(u64, symbol->size, U32_MAX);
 		if (!largest || symbol->size > largest->size)
@@ -114,12 +152,12 @@ const char *symbols_judge(const struct symbols *symbols, const char *shown, bool
 	}
 	if (data > STATIC_LIMIT)
 		return explain(
-			why, "static-data",
+			why, SYMPTOM_STATIC_DATA,
 			"%s: it has %llu bytes of static data, %llu of them in %s; the limit is %d",
 			shown, data, largest->size, largest->name, STATIC_LIMIT);
-	for (size_t i = 0; !collector && i < ARRAY_SIZE(needed); i++)
-		if (!symbols_find(symbols, needed[i]))
-			return explain(why, "missing-function", "%s: it does not define %s()",
-				       shown, needed[i]);
-	return NULL;
+	for (enum plugin_function i = 0; !collector && i < NR_PLUGIN_FUNCTIONS; i++)
+		if (plugin_functions[i].required && !symbols->functions[i])
+			return explain(why, SYMPTOM_MISSING_FUNCTION, "%s: it does not define %s()",
+				       shown, plugin_functions[i].name);
+	return SYMPTOM_NONE;
 }

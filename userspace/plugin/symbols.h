@@ -1,33 +1,39 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What an object file defines and calls, and the rules on that for a plug-in. */
-#ifndef ALLOCLAB_LAB_SYMBOLS_H
-#define ALLOCLAB_LAB_SYMBOLS_H
+#ifndef ALLOCLAB_PLUGIN_SYMBOLS_H
+#define ALLOCLAB_PLUGIN_SYMBOLS_H
 
-#include "plugin/sandbox.h"
+#include "core/plugin/memory.h"
 #include "util/memory.h"
+
+enum symbol_kind {
+	SYMBOL_UNDEFINED, /* the file uses it, and the linker must find it elsewhere */
+	SYMBOL_READ_ONLY, /* code, a constant, or a bare label */
+	SYMBOL_VARIABLE,
+	SYMBOL_IFUNC, /* code that the loader runs, before main() */
+};
 
 struct symbol {
 	const char *name;
-	char type; /* nm's letter */
+	enum symbol_kind kind;
+	bool global;
 	u64 address;
 	u64 size;
 };
 
 struct symbols {
-	VECTOR(struct symbol) all;
-	char *listing; /* holds the names */
+	VECTOR(struct symbol) all;		       /* sorted by name */
+	struct symbol *functions[NR_PLUGIN_FUNCTIONS]; /* NULL if it is not defined */
+	struct Elf *elf;			       /* holds the names */
 };
 
-int symbols_read(struct symbols *symbols, const struct sandbox *sandbox, const char *file,
-		 char *why);
+/* Call symbols_free() even after a failure. */
+int symbols_read(struct symbols *symbols, const char *path, char *why);
 void symbols_free(struct symbols *symbols);
+struct symbol *symbols_find(const struct symbols *symbols, const char *name, enum symbol_kind kind);
 
-/* A defined symbol, or NULL. */
-const struct symbol *symbols_find(const struct symbols *symbols, const char *name);
-bool symbol_is_variable(const struct symbol *symbol);
-
-/* The symptom of the first rule that is broken, with `why`; or NULL. */
-const char *symbols_judge(const struct symbols *symbols, const char *shown, bool collector,
-			  char *why);
+/* Returns the symptom of the first rule that is broken, with `why`. */
+enum symptom symbols_check(const struct symbols *symbols, const char *shown, bool collector,
+			   char *why);
 
 #endif

@@ -15,6 +15,11 @@ static int blame(const char *path, char *why)
 	return explain(why, -error, "%s: %s", path, strerror(error));
 }
 
+FILE *content_stream(struct content *content)
+{
+	return must(open_memstream(&content->bytes, &content->size));
+}
+
 int read_whole(const char *path, size_t limit, struct content *content, char *why)
 {
 	struct stat status;

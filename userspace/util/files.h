@@ -11,6 +11,8 @@ struct content {
 	size_t size;
 };
 
+/* A stream to print to. Once it is closed, `content` holds what was printed. */
+FILE *content_stream(struct content *content);
 /* Reads a regular file. If it is longer than `limit`, gives that much and returns -EFBIG. */
 int read_whole(const char *path, size_t limit, struct content *content, char *why);
 /* Replaces the file in one step, and makes the folders above it. */

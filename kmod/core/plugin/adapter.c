@@ -17,7 +17,7 @@ enum { OPTION };
 struct adapter {
 	struct plugin_memory memory;
 	struct live live;
-	void *copy;
+	void *instance;
 	u64 sets[];
 };
 
@@ -46,7 +46,7 @@ static u64 call(struct heap *heap, u64 size, struct plugin_call what)
 	memory->call = what;
 	memory->accesses = 0;
 	memory->budget = 20000 + 4 * in_use / PLUGIN_WORD;
-	result = plugin_of(heap)->call(adapter->copy);
+	result = plugin_of(heap)->call(adapter->instance);
 	count_searched(heap, memory->accesses);
 	count_reach(heap, memory->heap.reach);
 	return result;
@@ -60,18 +60,20 @@ static bool accept(struct heap *heap, struct block block)
 	struct block other;
 
 	if (block.offset > heap->size || block.size > heap->size - block.offset) {
-		plugin_fail(memory, "out-of-bounds",
+		plugin_fail(memory, SYMPTOM_OUT_OF_BOUNDS,
 			    "returned %lld, but the heap ends at %llu: the block does not fit",
 			    (s64)block.offset, heap->size);
 		return false;
 	}
 	other = live_from(&adapter->live, block.offset);
 	if (block.offset % PLUGIN_ALIGN)
-		plugin_fail(memory, "misaligned", "returned %llu, which is not a multiple of %llu",
-			    block.offset, PLUGIN_ALIGN);
+		plugin_fail(memory, SYMPTOM_MISALIGNED,
+			    "returned %llu, which is not a multiple of %llu", block.offset,
+			    PLUGIN_ALIGN);
 	else if (other.offset < block.offset + block.size)
-		plugin_fail(memory, "overlap", "returned %llu, but bytes %llu to %llu are live",
-			    block.offset, other.offset, other.offset + other.size - 1);
+		plugin_fail(memory, SYMPTOM_OVERLAP,
+			    "returned %llu, but bytes %llu to %llu are live", block.offset,
+			    other.offset, other.offset + other.size - 1);
 	if (plugin_failed(memory))
 		return false;
 	live_add(&adapter->live, block);
@@ -86,8 +88,7 @@ static enum alloclab_status adapter_alloc(struct heap *heap, const struct alloc_
 
 	if (request->align > PLUGIN_ALIGN)
 		return ALLOCLAB_INVALID_ARGUMENT;
-	got.offset =
-		call(heap, request->size, (struct plugin_call){ "my_alloc", 1, { request->size } });
+	got.offset = call(heap, request->size, (struct plugin_call){ MY_ALLOC, { request->size } });
 	if (got.offset != ALLOCLAB_NONE && accept(heap, got)) {
 		*block = got;
 		return ALLOCLAB_OK;
@@ -103,7 +104,7 @@ static enum alloclab_status adapter_free(struct heap *heap, u64 offset, u64 *siz
 	if (block.offset != offset)
 		return ALLOCLAB_INVALID_FREE;
 	live_remove(&adapter->live, block);
-	call(heap, 0, (struct plugin_call){ "my_free", 1, { offset }, block, .is_void = true });
+	call(heap, 0, (struct plugin_call){ MY_FREE, { offset }, block });
 	if (plugin_failed(&adapter->memory)) {
 		live_add(&adapter->live, block);
 		return ALLOCLAB_CORRUPT;
@@ -138,11 +139,11 @@ static void check_contents(struct heap *heap, struct contents before, u64 offset
 	struct plugin_memory *memory = &adapter_of(heap)->memory;
 
 	if (after.body != before.body)
-		plugin_fail(memory, "lost-contents",
+		plugin_fail(memory, SYMPTOM_LOST_CONTENTS,
 			    "left the block at %llu without the %llu bytes that it held", offset,
 			    size);
 	else if (after.tail != before.tail)
-		plugin_fail(memory, "lost-tail",
+		plugin_fail(memory, SYMPTOM_LOST_TAIL,
 			    "left the block at %llu without the end of the %llu bytes that it held",
 			    offset, size);
 }
@@ -159,8 +160,8 @@ static bool adapter_resize(struct heap *heap, struct block *block, u64 size)
 		return false;
 	before = contents_of(heap, old.offset, kept);
 	live_remove(&adapter->live, old);
-	got.offset = call(heap, size,
-			  (struct plugin_call){ "my_realloc", 2, { old.offset, size }, old });
+	got.offset =
+		call(heap, size, (struct plugin_call){ MY_REALLOC, { old.offset, size }, old });
 	if (got.offset == ALLOCLAB_NONE) {
 		check_contents(heap, before, old.offset, kept);
 	} else if (accept(heap, got)) {
@@ -206,7 +207,7 @@ static const char *adapter_check(struct heap *heap)
 {
 	struct plugin_memory *memory = &adapter_of(heap)->memory;
 
-	return plugin_failed(memory) ? memory->fault : live_check(memory->live);
+	return plugin_failed(memory) ? memory->fault.message : live_check(memory->live);
 }
 
 static u64 adapter_state_bytes(const struct spec *spec, u64 size)
@@ -217,10 +218,10 @@ static u64 adapter_state_bytes(const struct spec *spec, u64 size)
 static int give_metadata(struct heap *heap)
 {
 	struct plugin_memory *memory = &adapter_of(heap)->memory;
-	u64 bytes = call(heap, 0, (struct plugin_call){ "my_metadata", 1, { heap->size } });
+	u64 bytes = call(heap, 0, (struct plugin_call){ MY_METADATA, { heap->size } });
 
 	if (bytes > plugin_meta_limit(heap->size))
-		plugin_fail(memory, "metadata", "asked for %llu bytes, and the limit is %llu",
+		plugin_fail(memory, SYMPTOM_METADATA, "asked for %llu bytes, and the limit is %llu",
 			    bytes, plugin_meta_limit(heap->size));
 	if (plugin_failed(memory) || !bytes)
 		return 0;
@@ -235,19 +236,18 @@ static int adapter_setup(struct heap *heap)
 	const struct plugin *plugin = plugin_of(heap);
 	struct adapter *adapter = adapter_of(heap);
 	u64 option = heap->spec.value[OPTION];
-	struct plugin_call init = { "my_init", 2, { heap->size, option }, .is_void = true };
 	int error;
 
 	live_init(&adapter->live, adapter->sets, heap->size);
 	adapter->memory.file = heap->ops->name;
 	adapter->memory.heap = (struct plugin_area){ heap->memory, heap->size };
 	adapter->memory.live = &adapter->live;
-	error = plugin->open(plugin, &adapter->memory, &adapter->copy);
+	error = plugin->open(plugin, &adapter->memory, &adapter->instance);
 	lock_at_length(&heap->arena->lock);
 	if (!error && plugin->has_metadata)
 		error = give_metadata(heap);
 	if (!error)
-		call(heap, heap->size, init);
+		call(heap, heap->size, (struct plugin_call){ MY_INIT, { heap->size, option } });
 	unlock_at_length(&heap->arena->lock);
 	return error;
 }
@@ -256,8 +256,8 @@ static void adapter_teardown(struct heap *heap)
 {
 	struct adapter *adapter = adapter_of(heap);
 
-	if (adapter->copy)
-		plugin_of(heap)->close(adapter->copy);
+	if (adapter->instance)
+		plugin_of(heap)->close(adapter->instance);
 	if (adapter->memory.meta.bytes)
 		env_free(adapter->memory.meta.bytes, adapter->memory.meta.size);
 }

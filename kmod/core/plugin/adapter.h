@@ -13,11 +13,11 @@ struct plugin {
 	bool has_metadata;
 	bool has_realloc;
 
-	/* Readies a copy of the code, with fresh static data, to work on `memory`. May sleep. */
-	int (*open)(const struct plugin *plugin, struct plugin_memory *memory, void **copy);
-	void (*close)(void *copy);
+	/* Makes an instance of the code, with fresh static data, to work on `memory`. May sleep. */
+	int (*open)(const struct plugin *plugin, struct plugin_memory *memory, void **instance);
+	void (*close)(void *instance);
 	/* Makes memory->call, and returns its result. May sleep. */
-	u64 (*call)(void *copy);
+	u64 (*call)(void *instance);
 };
 
 int plugin_register(struct plugin *plugin);

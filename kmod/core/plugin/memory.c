@@ -2,22 +2,35 @@
 /* Checking and counting a plug-in's loads and stores. */
 #include "core/plugin/memory.h"
 
-void plugin_fail(struct plugin_memory *memory, const char *symptom, const char *format, ...)
+const struct plugin_signature plugin_functions[NR_PLUGIN_FUNCTIONS] = {
+	[MY_METADATA] = { "my_metadata", 1 },
+	[MY_INIT] = { "my_init", 2, .is_void = true, .required = true },
+	[MY_ALLOC] = { "my_alloc", 1, .required = true },
+	[MY_FREE] = { "my_free", 1, .is_void = true, .required = true },
+	[MY_REALLOC] = { "my_realloc", 2 },
+	[MY_MARK] = { "my_mark", 1, .is_void = true },
+	[MY_SWEEP] = { "my_sweep", 1 },
+	[MY_COPY] = { "my_copy", 2 },
+};
+
+void plugin_fail(struct plugin_memory *memory, enum symptom symptom, const char *format, ...)
 {
-	const struct plugin_call *call = &memory->call;
-	struct text text;
-	va_list arguments;
+	const struct plugin_signature *function = &plugin_functions[memory->call.function];
+	const u64 *argument = memory->call.argument;
+	char what[256];
+	va_list list;
 
 	if (plugin_failed(memory))
 		return;
-	text = text_in(memory->fault, sizeof(memory->fault));
-	text_add(&text, "%s: %s(", symptom, call->function);
-	for (u32 i = 0; i < call->count; i++)
-		text_add(&text, "%s%llu", i ? ", " : "", call->argument[i]);
-	text_add(&text, ") ");
-	va_start(arguments, format);
-	vsnprintf(text.buffer + text.length, text.size - text.length, format, arguments);
-	va_end(arguments);
+	va_start(list, format);
+	vsnprintf(what, sizeof(what), format, list);
+	va_end(list);
+	if (function->arguments == 1)
+		plugin_fault_set(&memory->fault, symptom, "%s(%llu) %s", function->name,
+				 argument[0], what);
+	else
+		plugin_fault_set(&memory->fault, symptom, "%s(%llu, %llu) %s", function->name,
+				 argument[0], argument[1], what);
 }
 
 struct access {
@@ -26,7 +39,7 @@ struct access {
 	u32 line;
 };
 
-static void refuse(struct plugin_memory *memory, const struct access *access, const char *symptom,
+static void refuse(struct plugin_memory *memory, const struct access *access, enum symptom symptom,
 		   const char *reason, u64 number)
 {
 	char place[40];
@@ -50,18 +63,18 @@ static u64 *find_word(struct plugin_memory *memory, const struct access *access)
 	u64 at = access->offset - (meta ? PLUGIN_META : 0);
 
 	if (++memory->accesses > memory->budget)
-		plugin_fail(memory, "hang",
+		plugin_fail(memory, SYMPTOM_HANG,
 			    "was still going at %s:%u after its budget of %llu loads and stores",
 			    memory->file, access->line, memory->budget);
 	else if (at >= ALIGN_DOWN(area->size, PLUGIN_WORD))
-		refuse(memory, access, "out-of-bounds",
+		refuse(memory, access, SYMPTOM_OUT_OF_BOUNDS,
 		       meta ? "outside its metadata, whose size is" : "outside a heap of size",
 		       area->size);
 	else if (at % PLUGIN_WORD)
-		refuse(memory, access, "unaligned-access", "which is not a multiple of",
+		refuse(memory, access, SYMPTOM_UNALIGNED_ACCESS, "which is not a multiple of",
 		       PLUGIN_WORD);
 	else if (!meta && memory->live && live_from(memory->live, at).offset <= at)
-		refuse(memory, access, "payload-touched", "inside the live payload at",
+		refuse(memory, access, SYMPTOM_PAYLOAD_TOUCHED, "inside the live payload at",
 		       live_from(memory->live, at).offset);
 	return plugin_failed(memory) ? NULL : (u64 *)(area->bytes + at);
 }

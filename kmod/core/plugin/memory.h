@@ -4,16 +4,36 @@
 #define ALLOCLAB_PLUGIN_MEMORY_H
 
 #include "core/plugin/live.h"
+#include "format/symptom.h"
 
 #define PLUGIN_META (1ULL << 40) /* the metadata's first offset, above any heap's last */
 
-/* A call of one of the student's functions. */
-struct plugin_call {
-	const char *function;
-	u32 count; /* of arguments */
-	u64 argument[3];
-	struct block given; /* the payload that a client hands back with it, if any */
+/* The functions that a student may write: an allocator's, and then a collector's. */
+enum plugin_function {
+	MY_METADATA,
+	MY_INIT,
+	MY_ALLOC,
+	MY_FREE,
+	MY_REALLOC,
+	MY_MARK,
+	MY_SWEEP,
+	MY_COPY,
+	NR_PLUGIN_FUNCTIONS,
+};
+
+struct plugin_signature {
+	const char *name;
+	u32 arguments; /* 1 or 2 */
 	bool is_void;
+	bool required; /* of an allocator */
+};
+
+extern const struct plugin_signature plugin_functions[NR_PLUGIN_FUNCTIONS];
+
+struct plugin_call {
+	enum plugin_function function;
+	u64 argument[2];
+	struct block given; /* the payload that a client hands back with it, if any */
 };
 
 struct plugin_area {
@@ -32,20 +52,20 @@ struct plugin_memory {
 	u64 accesses;		 /* its loads and stores */
 	u64 budget;
 
-	char fault[ALLOCLAB_MESSAGE_MAX]; /* "symptom: what happened"; empty while all is well */
+	struct plugin_fault fault; /* the first */
 };
 
 /* `line` is the student's. After a fault, these touch nothing. */
 u64 plugin_load(struct plugin_memory *memory, u64 offset, u32 line);
 void plugin_store(struct plugin_memory *memory, u64 offset, u64 value, u32 line);
 
-/* Records "symptom: my_alloc(20) ...", unless there is a fault already: the first is the cause. */
-__printf(3, 4) void plugin_fail(struct plugin_memory *memory, const char *symptom,
+/* Records a fault of the call under way. The message goes on from "my_alloc(20) ". */
+__printf(3, 4) void plugin_fail(struct plugin_memory *memory, enum symptom symptom,
 				const char *format, ...);
 
 static inline bool plugin_failed(const struct plugin_memory *memory)
 {
-	return memory->fault[0];
+	return memory->fault.symptom != SYMPTOM_NONE;
 }
 
 /* The most metadata that a heap may ask for. */

@@ -74,14 +74,14 @@ static void print_indented(const char *text)
 static void print_result(const struct lab_result *result)
 {
 	static bool told;
-	bool failed = result->symptom[0] && strcmp(result->symptom, "below-target");
+	bool failed = result->symptom && result->symptom != SYMPTOM_BELOW_TARGET;
 
 	printf("%-5s %-24s %g/%g%s%s\n",
-	       failed		  ? "FAIL" :
-	       result->symptom[0] ? "part" :
-				    "ok",
+	       failed	       ? "FAIL" :
+	       result->symptom ? "part" :
+				 "ok",
 	       result->name, result->score, result->points, failed ? "  " : "",
-	       failed ? result->symptom : "");
+	       failed ? result->symptom_name : "");
 	if (!failed || !told)
 		print_indented(result->output);
 	told |= failed;
@@ -93,7 +93,7 @@ static void print_total(const struct lab_report *report)
 	size_t failures = 0;
 
 	for (size_t i = 0; i < report->results.count; i++)
-		failures += !!report->results.items[i].symptom[0];
+		failures += !!report->results.items[i].symptom;
 	for (size_t i = 0; i < report->figures.count; i++)
 		printf("%s %.2f\n", report->figures.items[i].name, report->figures.items[i].value);
 	if (failures > 1)
@@ -108,10 +108,10 @@ static void print_json(const struct lab *lab, const struct lab_report *report)
 	for (size_t i = 0; i < report->results.count; i++) {
 		const struct lab_result *result = &report->results.items[i];
 
-		json_array_append_new(tests, json_pack("{s:s s:f s:f s:s s:s}", "name",
-						       result->name, "score", result->score,
-						       "points", result->points, "symptom",
-						       result->symptom, "output", result->output));
+		json_array_append_new(
+			tests, json_pack("{s:s s:f s:f s:s s:s}", "name", result->name, "score",
+					 result->score, "points", result->points, "symptom",
+					 result->symptom_name, "output", result->output));
 	}
 	for (size_t i = 0; i < report->figures.count; i++)
 		json_object_set_new(figures, report->figures.items[i].name,
@@ -144,7 +144,7 @@ static int check(struct request *request, char *why)
 	else if (!status)
 		print_total(&report);
 	for (size_t i = 0; i < report.results.count; i++)
-		if (report.results.items[i].symptom[0])
+		if (report.results.items[i].symptom)
 			status = EXIT_FAULT;
 	lab_report_free(&report);
 	lab_free(&lab);

@@ -109,10 +109,8 @@ void handin_gather(struct handin *handin, const struct lab *lab,
 		   const struct submission *submission)
 {
 	char why[ALLOCLAB_MESSAGE_MAX];
-	size_t count = 0;
+	size_t count = lab->file_count;
 
-	while (lab->files[count])
-		count++;
 	*handin =
 		(struct handin){ lab, xcalloc(count, sizeof(*handin->files)), must(json_object()) };
 	for (size_t i = 0; i < submission->items.count; i++) {

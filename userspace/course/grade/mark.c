@@ -164,7 +164,7 @@ static json_t *test_json(const struct lab_result *result)
 {
 	return json_pack("{ss sf sf ss so ss}", "name", result->name, "score", result->score,
 			 "max_score", result->points, "status",
-			 result->symptom[0] ? "failed" : "passed", "output",
+			 result->symptom ? "failed" : "passed", "output",
 			 json_from_bytes(result->output ?: ""), "visibility",
 			 result->hidden ? "after_published" : "visible");
 }
@@ -227,7 +227,7 @@ static int mark_afresh(const struct marking *marking, struct handin *handin, jso
 		return error;
 	flag_copies(handin);
 	for (size_t i = 0; i < report.results.count; i++)
-		if (report.results.items[i].timed_out)
+		if (report.results.items[i].symptom == SYMPTOM_TIMEOUT)
 			handin_flag(handin, "timeout", "test %s passed the wall-clock limit",
 				    report.results.items[i].name);
 	results = results_json(marking, handin, &report, digest);

@@ -1,38 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Trying an allocator. The adapter checks each answer by itself; this adds what takes a client to
+ * Testing an allocator. The adapter checks each answer by itself; this adds what takes a client to
  * see: that payloads keep their bytes, that requests which fit are served, and that blocks go
  * where the test's model, a built-in allocator, puts them.
  */
 #include "base/random.h"
-#include "course/lab/trial.h"
+#include "course/lab/checker.h"
+#include "course/lab/quote.h"
+#include "lib/alloclab.h"
 #include "view/text/view.h"
 
 /* For each request of a test with no scale of cost. It bounds the time that grading takes. */
-#define GENEROUS_COST 2000
+#define DEFAULT_COST_LIMIT 2000
 
-struct held {
-	struct alloclab_extent own; /* its size is 0 unless it is live */
-	u64 in_model;
+/* A block that the steps have named. */
+struct named_block {
+	struct alloclab_extent extent; /* its size is 0 unless it is live */
+	u64 model_offset;
 };
 
-struct trial {
+/* One run of the steps, on a fresh arena. */
+struct test_run {
 	const struct test *test;
 	struct remote_plugin *plugin;
-	bool blank;	    /* write nothing in payloads */
-	const char *wanted; /* while shrinking, the fault to look for */
+	bool blank;	     /* write nothing in payloads */
+	enum symptom wanted; /* while shrinking, the one to look for */
 
 	struct alloclab *arena;
 	struct alloclab *model;
 	u8 *memory;
-	struct held *held;
+	struct named_block *blocks; /* by name */
 	u64 live_bytes, peak_bytes, cost;
 
 	size_t done; /* steps begun */
-	char fault[ALLOCLAB_MESSAGE_MAX];
+	struct plugin_fault fault;
 };
-
-#define fail(trial, ...) explain_why((trial)->fault, __VA_ARGS__)
 
 /* No byte is 0, and no two words of a heap are likely to be the same. */
 static u64 pattern(u32 name, u64 at)
@@ -42,25 +44,27 @@ static u64 pattern(u32 name, u64 at)
 	return random_next(&seed) | 0x0101010101010101;
 }
 
-static void fill(struct trial *trial, u32 name)
+static void fill(struct test_run *run, u32 name)
 {
-	const struct alloclab_extent *own = &trial->held[name].own;
+	const struct alloclab_extent *extent = &run->blocks[name].extent;
 
-	for (u64 at = 0; !trial->blank && at < own->size; at += 8)
-		*(u64 *)(trial->memory + own->offset + at) = pattern(name, at);
+	for (u64 at = 0; !run->blank && at < extent->size; at += 8)
+		*(u64 *)(run->memory + extent->offset + at) = pattern(name, at);
 }
 
-static void verify(struct trial *trial, u32 name)
+static void verify(struct test_run *run, u32 name)
 {
-	const struct alloclab_extent *own = &trial->held[name].own;
+	const struct alloclab_extent *extent = &run->blocks[name].extent;
 
-	for (u64 at = 0; !trial->blank && !trial->fault[0] && at < own->size; at += 8)
-		if (*(u64 *)(trial->memory + own->offset + at) != pattern(name, at))
-			fail(trial, "payload-changed: the word at %llu changed while it was live",
-			     own->offset + at);
+	for (u64 at = 0; !run->blank && !run->fault.symptom && at < extent->size; at += 8)
+		if (*(u64 *)(run->memory + extent->offset + at) != pattern(name, at))
+			plugin_fault_set(&run->fault, SYMPTOM_PAYLOAD_CHANGED,
+					 "the word at %llu changed while it was live",
+					 extent->offset + at);
 }
 
-static struct alloclab_result ask(struct alloclab *arena, const struct step *step, u64 block)
+static struct alloclab_result send_request(struct alloclab *arena, const struct step *step,
+					   u64 block)
 {
 	struct alloclab_request request = { .op = step->op };
 	struct alloclab_result result = { .status = ALLOCLAB_CORRUPT };
@@ -73,124 +77,136 @@ static struct alloclab_result ask(struct alloclab *arena, const struct step *ste
 	return result;
 }
 
-static void judge(struct trial *trial, const struct step *step, struct alloclab_result got,
-		  struct alloclab_result model)
+/* Takes the adapter's fault, if any. From the kernel it can only come as the text of a check. */
+static void fetch_fault(struct test_run *run)
 {
-	const struct test *test = trial->test;
-	bool placed = test->placement && step->op != ALLOCLAB_FREE;
+	struct plugin_fault *fault = &run->fault;
 
-	if (got.status == ALLOCLAB_CORRUPT && alloclab_check(trial->arena, trial->fault))
-		return;
-	if (got.status && !model.status && placed)
-		fail(trial, "no-memory: it returned NONE, but the block fits at %llu",
-		     model.offset);
-	else if (got.status && !model.status)
-		fail(trial, "no-memory: it returned NONE, with only %llu of %llu bytes live",
-		     trial->live_bytes, test->heap);
-	else if (placed && !got.status && model.status)
-		fail(trial, "misplaced: it returned %llu, but by the rule nothing fits",
-		     got.offset);
-	else if (placed && !got.status && got.offset != model.offset)
-		fail(trial, "misplaced: it returned %llu, but the rule gives %llu", got.offset,
-		     model.offset);
+	if (run->plugin)
+		*fault = *run->plugin->fault;
+	else if (alloclab_check(run->arena, fault->message))
+		fault->symptom = symptom_named(fault->message, strcspn(fault->message, ":"));
 }
 
-static void take_step(struct trial *trial, const struct step *step)
+static void check_result(struct test_run *run, const struct step *step, struct alloclab_result got,
+			 struct alloclab_result model)
 {
-	struct held *held = &trial->held[step->name];
+	const struct test *test = run->test;
+	bool placed = test->placement && step->op != ALLOCLAB_FREE;
+
+	if (got.status == ALLOCLAB_CORRUPT)
+		fetch_fault(run);
+	if (got.status && !model.status && placed)
+		plugin_fault_set(&run->fault, SYMPTOM_NO_MEMORY,
+				 "it returned NONE, but the block fits at %llu", model.offset);
+	else if (got.status && !model.status)
+		plugin_fault_set(&run->fault, SYMPTOM_NO_MEMORY,
+				 "it returned NONE, with only %llu of %llu bytes live",
+				 run->live_bytes, test->heap);
+	else if (placed && !got.status && model.status)
+		plugin_fault_set(&run->fault, SYMPTOM_MISPLACED,
+				 "it returned %llu, but by the rule nothing fits", got.offset);
+	else if (placed && !got.status && got.offset != model.offset)
+		plugin_fault_set(&run->fault, SYMPTOM_MISPLACED,
+				 "it returned %llu, but the rule gives %llu", got.offset,
+				 model.offset);
+}
+
+static void run_step(struct test_run *run, const struct step *step)
+{
+	struct named_block *block = &run->blocks[step->name];
 	struct alloclab_result got, model = { 0 };
 
-	if (step->op != ALLOCLAB_ALLOC && !held->own.size)
+	if (step->op != ALLOCLAB_ALLOC && !block->extent.size)
 		return;
-	verify(trial, step->name);
-	if (trial->fault[0])
+	verify(run, step->name);
+	if (run->fault.symptom)
 		return;
-	if (trial->model) {
-		model = ask(trial->model, step, held->in_model);
-		held->in_model = model.offset;
+	if (run->model) {
+		model = send_request(run->model, step, block->model_offset);
+		block->model_offset = model.offset;
 	}
-	got = ask(trial->arena, step, held->own.offset);
-	trial->cost += got.searched;
-	judge(trial, step, got, model);
-	if (got.status || trial->fault[0])
+	got = send_request(run->arena, step, block->extent.offset);
+	run->cost += got.searched;
+	check_result(run, step, got, model);
+	if (got.status || run->fault.symptom)
 		return;
-	trial->live_bytes -= held->own.requested;
-	held->own =
+	run->live_bytes -= block->extent.requested;
+	block->extent =
 		(struct alloclab_extent){ .kind = ALLOCLAB_EXTENT_LIVE, .origin.site = step->name };
 	if (step->op == ALLOCLAB_FREE)
 		return;
-	held->own.offset = got.offset;
-	held->own.size = got.size;
-	held->own.requested = step->size;
-	trial->live_bytes += step->size;
-	trial->peak_bytes = max(trial->peak_bytes, trial->live_bytes);
-	fill(trial, step->name);
+	block->extent.offset = got.offset;
+	block->extent.size = got.size;
+	block->extent.requested = step->size;
+	run->live_bytes += step->size;
+	run->peak_bytes = max(run->peak_bytes, run->live_bytes);
+	fill(run, step->name);
 }
 
-static void take_steps(struct trial *trial, const struct steps *steps)
+static void run_steps(struct test_run *run, const struct steps *steps)
 {
-	const struct test *test = trial->test;
-	u64 most = (is_scored(test->cost) ? test->cost.none : GENEROUS_COST) * steps->count;
+	const struct test *test = run->test;
+	u64 most = (is_scored(test->cost) ? test->cost.none : DEFAULT_COST_LIMIT) * steps->count;
 
-	if (!alloclab_check(trial->arena, trial->fault))
-		trial->fault[0] = '\0';
-	while (!trial->fault[0] && trial->done < steps->count) {
-		take_step(trial, &steps->items[trial->done++]);
-		if (!trial->fault[0] && trial->cost > most + 100000)
-			fail(trial,
-			     "too-costly: it has used all of this test's %llu loads and stores",
-			     most);
+	fetch_fault(run); /* my_init() has run */
+	while (!run->fault.symptom && run->done < steps->count) {
+		run_step(run, &steps->items[run->done++]);
+		if (run->cost > most + 100000)
+			plugin_fault_set(&run->fault, SYMPTOM_TOO_COSTLY,
+					 "it has used all of this test's %llu loads and stores",
+					 most);
 	}
 	for (u32 name = 0, names = steps_names(steps); name < names; name++)
-		verify(trial, name);
+		verify(run, name);
 }
 
-static int open_arenas(struct trial *trial, char *why)
+static int open_arenas(struct test_run *run, char *why)
 {
-	const struct test *test = trial->test;
+	const struct test *test = run->test;
 	char *spec = xasprintf("%s:option=%d", test->file, test->option);
-	struct alloclab_options own = { trial->plugin ? ALLOCLAB_HOST : ALLOCLAB_KERNEL, spec,
+	struct alloclab_options own = { run->plugin ? ALLOCLAB_HOST : ALLOCLAB_KERNEL, spec,
 					test->heap };
 	struct alloclab_options model = { ALLOCLAB_HOST, test->model, test->heap };
-	int error = alloclab_open(&own, &trial->arena, why);
+	int error = alloclab_open(&own, &run->arena, why);
 
 	free(spec);
 	if (!error && test->model)
-		error = alloclab_open(&model, &trial->model, why);
-	if (!error && !(trial->memory = alloclab_memory(trial->arena)))
+		error = alloclab_open(&model, &run->model, why);
+	if (!error && !(run->memory = alloclab_memory(run->arena)))
 		error = explain(why, -ENOMEM, "cannot map the heap");
 	return error;
 }
 
-/* Leaves trial->held for the caller to free. */
-static int run(struct trial *trial, const struct steps *steps, struct alloclab_stats *stats,
-	       char *why)
+/* Leaves run->blocks for the caller to free. */
+static int run_test(struct test_run *run, const struct steps *steps, struct alloclab_stats *stats,
+		    char *why)
 {
-	int error = open_arenas(trial, why);
+	int error = open_arenas(run, why);
 
-	trial->held = xcalloc(steps_names(steps) + 1, sizeof(*trial->held));
+	run->blocks = xcalloc(steps_names(steps) + 1, sizeof(*run->blocks));
 	if (!error)
-		take_steps(trial, steps);
+		run_steps(run, steps);
 	if (!error)
-		alloclab_stats(trial->arena, stats);
-	if (trial->model)
-		alloclab_close(trial->model);
-	if (trial->arena)
-		alloclab_close(trial->arena);
+		alloclab_stats(run->arena, stats);
+	if (run->model)
+		alloclab_close(run->model);
+	if (run->arena)
+		alloclab_close(run->arena);
 	return error;
 }
 
 static bool fails_again(struct steps *steps, void *arg, u64 *cost)
 {
-	struct trial trial = *(struct trial *)arg;
+	struct test_run run = *(struct test_run *)arg;
 	struct alloclab_stats stats = { 0 };
 	char why[ALLOCLAB_MESSAGE_MAX];
-	bool same = !run(&trial, steps, &stats, why) && same_symptom(trial.fault, trial.wanted);
+	bool same = !run_test(&run, steps, &stats, why) && run.fault.symptom == run.wanted;
 
 	*cost = stats.searched;
-	free(trial.held);
+	free(run.blocks);
 	if (same)
-		steps->count = trial.done;
+		steps->count = run.done;
 	return same;
 }
 
@@ -208,16 +224,16 @@ static const char *name_block(void *buffer, const struct alloclab_extent *live)
 }
 
 /* Draws as much of the heap as is in use, so that small blocks in a large heap can be seen. */
-static void draw(const struct trial *trial, const struct steps *steps, FILE *out)
+static void draw(const struct test_run *run, const struct steps *steps, FILE *out)
 {
 	VECTOR(struct alloclab_extent) live = { 0 };
 	char name[16];
 	u64 top = 256;
 
 	for (u32 i = 0, names = steps_names(steps); i < names; i++) {
-		if (trial->held[i].own.size)
-			*vector_push(&live) = trial->held[i].own;
-		top = max(top, trial->held[i].own.offset + trial->held[i].own.size);
+		if (run->blocks[i].extent.size)
+			*vector_push(&live) = run->blocks[i].extent;
+		top = max(top, run->blocks[i].extent.offset + run->blocks[i].extent.size);
 	}
 	if (!live.count) {
 		fputs("No block was live before it.\n", out);
@@ -226,37 +242,27 @@ static void draw(const struct trial *trial, const struct steps *steps, FILE *out
 	qsort(live.items, live.count, sizeof(*live.items), by_offset);
 	fputs("The live payloads before it:\n", out);
 	view_draw_extents(out, &(struct view_names){ name_block, NULL, name },
-			  min_t(u64, roundup_pow_of_two(top), trial->test->heap), live.items,
+			  min_t(u64, roundup_pow_of_two(top), run->test->heap), live.items,
 			  live.count, ALLOCLAB_NONE);
 	free(live.items);
 }
 
-static char *tell_failure(const struct trial *trial, const struct steps *steps)
+static void print_failure(const struct test_run *run, const struct steps *steps, FILE *out)
 {
-	char *account;
-	size_t size;
-	FILE *out = must(open_memstream(&account, &size));
-
-	if (trial->done) {
-		fprintf(out, "Request %zu of %zu went wrong: ", trial->done, steps->count);
-		step_print(&steps->items[trial->done - 1], out);
-		fputc('\n', out);
+	if (run->done) {
+		fprintf(out, "Request %zu of %zu went wrong: ", run->done, steps->count);
+		step_print(&steps->items[run->done - 1], out);
 	}
-	fprintf(out, "%s\n", trial->fault);
-	tell_printed(trial->plugin, out);
-	if (trial->done)
-		draw(trial, steps, out);
-	fclose(out);
-	return account;
+	fprintf(out, "%s\n", run->fault.message);
+	quote_plugin_output(run->plugin, out);
+	if (run->done)
+		draw(run, steps, out);
 }
 
-/* A script leaves its payloads blank, unless it is told to write in them. */
-static char *shrunk_script(const struct trial *failed, struct steps *steps)
+/* A script leaves its payloads blank, so it gets `write` lines if the failure needs them. */
+static void print_shrunk_script(const struct test_run *failed, struct steps *steps, FILE *out)
 {
-	struct trial again = { failed->test, failed->plugin, .wanted = failed->fault };
-	char *script;
-	size_t size;
-	FILE *out = must(open_memstream(&script, &size));
+	struct test_run again = { failed->test, failed->plugin, .wanted = failed->fault.symptom };
 	bool writes;
 	u64 cost;
 
@@ -264,35 +270,45 @@ static char *shrunk_script(const struct trial *failed, struct steps *steps)
 	steps_shrink(steps, fails_again, &again);
 	again.blank = true;
 	writes = !fails_again(steps, &again, &cost);
-	for (const struct step *step = steps->items; step < steps->items + steps->count; step++) {
+	for (size_t i = 0; i < steps->count; i++) {
+		const struct step *step = &steps->items[i];
+
 		step_print(step, out);
-		fputc('\n', out);
-		if (writes && step->op != ALLOCLAB_FREE && step + 1 < steps->items + steps->count)
+		if (writes && step->op != ALLOCLAB_FREE && i + 1 < steps->count)
 			fprintf(out, "write b%u 0 %llu\n", step->name, step->size);
 	}
-	fputs(steps->count ? "" : "show\n", out);
-	fclose(out);
-	return script;
+	if (!steps->count)
+		fputs("show\n", out);
 }
 
-int try_allocator(const struct test *test, struct remote_plugin *plugin, struct steps *steps,
-		  struct verdict *verdict, char *why)
+static void report_failure(const struct test_run *run, struct steps *steps, struct verdict *verdict)
 {
-	struct trial trial = { test, plugin };
+	FILE *out = verdict_set(verdict, run->fault.symptom);
+
+	print_failure(run, steps, out);
+	fclose(out);
+	if (!is_worth_shrinking(run->fault.symptom))
+		return;
+	out = content_stream(&verdict->script);
+	print_shrunk_script(run, steps, out);
+	fclose(out);
+}
+
+int test_allocator(const struct test *test, struct remote_plugin *plugin, struct steps *steps,
+		   struct verdict *verdict, char *why)
+{
+	struct test_run run = { test, plugin };
 	struct alloclab_stats stats = { 0 };
-	int error = run(&trial, steps, &stats, why);
+	int error = run_test(&run, steps, &stats, why);
 
 	if (plugin)
 		plugin->audit = 0;
-	if (!error && trial.fault[0]) {
-		verdict_fail_with(verdict, trial.fault, tell_failure(&trial, steps));
-		if (is_worth_shrinking(trial.fault))
-			verdict->script = shrunk_script(&trial, steps);
-	}
+	if (!error && run.fault.symptom)
+		report_failure(&run, steps, verdict);
 	/* What the arena copies for a plug-in with no my_realloc() costs a load and a store too. */
 	verdict->cost =
 		(double)(stats.searched + 2 * stats.words_copied) / max_t(u64, steps->count, 1);
-	verdict->utilisation = (double)trial.peak_bytes / max_t(u64, stats.footprint_bytes, 1);
-	free(trial.held);
+	verdict->utilisation = (double)run.peak_bytes / max_t(u64, stats.footprint_bytes, 1);
+	free(run.blocks);
 	return error;
 }

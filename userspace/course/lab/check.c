@@ -14,36 +14,31 @@ u64 checker_seed(const struct checker *checker, const struct test *test)
 	return lab_seed(checker->options->key, test->name);
 }
 
-const struct test *checker_next(const struct checker *checker)
-{
-	size_t done = checker->report->results.count;
-
-	return done < checker->tests.count ? checker->tests.items[done] : NULL;
-}
-
 /* Tests of a guest lab, or of different files, phases or options, do not build on one another. */
 static const struct test *first_failure(const struct checker *checker, const struct test *test)
 {
-	for (size_t i = 0; test->kind == TEST_ALLOCATOR && i < checker->report->results.count;
-	     i++) {
+	if (test->kind != TEST_ALLOCATOR)
+		return NULL;
+	for (size_t i = 0; i < checker->report->results.count; i++) {
 		const struct test *earlier = checker->tests.items[i];
 
-		if (checker->report->results.items[i].symptom[0] && !earlier->hidden &&
-		    earlier->option == test->option && !strcmp(earlier->file, test->file))
+		if (checker->report->results.items[i].symptom && !earlier->hidden &&
+		    earlier->option == test->option && earlier->file_index == test->file_index)
 			return earlier;
 	}
 	return NULL;
 }
 
 /* Gives the script's path from the submission's folder, or NULL. A mended failure's script goes. */
-static char *save_script(const struct checker *checker, const struct test *test, const char *script)
+static char *save_script(const struct checker *checker, const struct test *test,
+			 const struct content *script)
 {
 	char *name = xasprintf("failures/%s.al", test->name), why[ALLOCLAB_MESSAGE_MAX];
 	char *path = xasprintf("%s/%s", checker->folder, name);
 
-	if (!script && !outfile_check(path, why))
+	if (!script->bytes && !outfile_check(path, why))
 		unlink(path);
-	if (!script || write_whole(path, script, strlen(script), why)) {
+	if (!script->bytes || write_whole(path, script->bytes, script->size, why)) {
 		free(name);
 		name = NULL;
 	}
@@ -53,17 +48,16 @@ static char *save_script(const struct checker *checker, const struct test *test,
 
 void checker_record(struct checker *checker, struct verdict *verdict)
 {
-	const struct test *test = checker_next(checker);
-	char *saved = checker->options->keep ? save_script(checker, test, verdict->script) : NULL;
 	struct lab_report *report = checker->report;
+	const struct test *test = checker->tests.items[report->results.count];
+	char *saved = checker->options->keep ? save_script(checker, test, &verdict->script) : NULL;
 	struct lab_result result;
 
 	verdict_score(verdict, test, first_failure(checker, test), saved, &result);
 	*vector_push(&report->results) = result;
 	report->score = round(100 * (report->score + result.score)) / 100;
 	report->points += result.points;
-	report->timed_out |= result.timed_out;
-	checker->failed |= verdict->symptom[0];
+	checker->failed |= verdict->symptom != SYMPTOM_NONE;
 	if (is_scored(test->utilisation)) {
 		checker->measured++;
 		checker->cost += verdict->cost;
@@ -99,11 +93,13 @@ int lab_check(const struct lab *lab, const char *folder, const struct lab_option
 	int error;
 
 	*report = (struct lab_report){ 0 };
-	for (const struct test *test = lab->tests.items; test < lab->tests.items + lab->tests.count;
-	     test++)
+	for (size_t i = 0; i < lab->tests.count; i++) {
+		const struct test *test = &lab->tests.items[i];
+
 		if ((options->hidden || !test->hidden) &&
 		    (!options->only || !strcmp(options->only, test->name)))
 			*vector_push(&checker.tests) = test;
+	}
 	if (!checker.tests.count)
 		return explain(why, -ENOENT,
 			       "%s has no test '%s'; `alloclab lab list %s` names them", lab->name,

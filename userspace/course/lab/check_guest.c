@@ -1,83 +1,84 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Checking a guest lab: build the submission, and run each test's command in a guest. The guest
- * only tells what happened (see kit/guest.sh); the points are kept here.
+ * only tells what happened (see guest.sh); the points are kept here.
  */
-#include "course/lab/boot.h"
 #include "course/lab/checker.h"
-#include "course/lab/products.h"
+#include "course/lab/guest_run.h"
+#include "course/lab/quote.h"
+#include "course/lab/target.h"
 #include "util/kernel_log.h"
 #include "util/paths.h"
+#include "util/word_list.h"
 
 #define LINES_SHOWN 16
 
-struct workshop {
+/* What is built from a submission, and goes into the guest. */
+struct guest_lab {
 	const struct lab *lab;
 	const char *folder;
-	VECTOR(struct product) products;
-	VECTOR(char *) put; /* all that goes into the guest */
-	VECTOR(const struct test *) planned;
+	VECTOR(struct target) targets;
+	words_t put;
+	VECTOR(const struct test *) planned; /* the tests whose needs were built */
 };
 
-static int find_product(struct workshop *shop, const char *name, struct product **found, char *why)
+static int find_target(struct guest_lab *guest, const char *name, struct target **found, char *why)
 {
 	int error;
 
-	for (*found = shop->products.items; *found < shop->products.items + shop->products.count;
+	for (*found = guest->targets.items; *found < guest->targets.items + guest->targets.count;
 	     ++*found)
 		if (!strcmp((*found)->name, name))
 			return 0;
-	*found = vector_push(&shop->products);
-	error = product_build(*found, shop->lab, shop->folder, name, why);
+	*found = vector_push(&guest->targets);
+	error = target_build(*found, guest->lab, guest->folder, name, why);
 	if ((*found)->path)
-		*vector_push(&shop->put) = xstrdup((*found)->path);
+		words_add(&guest->put, "%s", (*found)->path);
 	return error;
 }
 
 /* Builds what a test needs. If the submission does not build, that is the test's verdict. */
-static int provide(struct workshop *shop, const struct test *test, struct verdict *verdict,
-		   char *why)
+static int build_needs(struct guest_lab *guest, const struct test *test, struct verdict *verdict,
+		       char *why)
 {
 	for (size_t i = 0; i < json_array_size(test->needs); i++) {
 		const char *name = json_string_value(json_array_get(test->needs, i));
-		struct product *product;
-		int error = find_product(shop, name, &product, why);
-		char *account;
-		size_t size;
+		struct target *target;
+		int error = find_target(guest, name, &target, why);
 		FILE *out;
 
 		if (error)
 			return error;
-		if (!product->symptom)
+		if (!target->symptom)
 			continue;
-		out = must(open_memstream(&account, &size));
-		quote_lines(product->messages, 30, out);
+		out = verdict_set(verdict, target->symptom);
+		quote_first_lines(target->messages, 30, out);
 		fclose(out);
-		verdict_fail(verdict, product->symptom, account);
 	}
 	return 0;
 }
 
-/* Call this last: it ends the list of what goes in. */
-static struct vm_options guest_options(struct workshop *shop)
+/* Call this last, since the options point into the list of files. */
+static struct vm_options guest_options(struct guest_lab *guest)
 {
-	*vector_push(&shop->put) = project_path("userspace/course/lab/guest.sh");
-	*vector_push(&shop->put) = lab_path(shop->lab, "harness/tests.sh");
-	*vector_push(&shop->put) = NULL;
-	return (struct vm_options){ .kernel = shop->lab->kernel,
+	char *driver = project_path("userspace/course/lab/guest.sh");
+	char *harness = lab_path(guest->lab, "harness/tests.sh");
+
+	words_extend(&guest->put, CHOICES(driver, harness));
+	free(driver);
+	free(harness);
+	return (struct vm_options){ .kernel = guest->lab->kernel,
 				    .no_load = true,
-				    .put = (const char *const *)shop->put.items };
+				    .put = words_of(&guest->put) };
 }
 
-static void close_workshop(struct workshop *shop)
+static void guest_lab_free(struct guest_lab *guest)
 {
-	for (size_t i = 0; i < shop->products.count; i++)
-		product_free(&shop->products.items[i]);
-	for (size_t i = 0; i < shop->put.count; i++)
-		free(shop->put.items[i]);
-	free(shop->products.items);
-	free(shop->put.items);
-	free(shop->planned.items);
+	for (size_t i = 0; i < guest->targets.count; i++)
+		target_free(&guest->targets.items[i]);
+	free(guest->targets.items);
+	words_free(&guest->put);
+	free(guest->planned.items);
 }
 
 /* Takes from *output the lines that start with `mark`, less the mark. */
@@ -91,73 +92,86 @@ static char *take_lines(char **output, const char *mark)
 	return lines;
 }
 
-/* A failing test's last line, "symptom: what happened", is the harness's own. */
-static void judge(const struct test *test, const char *status, const char *said, const char *log,
-		  struct verdict *verdict)
+static enum symptom symptom_of_warning(const char *log)
+{
+	if (first_warning_is_stall(log))
+		return SYMPTOM_HANG;
+	return strstr(log, "BUG: KASAN") ? SYMPTOM_KASAN : SYMPTOM_KERNEL_WARNING;
+}
+
+/* A harness ends a failing test's output with the line "symptom: what happened". */
+static enum symptom symptom_of_output(const char *output, struct verdict *verdict)
+{
+	const char *last = last_lines(output, 1);
+	int length = strspn(last, "abcdefghijklmnopqrstuvwxyz-");
+
+	if (!length || last[length] != ':')
+		return SYMPTOM_FAILED;
+	snprintf(verdict->harness_symptom, sizeof(verdict->harness_symptom), "%.*s", length, last);
+	return symptom_named(last, length);
+}
+
+/* `status` is as guest.sh prints it: the command's exit status, or "timeout". */
+static void read_verdict(const struct test *test, const char *status, const char *output,
+			 const char *log, struct verdict *verdict)
 {
 	bool warned = !test->warnings && first_warning(log);
-	const char *last = last_lines(said, 1), *shown = last_lines(said, LINES_SHOWN);
-	size_t size, symptom = strspn(last, "abcdefghijklmnopqrstuvwxyz-");
-	char *account;
 	FILE *out;
 
-	if (!strcmp(status, "0") && !warned)
+	if (!strcmp(status, "timeout"))
+		out = verdict_set(verdict, SYMPTOM_TIMEOUT);
+	else if (warned)
+		out = verdict_set(verdict, symptom_of_warning(log));
+	else if (strcmp(status, "0"))
+		out = verdict_set(verdict, symptom_of_output(output, verdict));
+	else
 		return;
-	out = must(open_memstream(&account, &size));
-	quote_lines(shown, LINES_SHOWN, out);
+	quote_last_lines(output, LINES_SHOWN, out);
 	if (warned) {
 		fputs("The kernel reported:\n", out);
 		quote_kernel_log(log, out);
 	}
 	fclose(out);
-	if (!strcmp(status, "timeout"))
-		verdict_fail(verdict, "timeout", account);
-	else if (warned && first_warning_is_stall(log))
-		verdict_fail(verdict, "hang", account);
-	else if (warned)
-		verdict_fail(verdict, strstr(log, "BUG: KASAN") ? "kasan" : "kernel-warning",
-			     account);
-	else
-		verdict_fail_with(verdict, symptom && last[symptom] == ':' ? last : "failed",
-				  account);
 }
 
-static size_t read_verdicts(const struct series *series, size_t next, char *output)
+static size_t read_verdicts(const struct guest_run *run, size_t next, char *output)
 {
-	const struct workshop *shop = series->arg;
+	const struct guest_lab *guest = run->arg;
 
-	for (bool whole = true; whole && next < series->count; next += whole) {
-		char *said = take_lines(&output, "| "), *log = take_lines(&output, "! ");
+	for (; next < run->count; next++) {
+		char *printed = take_lines(&output, "| "), *log = take_lines(&output, "! ");
+		bool finished = !strncmp(output, "= ", 2) && strchr(output, '\n');
 
-		whole = !strncmp(output, "= ", 2) && strchr(output, '\n');
-		if (whole)
-			judge(shop->planned.items[next], strsep(&output, "\n") + 2, said, log,
-			      series->verdicts[next]);
-		free(said);
+		if (finished)
+			read_verdict(guest->planned.items[next], strsep(&output, "\n") + 2, printed,
+				     log, run->verdicts[next]);
+		free(printed);
 		free(log);
+		if (!finished)
+			break;
 	}
 	return next;
 }
 
-static int run_planned(struct workshop *shop, const struct checker *checker,
+static int run_planned(struct guest_lab *guest, const struct checker *checker,
 		       struct verdict **verdicts, char *why)
 {
 	struct content plan;
-	FILE *out = must(open_memstream(&plan.bytes, &plan.size));
+	FILE *out = content_stream(&plan);
 	struct sandbox sandbox;
 	int error;
 
-	for (size_t i = 0; i < shop->planned.count; i++)
-		fprintf(out, "%llu %s\n", checker_seed(checker, shop->planned.items[i]),
-			shop->planned.items[i]->run);
+	for (size_t i = 0; i < guest->planned.count; i++)
+		fprintf(out, "%llu %s\n", checker_seed(checker, guest->planned.items[i]),
+			guest->planned.items[i]->run);
 	fclose(out);
 	error = sandbox_open(&sandbox, false, why) ?: sandbox_put(&sandbox, "plan", &plan, why);
-	*vector_push(&shop->put) = xasprintf("%s/plan", sandbox.folder ?: "");
+	words_add(&guest->put, "%s/plan", sandbox.folder ?: "");
 	if (!error)
-		error = series_run(&(struct series){ guest_options(shop), CHOICES("sh", "guest.sh"),
-						     shop->planned.count, verdicts, read_verdicts,
-						     shop },
-				   why);
+		error = guest_run_tests(
+			&(struct guest_run){ guest_options(guest), CHOICES("sh", "guest.sh"),
+					     guest->planned.count, verdicts, read_verdicts, guest },
+			why);
 	sandbox_close(&sandbox);
 	free(plan.bytes);
 	return error;
@@ -165,35 +179,35 @@ static int run_planned(struct workshop *shop, const struct checker *checker,
 
 int check_guest_lab(struct checker *checker, char *why)
 {
-	struct workshop shop = { checker->lab, checker->folder };
+	struct guest_lab guest = { checker->lab, checker->folder };
 	size_t count = checker->tests.count;
 	struct verdict *verdicts = xcalloc(count, sizeof(*verdicts));
-	struct verdict **awaited = xcalloc(count, sizeof(*awaited));
+	struct verdict **planned_verdicts = xcalloc(count, sizeof(*planned_verdicts));
 	int error = 0;
 
 	for (size_t i = 0; !error && i < count; i++) {
-		error = provide(&shop, checker->tests.items[i], &verdicts[i], why);
-		if (!verdicts[i].symptom[0]) {
-			awaited[shop.planned.count] = &verdicts[i];
-			*vector_push(&shop.planned) = checker->tests.items[i];
+		error = build_needs(&guest, checker->tests.items[i], &verdicts[i], why);
+		if (!verdicts[i].symptom) {
+			planned_verdicts[guest.planned.count] = &verdicts[i];
+			*vector_push(&guest.planned) = checker->tests.items[i];
 		}
 	}
-	error = error ?: run_planned(&shop, checker, awaited, why);
+	error = error ?: run_planned(&guest, checker, planned_verdicts, why);
 	for (size_t i = 0; i < count; i++) {
 		if (error)
 			verdict_free(&verdicts[i]);
 		else
 			checker_record(checker, &verdicts[i]);
 	}
-	close_workshop(&shop);
-	free(awaited);
+	guest_lab_free(&guest);
+	free(planned_verdicts);
 	free(verdicts);
 	return error;
 }
 
 int lab_shell(const struct lab *lab, const char *folder, const char *const *command, char *why)
 {
-	struct workshop shop = { lab, folder };
+	struct guest_lab guest = { lab, folder };
 	struct vm_result result = { 0 };
 	struct vm_options options;
 	int error = 0;
@@ -205,18 +219,18 @@ int lab_shell(const struct lab *lab, const char *folder, const char *const *comm
 		struct verdict verdict = { 0 };
 
 		if (!lab->tests.items[i].hidden)
-			error = provide(&shop, &lab->tests.items[i], &verdict, why);
+			error = build_needs(&guest, &lab->tests.items[i], &verdict, why);
 		verdict_free(&verdict);
 	}
-	for (size_t i = 0; i < shop.products.count; i++)
-		fputs(shop.products.items[i].messages ?: "", stderr);
-	options = guest_options(&shop);
+	for (size_t i = 0; i < guest.targets.count; i++)
+		fputs(guest.targets.items[i].messages ?: "", stderr);
+	options = guest_options(&guest);
 	options.input = "-";
 	if (!error && vm_run(&options, command, &result))
 		error = explain(why, -EIO, "cannot run a guest");
 	if (!error && vm_report(&result) && !result.status)
 		result.status = 1;
 	free(result.log);
-	close_workshop(&shop);
+	guest_lab_free(&guest);
 	return error ?: result.status;
 }

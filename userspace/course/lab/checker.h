@@ -3,7 +3,8 @@
 #ifndef ALLOCLAB_LAB_CHECKER_H
 #define ALLOCLAB_LAB_CHECKER_H
 
-#include "course/lab/trial.h"
+#include "course/lab/verdict.h"
+#include "plugin/remote.h"
 
 struct checker {
 	const struct lab *lab;
@@ -18,13 +19,21 @@ struct checker {
 };
 
 u64 checker_seed(const struct checker *checker, const struct test *test);
-/* The next test to record. They are recorded in order. NULL after the last. */
-const struct test *checker_next(const struct checker *checker);
-/* Scores that test, and frees the verdict. */
+/* Scores the next test, and frees its verdict. Tests are recorded in order. */
 void checker_record(struct checker *checker, struct verdict *verdict);
 
 /* Each runs and records all of the tests. */
 int check_plugins(struct checker *checker, char *why);
 int check_guest_lab(struct checker *checker, char *why);
+
+/*
+ * Each runs one test's steps, and if they fail, shrinks them in place. It returns 0 unless the lab
+ * or the machine is at fault. `plugin` is the registered plug-in for test->file; or NULL in a
+ * guest, where its module is loaded.
+ */
+int test_allocator(const struct test *test, struct remote_plugin *plugin, struct steps *steps,
+		   struct verdict *verdict, char *why);
+int test_collector(const struct test *test, struct remote_plugin *plugin, struct steps *steps,
+		   struct verdict *verdict, char *why);
 
 #endif

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Trying a collector: lay out a heap of objects, call a phase, and check what it leaves. */
+#include "course/lab/checker.h"
 #include "course/lab/graph.h"
-#include "course/lab/trial.h"
+#include "course/lab/quote.h"
 
 struct trial {
 	const struct test *test;
 	struct remote_plugin *plugin;
-	const char *wanted; /* while shrinking, the fault to look for */
+	enum symptom wanted; /* while shrinking, the fault to look for */
 
 	struct graph graph;
 	struct plugin_memory memory;
@@ -33,23 +34,23 @@ static void collect(struct trial *trial)
 {
 	struct plugin_memory *memory = &trial->memory;
 	struct graph *graph = &trial->graph;
-	const char *phase = trial->test->phase;
+	enum phase phase = trial->test->phase;
 	u64 roots = graph->root_count, result;
 
-	graph_write(graph, memory, !strcmp(phase, "sweep"));
+	graph_write(graph, memory, phase == PHASE_SWEEP);
 	if (graph->size)
-		remote_poke(trial->remote, 0, graph->size);
-	remote_poke(trial->remote, PLUGIN_META, roots * PLUGIN_WORD);
-	if (strstr(phase, "mark")) {
-		call(trial, (struct plugin_call){ "my_mark", 1, { roots }, .is_void = true });
+		remote_write(trial->remote, 0, graph->size);
+	remote_write(trial->remote, PLUGIN_META, roots * PLUGIN_WORD);
+	if (phase == PHASE_MARK || phase == PHASE_MARK_SWEEP) {
+		call(trial, (struct plugin_call){ MY_MARK, { roots } });
 		graph_check_marked(graph, memory);
 	}
-	if (strstr(phase, "sweep")) {
-		result = call(trial, (struct plugin_call){ "my_sweep", 1, { graph->size } });
+	if (phase == PHASE_SWEEP || phase == PHASE_MARK_SWEEP) {
+		result = call(trial, (struct plugin_call){ MY_SWEEP, { graph->size } });
 		graph_check_swept(graph, memory, result);
 	}
-	if (!strcmp(phase, "copy")) {
-		result = call(trial, (struct plugin_call){ "my_copy", 2, { roots, graph->size } });
+	if (phase == PHASE_COPY) {
+		result = call(trial, (struct plugin_call){ MY_COPY, { roots, graph->size } });
 		graph_check_copied(graph, memory, result);
 	}
 }
@@ -63,7 +64,7 @@ static int run(struct trial *trial, const struct steps *steps, char *why)
 
 	graph_build(graph, steps);
 	memory->file = trial->test->file;
-	memory->heap.size = graph->size * (strcmp(trial->test->phase, "copy") ? 1 : 2);
+	memory->heap.size = graph->size * (trial->test->phase == PHASE_COPY ? 2 : 1);
 	memory->heap.bytes = xcalloc(memory->heap.size + 1, 1);
 	memory->meta.size = (graph->root_count + graph->count) * PLUGIN_WORD;
 	memory->meta.bytes = xcalloc(memory->meta.size, 1);
@@ -81,57 +82,49 @@ static bool fails_again(struct steps *steps, void *arg, u64 *cost)
 {
 	struct trial trial = *(struct trial *)arg;
 	char why[ALLOCLAB_MESSAGE_MAX];
-	bool same = !run(&trial, steps, why) && same_symptom(trial.memory.fault, trial.wanted);
+	bool same = !run(&trial, steps, why) && trial.memory.fault.symptom == trial.wanted;
 
 	*cost = trial.cost;
 	graph_free(&trial.graph);
 	return same;
 }
 
-static char *script_of(const struct steps *steps)
+static void write_script(const struct steps *steps, struct content *script)
 {
-	char *script;
-	size_t size;
-	FILE *out = must(open_memstream(&script, &size));
+	FILE *out = content_stream(script);
 
-	for (size_t i = 0; i < steps->count; i++) {
+	for (size_t i = 0; i < steps->count; i++)
 		step_print(&steps->items[i], out);
-		fputc('\n', out);
-	}
 	fputs("collect\n", out);
 	fclose(out);
-	return script;
 }
 
 /* A whole collection is one request, so it is the smallest failing heap that is worth showing. */
 static int tell_failure(const struct trial *failed, struct steps *steps, struct verdict *verdict,
 			char *why)
 {
-	struct trial small = { failed->test, failed->plugin, failed->memory.fault };
+	struct trial small = { failed->test, failed->plugin, failed->memory.fault.symptom };
 	const struct trial *shown = failed;
-	char *account;
-	size_t size;
-	FILE *out = must(open_memstream(&account, &size));
+	FILE *out = verdict_set(verdict, small.wanted);
 	int error = 0;
 
-	if (is_worth_shrinking(failed->memory.fault) && !failed->test->chain) {
+	if (is_worth_shrinking(small.wanted) && !failed->test->chain) {
 		steps_shrink(steps, fails_again, &small);
-		verdict->script = script_of(steps);
+		write_script(steps, &verdict->script);
 		error = run(&small, steps, why);
 		if (plugin_failed(&small.memory))
 			shown = &small;
 	}
-	fprintf(out, "%s\n", shown->memory.fault);
-	tell_printed(failed->plugin, out);
+	fprintf(out, "%s\n", shown->memory.fault.message);
+	quote_plugin_output(failed->plugin, out);
 	graph_draw(&shown->graph, out);
 	fclose(out);
 	graph_free(&small.graph);
-	verdict_fail_with(verdict, failed->memory.fault, account);
 	return error;
 }
 
-int try_collector(const struct test *test, struct remote_plugin *plugin, struct steps *steps,
-		  struct verdict *verdict, char *why)
+int test_collector(const struct test *test, struct remote_plugin *plugin, struct steps *steps,
+		   struct verdict *verdict, char *why)
 {
 	struct trial trial = { test, plugin };
 	int error = run(&trial, steps, why);

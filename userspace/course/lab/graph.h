@@ -3,8 +3,8 @@
 #ifndef ALLOCLAB_LAB_GRAPH_H
 #define ALLOCLAB_LAB_GRAPH_H
 
-#include "core/plugin/memory.h"
 #include "course/lab/steps.h"
+#include "plugin/remote.h"
 
 struct node {
 	u64 offset;

@@ -11,8 +11,9 @@ static void check_word(const struct graph *graph, struct plugin_memory *memory, 
 		       u64 found)
 {
 	if (found != graph_word(graph, node, index))
-		plugin_fail(memory, "object-changed", "left word %llu of b%u as %#llx, not %#llx",
-			    index, node, found, graph_word(graph, node, index));
+		plugin_fail(memory, SYMPTOM_OBJECT_CHANGED,
+			    "left word %llu of b%u as %#llx, not %#llx", index, node, found,
+			    graph_word(graph, node, index));
 }
 
 /* The mark is the caller's to check. */
@@ -30,9 +31,11 @@ void graph_check_marked(const struct graph *graph, struct plugin_memory *memory)
 		bool marked = *words_at(memory, graph->nodes[i].offset) & HEADER_MARKED;
 
 		if (graph->nodes[i].reachable && !marked)
-			plugin_fail(memory, "live-lost", "did not mark b%u, which is reachable", i);
+			plugin_fail(memory, SYMPTOM_LIVE_LOST,
+				    "did not mark b%u, which is reachable", i);
 		if (!graph->nodes[i].reachable && marked)
-			plugin_fail(memory, "garbage-kept", "marked b%u, which is garbage", i);
+			plugin_fail(memory, SYMPTOM_GARBAGE_KEPT, "marked b%u, which is garbage",
+				    i);
 		check_in_place(graph, memory, i);
 	}
 }
@@ -44,15 +47,15 @@ static u64 check_chunk(struct plugin_memory *memory, u64 link, u64 start, u64 en
 	u64 size = (chunk[0] >> HEADER_WORDS) * PLUGIN_WORD;
 
 	if (link != start)
-		plugin_fail(memory, link < start ? "live-lost" : "garbage-kept",
+		plugin_fail(memory, link < start ? SYMPTOM_LIVE_LOST : SYMPTOM_GARBAGE_KEPT,
 			    "has %lld on its free list where the next garbage is at %llu",
 			    (s64)link, start);
 	else if (size != end - start)
-		plugin_fail(memory, size < end - start ? "not-merged" : "live-lost",
+		plugin_fail(memory, size < end - start ? SYMPTOM_NOT_MERGED : SYMPTOM_LIVE_LOST,
 			    "made a chunk of %llu bytes at %llu, where %llu in a row are garbage",
 			    size, start, end - start);
 	else if ((u32)chunk[0] != HEADER_FREE)
-		plugin_fail(memory, "bad-chunk",
+		plugin_fail(memory, SYMPTOM_BAD_CHUNK,
 			    "left more or less than FREE in the header at %llu", start);
 	return chunk[1];
 }
@@ -72,15 +75,16 @@ void graph_check_swept(const struct graph *graph, struct plugin_memory *memory, 
 		if (i == graph->count)
 			break;
 		if (link == offset)
-			plugin_fail(memory, "live-lost", "freed b%u, which is reachable", i);
+			plugin_fail(memory, SYMPTOM_LIVE_LOST, "freed b%u, which is reachable", i);
 		if (*words_at(memory, offset) & HEADER_MARKED)
-			plugin_fail(memory, "mark-left", "left b%u marked for the next collection",
-				    i);
+			plugin_fail(memory, SYMPTOM_MARK_LEFT,
+				    "left b%u marked for the next collection", i);
 		check_in_place(graph, memory, i);
 		garbage = offset + node->words * PLUGIN_WORD;
 	}
 	if (link != ALLOCLAB_NONE)
-		plugin_fail(memory, "bad-chunk", "ends its free list with %llu, not NONE", link);
+		plugin_fail(memory, SYMPTOM_BAD_CHUNK, "ends its free list with %llu, not NONE",
+			    link);
 }
 
 struct search {
@@ -99,21 +103,24 @@ static void follow(struct search *search, u64 value, u32 target)
 	u64 first = value / PLUGIN_WORD;
 
 	if (!node && value != ALLOCLAB_NONE)
-		plugin_fail(memory, "object-changed", "turned a nil reference into %llu", value);
+		plugin_fail(memory, SYMPTOM_OBJECT_CHANGED, "turned a nil reference into %llu",
+			    value);
 	if (!node || (node->copy && node->copy == value))
 		return;
 	if (value < search->graph->size)
-		plugin_fail(memory, "stale-reference", "left a reference to b%u in from-space",
-			    target);
+		plugin_fail(memory, SYMPTOM_STALE_REFERENCE,
+			    "left a reference to b%u in from-space", target);
 	else if (value % PLUGIN_WORD || value > search->end ||
 		 node->words * PLUGIN_WORD > search->end - value)
-		plugin_fail(memory, "live-lost", "says b%u is at %lld, but to-space ends at %llu",
-			    target, (s64)value, search->end);
+		plugin_fail(memory, SYMPTOM_LIVE_LOST,
+			    "says b%u is at %lld, but to-space ends at %llu", target, (s64)value,
+			    search->end);
 	else if (node->copy)
-		plugin_fail(memory, "copied-twice", "copied b%u to both %llu and %llu", target,
-			    node->copy, value);
+		plugin_fail(memory, SYMPTOM_COPIED_TWICE, "copied b%u to both %llu and %llu",
+			    target, node->copy, value);
 	else if (find_next_bit(search->taken, first + node->words, first) < first + node->words)
-		plugin_fail(memory, "object-changed", "copied b%u over another object", target);
+		plugin_fail(memory, SYMPTOM_OBJECT_CHANGED, "copied b%u over another object",
+			    target);
 	if (plugin_failed(memory))
 		return;
 	bitmap_assign_range(search->taken, first, first + node->words, true);
@@ -144,7 +151,7 @@ void graph_check_copied(struct graph *graph, struct plugin_memory *memory, u64 e
 		live_end += node->words * PLUGIN_WORD;
 	}
 	if (end != live_end)
-		plugin_fail(memory, "garbage-kept",
+		plugin_fail(memory, SYMPTOM_GARBAGE_KEPT,
 			    "returned %lld, but the live objects end at %llu", (s64)end, live_end);
 	free(search.taken);
 	free(search.found.items);

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Trying allocators as modules. The host sends each test and its steps to a guest, where this
- * program runs the same trial as it would here, and prints each verdict as a line of JSON.
+ * Testing allocators as modules. The host sends each test and its steps to a guest, where this
+ * program runs the same test as it would here, and prints each verdict as a line of JSON.
  */
 #include "course/lab/in_kernel.h"
 
-#include "course/lab/boot.h"
-#include "course/lab/trial.h"
+#include "course/lab/checker.h"
+#include "course/lab/guest_run.h"
 #include "util/strings.h"
 
 #define JOB_LIMIT (256U << 20)
@@ -27,10 +27,12 @@ static int serve_one(const char *text, struct steps *steps, char *why)
 	json_t *json = json_loads(text, 0, NULL), *reply;
 	struct verdict verdict = { 0 };
 	struct test test;
-	int error = test_read(&test, json, why) ?: try_allocator(&test, NULL, steps, &verdict, why);
+	int error =
+		test_read(&test, json, why) ?: test_allocator(&test, NULL, steps, &verdict, why);
 
-	reply = json_pack("[s o s? f f]", verdict.symptom, json_from_bytes(verdict.account ?: ""),
-			  verdict.script, verdict.cost, verdict.utilisation);
+	reply = json_pack("[s o s? f f]", symptoms[verdict.symptom].name,
+			  json_from_bytes(verdict.details.bytes ?: ""), verdict.script.bytes,
+			  verdict.cost, verdict.utilisation);
 	if (!error) {
 		json_dumpf(reply, stdout, 0);
 		puts("");
@@ -63,19 +65,28 @@ int lab_serve(size_t first, char *why)
 
 /* ---- On the host ---- */
 
-static size_t read_verdicts(const struct series *series, size_t next, char *output)
+/* Empty for null. */
+static struct content content_of(const json_t *json)
 {
-	for (char *line; next < series->count && (line = strsep(&output, "\n")); next++) {
-		struct verdict *verdict = series->verdicts[next];
-		json_t *reply = json_loads(line, 0, NULL), *script;
-		const char *symptom, *account;
-		int error = json_unpack(reply, "[s s o F F]", &symptom, &account, &script,
+	const char *text = json_string_value(json);
+
+	return text ? (struct content){ xstrdup(text), strlen(text) } : (struct content){ 0 };
+}
+
+static size_t read_verdicts(const struct guest_run *run, size_t next, char *output)
+{
+	for (char *line; next < run->count && (line = strsep(&output, "\n")); next++) {
+		struct verdict *verdict = run->verdicts[next];
+		json_t *reply = json_loads(line, 0, NULL), *details, *script;
+		const char *symptom;
+		int error = json_unpack(reply, "[s o o F F]", &symptom, &details, &script,
 					&verdict->cost, &verdict->utilisation);
 
-		if (!error)
-			verdict_fail(verdict, symptom, xstrdup(account));
-		if (!error && json_is_string(script))
-			verdict->script = xstrdup(json_string_value(script));
+		if (!error) {
+			verdict->symptom = symptom_named(symptom, strlen(symptom));
+			verdict->details = content_of(details);
+			verdict->script = content_of(script);
+		}
 		json_decref(reply);
 		if (error)
 			break;
@@ -100,7 +111,7 @@ static int put_job(const struct sandbox *sandbox, size_t index, const struct ker
 	return error ?: sandbox_put(sandbox, name, &steps, why);
 }
 
-int try_in_kernel(const struct kernel_job *jobs, size_t count, char *why)
+int test_in_kernel(const struct kernel_job *jobs, size_t count, char *why)
 {
 	const char **modules = xcalloc(count + 1, sizeof(*modules));
 	struct verdict **verdicts = xcalloc(count + 1, sizeof(*verdicts));
@@ -117,8 +128,8 @@ int try_in_kernel(const struct kernel_job *jobs, size_t count, char *why)
 		error = put_job(&sandbox, i, &jobs[i], why);
 	}
 	if (!error)
-		error = series_run(
-			&(struct series){
+		error = guest_run_tests(
+			&(struct guest_run){
 				{ .modules = modules, .put = CHOICES(sandbox.folder), .cpus = 1 },
 				CHOICES("alloclab", "lab", "serve"),
 				count,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Trying allocators as modules, in a guest. */
+/* Testing allocators as modules, in a guest. */
 #ifndef ALLOCLAB_LAB_IN_KERNEL_H
 #define ALLOCLAB_LAB_IN_KERNEL_H
 
@@ -12,6 +12,6 @@ struct kernel_job {
 	struct steps steps;
 };
 
-int try_in_kernel(const struct kernel_job *jobs, size_t count, char *why);
+int test_in_kernel(const struct kernel_job *jobs, size_t count, char *why);
 
 #endif

@@ -107,6 +107,7 @@ static int check_test(const struct lab *lab, struct test *test, char *why)
 	if (!*file)
 		return explain(why, -EINVAL, "test '%s': %s is not in files", test->name,
 			       test->file);
+	test->file_index = file - lab->files;
 	if ((test->kind == TEST_GUEST) != !!lab->kernel)
 		return explain(why, -EINVAL, "test '%s': run and the lab's kernel go together",
 			       test->name);
@@ -159,6 +160,7 @@ static int read_main(struct lab *lab, json_t *json, char *why)
 			       LAB_VERSION);
 	lab->leaderboard = leaderboard;
 	lab->files = strings_of(files);
+	lab->file_count = json_array_size(files);
 	lab->given = strings_of(given);
 	if (!lab->files || !lab->files[0] || !lab->given)
 		return explain(why, -EINVAL, "files and given are lists of names");

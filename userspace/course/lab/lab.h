@@ -13,18 +13,21 @@
 #include <jansson.h>
 
 #include "course/lab/test.h"
+#include "format/symptom.h"
 #include "util/files.h"
 #include "util/memory.h"
 
 #define LABS		 "userspace/course/labs" /* the shipped ones, in the project's tree */
 #define LAB_HIDDEN_TESTS "hidden/tests.json"
+#define SYMPTOM_NAME_MAX 24
 
 struct lab {
 	char *name;
 	char *folder; /* absolute */
 	const char *title;
 	const char **files; /* what a student hands in; ends with NULL */
-	const char **given; /* what a student gets besides; likewise */
+	size_t file_count;
+	const char **given; /* what a student gets besides; ends with NULL */
 	const char *kernel; /* the guest that its tests boot, or NULL if they need none */
 	bool leaderboard;
 	double points; /* of all its tests, hidden ones included */
@@ -65,9 +68,9 @@ struct lab_result {
 	double score;
 	double points;
 	bool hidden;
-	bool timed_out;	  /* a wall-clock limit passed, so another try may differ */
-	char symptom[24]; /* such as "overlap"; empty if it passed */
-	char *output;	  /* for the student: UTF-8, bounded, with no control codes but newlines */
+	enum symptom symptom;
+	char symptom_name[SYMPTOM_NAME_MAX]; /* its usual name, or one that a harness gave */
+	char *output; /* for the student: UTF-8, bounded, with no control codes but newlines */
 };
 
 /* A column of the leaderboard. There are none if any test failed outright. */
@@ -82,7 +85,6 @@ struct lab_report {
 	VECTOR(struct lab_figure) figures; /* the first one ranks */
 	double score;
 	double points;
-	bool timed_out; /* any of them */
 };
 
 struct lab_options {

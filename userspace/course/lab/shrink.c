@@ -2,9 +2,9 @@
 /* Shrinking a failing script: try it without one half, then without one quarter, and so on. */
 #include "course/lab/steps.h"
 
-/* In steps run. Starting a runner takes as long as a few hundred, and so do 25,000 loads. */
-#define ALLOWANCE    60000
-#define EACH_TRY     250
+/* Work is counted in steps. Starting a runner takes as long as 250, and so do 25,000 loads. */
+#define BUDGET	     60000
+#define STEPS_A_TRY  250
 #define LOADS_A_STEP 100
 
 struct shrinking {
@@ -14,6 +14,12 @@ struct shrinking {
 	void *arg;
 	u64 spent;
 };
+
+bool is_worth_shrinking(enum symptom symptom)
+{
+	return symptom != SYMPTOM_TIMEOUT && symptom != SYMPTOM_TOO_COSTLY &&
+	       symptom != SYMPTOM_HIDDEN_STATE;
+}
 
 /* Leaves out a range of steps, or all the steps on a range of names. */
 static bool try_without(struct shrinking *shrinking, bool by_name, size_t from, size_t end)
@@ -31,7 +37,7 @@ static bool try_without(struct shrinking *shrinking, bool by_name, size_t from, 
 	}
 	steps_tidy(trial);
 	fails = shrinking->fails(trial, shrinking->arg, &cost);
-	shrinking->spent += EACH_TRY + trial->count + cost / LOADS_A_STEP;
+	shrinking->spent += STEPS_A_TRY + trial->count + cost / LOADS_A_STEP;
 	if (!fails)
 		return false;
 	*shrinking->best = *trial;
@@ -46,7 +52,7 @@ static size_t extent(const struct shrinking *shrinking, bool by_name)
 
 static void pass(struct shrinking *shrinking, bool by_name, size_t width)
 {
-	for (size_t at = 0; at < extent(shrinking, by_name) && shrinking->spent < ALLOWANCE;)
+	for (size_t at = 0; at < extent(shrinking, by_name) && shrinking->spent < BUDGET;)
 		if (!try_without(shrinking, by_name, at, at + width))
 			at += width;
 }

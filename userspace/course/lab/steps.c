@@ -56,7 +56,7 @@ void step_print(const struct step *step, FILE *out)
 	struct text text = text_in(line, sizeof(line));
 
 	source_format(NULL, step, &text);
-	fputs(line, out);
+	fprintf(out, "%s\n", line);
 }
 
 /* Objects with random slots, of which a few stay roots; or one long list. */
@@ -121,19 +121,18 @@ static int keep_steps(const struct test *test, u64 seed, struct steps *steps, ch
 static char *describe_input(const struct lab *lab, const struct test *test, u64 seed)
 {
 	const char *input = test->input;
-	char *text;
-	size_t size;
+	struct content text;
 	FILE *out;
 
 	if (input && !strncmp(input, "gen:", 4))
 		return xasprintf("%s%cseed=%llu", input, strchr(input + 4, ':') ? ',' : ':', seed);
 	if (input)
 		return lab_path(lab, input);
-	out = must(open_memstream(&text, &size));
+	out = content_stream(&text);
 	for (size_t i = 0; i < json_array_size(test->script); i++)
 		fprintf(out, "%s\n", json_string_value(json_array_get(test->script, i)));
 	fclose(out);
-	return text;
+	return text.bytes;
 }
 
 int steps_load(const struct lab *lab, const struct test *test, u64 seed, struct steps *steps,

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Reading one test. An unknown or ill-typed field is refused, lest a slip change a class's
- * marks.
- */
+/* Reading one test. An unknown or ill-typed field is refused, since a slip would change marks. */
 #include "course/lab/test.h"
 
 bool is_plain_name(const char *name)
@@ -22,13 +19,24 @@ static bool is_list_of_strings(const json_t *list)
 	return !list || json_is_array(list);
 }
 
-static const char *find_mistake(struct test *test, const char *heap)
+static enum phase phase_named(const char *name)
 {
-	static const char *const phases[] = { "mark", "sweep", "mark-sweep", "copy" };
-	bool known_phase = !test->phase;
+	static const char *const names[] = {
+		[PHASE_MARK] = "mark",
+		[PHASE_SWEEP] = "sweep",
+		[PHASE_MARK_SWEEP] = "mark-sweep",
+		[PHASE_COPY] = "copy",
+	};
 
-	for (size_t i = 0; test->phase && i < ARRAY_SIZE(phases); i++)
-		known_phase |= !strcmp(test->phase, phases[i]);
+	for (enum phase phase = PHASE_MARK; phase < ARRAY_SIZE(names); phase++)
+		if (!strcmp(name, names[phase]))
+			return phase;
+	return PHASE_NONE;
+}
+
+/* Reads the two fields that are words, and checks them all. Returns what is wrong, or NULL. */
+static const char *check_fields(struct test *test, const char *heap, const char *phase)
+{
 	if (!is_plain_name(test->name))
 		return "a name is up to 31 letters, digits, dots, dashes and underscores";
 	if (test->points < 0 || test->option < 0 || test->limit < 0 || test->objects < 0 ||
@@ -36,7 +44,7 @@ static const char *find_mistake(struct test *test, const char *heap)
 		return "points, option, limit or objects is out of range";
 	if (!is_list_of_strings(test->script) || !is_list_of_strings(test->needs))
 		return "script and needs are lists of strings";
-	if (!known_phase)
+	if (phase && !(test->phase = phase_named(phase)))
 		return "phase is mark, sweep, mark-sweep or copy";
 	if (parse_size(heap, strlen(heap), &test->heap) || test->heap < ALLOCLAB_MIN_ARENA ||
 	    test->heap > 256 << 20)
@@ -50,7 +58,7 @@ static const char *find_mistake(struct test *test, const char *heap)
 
 int test_read(struct test *test, json_t *json, char *why)
 {
-	const char *heap = "1M", *mistake;
+	const char *heap = "1M", *phase = NULL, *mistake;
 	json_error_t error;
 
 	*test = (struct test){ .json = json_incref(json) };
@@ -67,11 +75,11 @@ int test_read(struct test *test, json_t *json, char *why)
 			   "cost", "full", &test->cost.full, "none", &test->cost.none,
 			   "utilisation", "full", &test->utilisation.full,
 			   "none", &test->utilisation.none,
-			   "phase", &test->phase, "objects", &test->objects, "chain", &test->chain,
+			   "phase", &phase, "objects", &test->objects, "chain", &test->chain,
 			   "run", &test->run, "needs", &test->needs, "warnings", &test->warnings))
 		mistake = error.text;
 	else
-		mistake = find_mistake(test, heap);
+		mistake = check_fields(test, heap, phase);
 	/* clang-format on */
 	if (mistake)
 		return explain(why, -EINVAL, "test '%s': %s", test->name ?: "", mistake);

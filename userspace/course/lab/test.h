@@ -13,6 +13,9 @@ enum test_kind {
 	TEST_GUEST,	/* a shell command, in a guest */
 };
 
+/* What a collector's test has the student's code do. */
+enum phase { PHASE_NONE, PHASE_MARK, PHASE_SWEEP, PHASE_MARK_SWEEP, PHASE_COPY };
+
 /* A measure earns everything at `full` and nothing at `none`. Both are 0 if it is not scored. */
 struct scale {
 	double full;
@@ -28,11 +31,13 @@ struct test {
 
 	/* For a plug-in, of either kind. */
 	const char *file;
+	size_t file_index; /* among the lab's files */
 	json_t *script;
 	const char *input;
 	int thin;
 	int limit;
 
+	/* For an allocator. A collector may have a cost too. */
 	u64 heap;
 	int option;
 	const char *model;
@@ -40,10 +45,12 @@ struct test {
 	struct scale cost;
 	struct scale utilisation;
 
-	const char *phase;
+	/* For a collector. */
+	enum phase phase;
 	int objects;
 	int chain;
 
+	/* For a guest. */
 	const char *run;
 	json_t *needs;
 	int warnings;

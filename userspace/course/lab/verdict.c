@@ -4,50 +4,51 @@
 
 #include <math.h>
 
-#include "course/lab/causes.h"
 #include "util/strings.h"
 
 #define OUTPUT_LIMIT	   12000
 #define SCRIPT_LINES_SHOWN 24
 
-void verdict_fail(struct verdict *verdict, const char *symptom, char *account)
+FILE *verdict_set(struct verdict *verdict, enum symptom symptom)
 {
-	snprintf(verdict->symptom, sizeof(verdict->symptom), "%s", symptom);
-	free(verdict->account);
-	verdict->account = account;
-}
-
-void verdict_fail_with(struct verdict *verdict, const char *fault, char *account)
-{
-	verdict_fail(verdict, fault, account);
-	verdict->symptom[strcspn(verdict->symptom, ":")] = '\0';
-}
-
-bool same_symptom(const char *fault, const char *other)
-{
-	return !strncmp(fault, other, strcspn(other, ":") + 1);
-}
-
-bool is_worth_shrinking(const char *fault)
-{
-	return !same_symptom(fault, "timeout:") && !same_symptom(fault, "too-costly:") &&
-	       !same_symptom(fault, "hidden-state:");
+	verdict->symptom = symptom;
+	free(verdict->details.bytes);
+	return content_stream(&verdict->details);
 }
 
 void verdict_free(struct verdict *verdict)
 {
-	free(verdict->account);
-	free(verdict->script);
+	free(verdict->details.bytes);
+	free(verdict->script.bytes);
 }
 
+/* The part of the marks that a measure earns, from 0 to 1. */
 static double share(struct scale scale, double value)
 {
-	return is_scored(scale) ?
-		       fmin(1, fmax(0, (value - scale.none) / (scale.full - scale.none))) :
-		       1;
+	if (!is_scored(scale))
+		return 1;
+	return fmin(1, fmax(0, (value - scale.none) / (scale.full - scale.none)));
 }
 
-static void tell_measures(const struct verdict *verdict, const struct test *test, FILE *out)
+/*
+ * Each of a lab's tests needs one more idea than the last. So for a symptom that could come from
+ * anywhere, such as a block in the wrong place, the first test to fail names the missing idea.
+ */
+static void print_cause(enum symptom symptom, const struct test *test, const struct test *first,
+			FILE *out)
+{
+	const char *of_test = first && first->cause ? first->cause : test->cause;
+	const char *likely = symptoms[symptom].cause;
+
+	if (of_test && !symptoms[symptom].specific)
+		fprintf(out, "Likely cause: %s\n", of_test);
+	else if (of_test && likely)
+		fprintf(out, "Likely cause: %s\nOr else: %s\n", likely, of_test);
+	else if (likely)
+		fprintf(out, "Likely cause: %s\n", likely);
+}
+
+static void print_measures(const struct verdict *verdict, const struct test *test, FILE *out)
 {
 	if (is_scored(test->utilisation))
 		fprintf(out, "utilisation %.1f%% (full marks at %g%%, none at %g%%)\n",
@@ -58,7 +59,7 @@ static void tell_measures(const struct verdict *verdict, const struct test *test
 			verdict->cost, test->cost.full, test->cost.none);
 }
 
-static void tell_script(const char *script, const char *saved, FILE *out)
+static void print_script(const char *script, const char *saved, FILE *out)
 {
 	size_t lines = 0;
 
@@ -70,12 +71,12 @@ static void tell_script(const char *script, const char *saved, FILE *out)
 		fprintf(out, "    ... and %zu lines more\n", lines - SCRIPT_LINES_SHOWN);
 }
 
-static void tell_replay(const struct test *test, const char *script, FILE *out)
+static void print_replay(const struct test *test, const char *script, FILE *out)
 {
 	if (test->kind == TEST_COLLECTOR) {
 		fprintf(out, "Again:    alloclab lab check --only %s\n", test->name);
 		fprintf(out, "Expected: alloclab run %s -a %s --size 4K --steps\n", script,
-			strcmp(test->phase, "copy") ? "marksweep" : "copying");
+			test->phase == PHASE_COPY ? "copying" : "marksweep");
 		return;
 	}
 	fprintf(out, "Replay:   alloclab run %s -a ./%s", script, test->file);
@@ -88,7 +89,7 @@ static void tell_replay(const struct test *test, const char *script, FILE *out)
 }
 
 /* Part of it is the student's own output, which must not steer a terminal or break a JSON file. */
-static char *made_plain(char *text)
+static char *sanitize(char *text)
 {
 	json_t *valid;
 
@@ -109,50 +110,30 @@ void verdict_score(const struct verdict *verdict, const struct test *test, const
 {
 	double earned =
 		share(test->cost, verdict->cost) * share(test->utilisation, verdict->utilisation);
-	const char *symptom =
-		verdict->symptom[0] || earned == 1 ? verdict->symptom : "below-target";
-	size_t size;
-	FILE *out;
+	struct content output;
+	FILE *out = content_stream(&output);
 
 	*result = (struct lab_result){
 		.name = xstrdup(test->name),
 		.points = test->points,
 		.hidden = test->hidden,
-		.timed_out = !strcmp(symptom, "timeout"),
+		.symptom = verdict->symptom,
 	};
-	snprintf(result->symptom, sizeof(result->symptom), "%s", symptom);
-	out = must(open_memstream(&result->output, &size));
-	if (!verdict->symptom[0]) {
+	if (!verdict->symptom) {
+		result->symptom = earned == 1 ? SYMPTOM_NONE : SYMPTOM_BELOW_TARGET;
 		result->score =
 			earned == 1 ? test->points : floor(100 * earned * test->points) / 100;
-		tell_measures(verdict, test, out);
+		print_measures(verdict, test, out);
 	}
-	fputs(verdict->account ?: "", out);
-	tell_cause(symptom, test, first, out);
-	if (verdict->script) {
-		tell_script(verdict->script, saved, out);
-		tell_replay(test, saved ?: "fail.al", out);
+	snprintf(result->symptom_name, sizeof(result->symptom_name), "%s",
+		 *verdict->harness_symptom ? verdict->harness_symptom :
+					     symptoms[result->symptom].name);
+	fputs(verdict->details.bytes ?: "", out);
+	print_cause(result->symptom, test, first, out);
+	if (verdict->script.bytes) {
+		print_script(verdict->script.bytes, saved, out);
+		print_replay(test, saved ?: "fail.al", out);
 	}
 	fclose(out);
-	result->output = made_plain(result->output);
-}
-
-const char *last_lines(const char *text, size_t lines)
-{
-	const char *at = text + strlen(text);
-
-	for (at -= at > text; at > text; at--)
-		if (at[-1] == '\n' && !--lines)
-			break;
-	return at;
-}
-
-void quote_lines(const char *text, size_t lines, FILE *out)
-{
-	for (; *text && lines; lines--) {
-		size_t length = strcspn(text, "\n");
-
-		fprintf(out, "  | %.*s\n", (int)min_t(u64, length, 200), text);
-		text += length + !!text[length];
-	}
+	result->output = sanitize(output.bytes);
 }

@@ -6,28 +6,23 @@
 #include "course/lab/steps.h"
 
 struct verdict {
-	char symptom[24]; /* empty if nothing went wrong */
-	char *account;	  /* of what did; may be NULL */
-	char *script;	  /* the shrunk one; may be NULL */
-	double cost;	  /* loads and stores for each request */
+	enum symptom symptom;
+	char harness_symptom[SYMPTOM_NAME_MAX]; /* a guest lab's harness may make up a name */
+	struct content details;			/* for the student; there may be none */
+	struct content script;			/* a short one that shows the failure; likewise */
+	double cost;				/* loads and stores for each request */
 	double utilisation;
 };
 
-/* `account` is taken over. A later call replaces an earlier one. */
-void verdict_fail(struct verdict *verdict, const char *symptom, char *account);
-/* The same, with the symptom taken from a fault of the form "symptom: what happened". */
-void verdict_fail_with(struct verdict *verdict, const char *fault, char *account);
-bool same_symptom(const char *fault, const char *other);
-/* False for faults that a short script would not show again, or would take too long to. */
-bool is_worth_shrinking(const char *fault);
+/* Replaces any earlier symptom and details. Write the details to the stream, and close it. */
+FILE *verdict_set(struct verdict *verdict, enum symptom symptom);
 void verdict_free(struct verdict *verdict);
 
-/* Scores a verdict, and words it. `first` is the earliest test of that file to fail, or NULL. */
+/*
+ * Scores a verdict, and words it. `first` is the earliest test of that file to fail, and `saved`
+ * is the path of the script's file. Either may be NULL.
+ */
 void verdict_score(const struct verdict *verdict, const struct test *test, const struct test *first,
 		   const char *saved, struct lab_result *result);
-
-/* For words that are not ours, which a margin sets apart so that they cannot pass for a score. */
-void quote_lines(const char *text, size_t lines, FILE *out);
-const char *last_lines(const char *text, size_t lines);
 
 #endif

@@ -21,9 +21,9 @@ struct context {
 	u8 statics[]; /* .data and then .bss, while it is another's turn */
 };
 
-static struct context *fresh; /* as the module was loaded */
-static struct context *serving;
-static DEFINE_MUTEX(turn); /* guards `serving` and the student's variables */
+static struct context *initial; /* as the module was loaded */
+static struct context *running;
+static DEFINE_MUTEX(lock); /* guards `running` and the student's variables */
 
 /* KASAN would take a walk from one variable to the next for an overflow. */
 static __no_sanitize_address void copy_bytes(volatile u8 *to, const volatile u8 *from, size_t size)
@@ -49,12 +49,13 @@ static void restore(const struct context *context)
 	copy_bytes(bss_start, context->statics + (data_end - data_start), bss_end - bss_start);
 }
 
+/* Code that runs on long after its fault will never return, and only a panic can stop it. */
 static struct plugin_memory *memory_unless_stuck(void)
 {
-	struct plugin_memory *memory = serving->memory;
+	struct plugin_memory *memory = running->memory;
 
 	if (memory->accesses > memory->budget + 100000)
-		panic("%s", memory->fault);
+		panic("%s", memory->fault.message);
 	if (memory->accesses % LOCK_STEPS == 0)
 		cond_resched();
 	return memory;
@@ -79,54 +80,61 @@ void alloclab_print(const char *format, ...)
 	va_end(arguments);
 }
 
-static int glue_open(const struct plugin *plugin, struct plugin_memory *memory, void **copy)
+static int glue_open(const struct plugin *plugin, struct plugin_memory *memory, void **instance)
 {
-	struct context *context = kmemdup(fresh, context_bytes(), GFP_KERNEL);
+	struct context *context = kmemdup(initial, context_bytes(), GFP_KERNEL);
 
 	if (!context)
 		return -ENOMEM;
 	context->memory = memory;
-	*copy = context;
+	*instance = context;
 	return 0;
 }
 
-static void glue_close(void *copy)
+static void glue_close(void *instance)
 {
-	mutex_lock(&turn);
-	if (serving == copy)
-		serving = NULL;
-	mutex_unlock(&turn);
-	kfree(copy);
+	mutex_lock(&lock);
+	if (running == instance)
+		running = NULL;
+	mutex_unlock(&lock);
+	kfree(instance);
 }
 
 static u64 call_student(const struct plugin_call *call)
 {
-	if (!strcmp(call->function, "my_alloc"))
-		return my_alloc(call->argument[0]);
-	if (HAS_REALLOC && !strcmp(call->function, "my_realloc"))
-		return my_realloc(call->argument[0], call->argument[1]);
-	if (HAS_METADATA && !strcmp(call->function, "my_metadata"))
-		return my_metadata(call->argument[0]);
-	if (!strcmp(call->function, "my_free"))
-		my_free(call->argument[0]);
-	else
-		my_init(call->argument[0], call->argument[1]);
-	return 0;
+	const u64 *argument = call->argument;
+
+	switch (call->function) {
+	case MY_METADATA:
+		return HAS_METADATA ? my_metadata(argument[0]) : 0;
+	case MY_INIT:
+		my_init(argument[0], argument[1]);
+		return 0;
+	case MY_ALLOC:
+		return my_alloc(argument[0]);
+	case MY_FREE:
+		my_free(argument[0]);
+		return 0;
+	case MY_REALLOC:
+		return HAS_REALLOC ? my_realloc(argument[0], argument[1]) : NONE;
+	default: /* collectors run only on the host */
+		return NONE;
+	}
 }
 
-static u64 glue_call(void *copy)
+static u64 glue_call(void *instance)
 {
 	u64 result;
 
-	mutex_lock(&turn);
-	if (serving != copy) {
-		if (serving)
-			save(serving);
-		serving = copy;
-		restore(serving);
+	mutex_lock(&lock);
+	if (running != instance) {
+		if (running)
+			save(running);
+		running = instance;
+		restore(running);
 	}
-	result = call_student(&serving->memory->call);
-	mutex_unlock(&turn);
+	result = call_student(&running->memory->call);
+	mutex_unlock(&lock);
 	return result;
 }
 
@@ -143,20 +151,20 @@ static int __init glue_init(void)
 {
 	int error;
 
-	fresh = kzalloc(context_bytes(), GFP_KERNEL);
-	if (!fresh)
+	initial = kzalloc(context_bytes(), GFP_KERNEL);
+	if (!initial)
 		return -ENOMEM;
-	save(fresh);
+	save(initial);
 	error = plugin_register(&plugin);
 	if (error)
-		kfree(fresh);
+		kfree(initial);
 	return error;
 }
 
 static void __exit glue_exit(void)
 {
 	plugin_unregister(&plugin);
-	kfree(fresh);
+	kfree(initial);
 }
 
 module_init(glue_init);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The process in which a student's code runs on the host. It is linked with that code, so nothing
- * here is trusted, and nothing here checks or counts: it obeys orders on standard input, and
+ * here is trusted, and nothing here checks or counts: it obeys commands on standard input, and
  * reports each load and store on standard output. It works on its own copy of the heap so that a
  * call takes one round trip, not one for each load.
  */
@@ -35,9 +35,10 @@ static void receive(void *bytes, size_t size)
 		_exit(0);
 }
 
-static void report(enum report_kind kind, u32 line, u64 offset, u64 value)
+static void report(enum wire_report_kind kind, u32 line, u64 offset, u64 value)
 {
-	fwrite(&(struct report){ kind, line, offset, value }, sizeof(struct report), 1, stdout);
+	fwrite(&(struct wire_report){ kind, line, offset, value }, sizeof(struct wire_report), 1,
+	       stdout);
 	self.spins = 0;
 	self.line = line;
 }
@@ -109,7 +110,7 @@ static struct area map_area(u64 size)
 
 static void call(uintptr_t address, const uint64_t *argument)
 {
-	u64 value = ((u64(*)(u64, u64, u64))address)(argument[0], argument[1], argument[2]);
+	u64 value = ((u64(*)(u64, u64))address)(argument[0], argument[1]);
 	char statics[STATIC_LIMIT] = { 0 }, *at = statics;
 
 	for (const struct area *each = self.statics; each->size; at += each++->size)
@@ -132,34 +133,34 @@ int main(void)
 {
 	static char alloclab_output[1 << 16];
 	struct area *unwatched = self.statics;
-	struct order order;
+	struct wire_command command;
 
 	setvbuf(stdout, alloclab_output, _IOFBF, sizeof(alloclab_output));
 	for (;;) {
 		uintptr_t address;
 
-		receive(&order, sizeof(order));
-		address = (uintptr_t)alloclab_load + order.argument[0];
-		switch (order.kind) {
-		case ORDER_MAP:
-			self.heap = map_area(order.argument[0]);
-			self.meta = map_area(order.argument[1]);
+		receive(&command, sizeof(command));
+		address = (uintptr_t)alloclab_load + command.argument[0];
+		switch (command.kind) {
+		case COMMAND_MAP:
+			self.heap = map_area(command.argument[0]);
+			self.meta = map_area(command.argument[1]);
 			break;
-		case ORDER_WATCH:
-			*unwatched++ = (struct area){ (char *)address, order.argument[1] };
+		case COMMAND_WATCH:
+			*unwatched++ = (struct area){ (char *)address, command.argument[1] };
 			break;
-		case ORDER_SEAL:
+		case COMMAND_SEAL:
 			setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0 });
 			setrlimit(RLIMIT_NPROC, &(struct rlimit){ 0 });
 			break;
-		case ORDER_POKE:
-			receive(word_at(order.argument[0]), order.argument[1]);
+		case COMMAND_WRITE:
+			receive(word_at(command.argument[0]), command.argument[1]);
 			break;
-		case ORDER_STATICS:
+		case COMMAND_STATICS:
 			set_statics();
 			break;
 		default:
-			call(address, order.argument + 1);
+			call(address, command.argument + 1);
 		}
 	}
 }

@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Running a series of tests in a guest, which any of them may bring down. */
-#ifndef ALLOCLAB_LAB_BOOT_H
-#define ALLOCLAB_LAB_BOOT_H
+/* Running tests in a guest, which any of them may bring down. */
+#ifndef ALLOCLAB_LAB_GUEST_RUN_H
+#define ALLOCLAB_LAB_GUEST_RUN_H
 
 #include "course/lab/verdict.h"
 #include "guest/vm.h"
 
-struct series {
+struct guest_run {
 	struct vm_options options;
 	/* It gets one more argument: the index of the test to start at. */
 	const char *const *command;
 	size_t count;
 	struct verdict **verdicts;
 	/* Fills in verdicts from one boot's output, and returns the first that is unfinished. */
-	size_t (*read)(const struct series *series, size_t first, char *output);
+	size_t (*read)(const struct guest_run *run, size_t first, char *output);
 	void *arg;
 };
 
@@ -21,9 +21,6 @@ struct series {
  * Boots once, and again after each panic or hang, which fails only the test that it came in.
  * A busy host can stall a guest, so a stall or a hang counts only if it comes again.
  */
-int series_run(const struct series *series, char *why);
-
-/* Quotes a kernel's log, from its first warning, less the registers. */
-void quote_kernel_log(const char *log, FILE *out);
+int guest_run_tests(const struct guest_run *run, char *why);
 
 #endif

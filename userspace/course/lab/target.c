@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Building for a guest lab. A product's name says what it is: NAME.ko, NAME.bpf.o, NAME.sh (which
+ * Building for a guest lab. A target's name says what it is: NAME.ko, NAME.bpf.o, NAME.sh (which
  * is only copied), or else a program. Each has a sandbox of its own, holding its sources and no
  * more.
  */
-#include "course/lab/products.h"
+#include "course/lab/target.h"
 
 #include "base/settings.h"
 #include "course/lab/skeleton.h"
@@ -12,49 +12,48 @@
 #include "util/strings.h"
 #include "util/word_list.h"
 
-static int put_student_file(struct product *product, const char *folder, const char *name,
-			    char *why)
+static int put_student_file(struct target *target, const char *folder, const char *name, char *why)
 {
 	char *path = xasprintf("%s/%s", folder, name);
 	struct content source;
 	int error = student_read(path, name, &source, why);
 
 	if (error)
-		product->symptom = "unreadable";
+		target->symptom = SYMPTOM_UNREADABLE;
 	else if (ends_with(name, ".c") &&
 		 (error = student_check_includes(&source, name, NULL, why)))
-		product->symptom = "foreign-include";
+		target->symptom = SYMPTOM_FOREIGN_INCLUDE;
 	else
-		error = sandbox_put(&product->sandbox, name, &source, why);
+		error = sandbox_put(&target->sandbox, name, &source, why);
 	free(source.bytes);
 	free(path);
 	return error;
 }
 
 /* A source from solution/ is the switched form, and is there for another source to include. */
-static int put_lab_file(struct product *product, const struct lab *lab, const char *name, char *why)
+static int put_lab_file(struct target *target, const struct lab *lab, const char *name, char *why)
 {
 	bool switched = starts_with(name, "solution/");
 	char *text = switched ? lab_switched(lab, base_name(name), why) : lab_path(lab, name);
 	int error = -EINVAL;
 
 	if (!switched)
-		error = sandbox_copy(&product->sandbox, base_name(name), text, why);
+		error = sandbox_copy(&target->sandbox, base_name(name), text, why);
 	else if (text)
-		error = sandbox_put(&product->sandbox, "switched.h",
+		error = sandbox_put(&target->sandbox, "switched.h",
 				    &(struct content){ text, strlen(text) }, why);
 	free(text);
 	return error;
 }
 
-static int gather(struct product *product, const struct lab *lab, const char *folder,
+static int gather(struct target *target, const struct lab *lab, const char *folder,
 		  words_t *sources, char *why)
 {
-	json_t *names = json_object_get(json_object_get(lab->data, "builds"), product->name);
+	json_t *names = json_object_get(json_object_get(lab->data, "builds"), target->name);
 	int error = 0;
 
 	for (const char **given = lab->given; !error && *given; given++)
-		error = put_lab_file(product, lab, *given, why);
+		error = put_lab_file(target, lab, *given, why);
 	for (size_t i = 0; !error && i < json_array_size(names); i++) {
 		const char *name = json_string_value(json_array_get(names, i)) ?: "";
 
@@ -62,8 +61,8 @@ static int gather(struct product *product, const struct lab *lab, const char *fo
 			words_add(sources, "%s", name);
 			continue;
 		}
-		error = strchr(name, '/') ? put_lab_file(product, lab, name, why) :
-					    put_student_file(product, folder, name, why);
+		error = strchr(name, '/') ? put_lab_file(target, lab, name, why) :
+					    put_student_file(target, folder, name, why);
 		if (ends_with(name, ".c") && !starts_with(name, "solution/"))
 			words_add(sources, "%s", base_name(name));
 	}
@@ -71,9 +70,9 @@ static int gather(struct product *product, const struct lab *lab, const char *fo
 }
 
 /* Compiling for BPF loses the system's folder of asm/ headers, so it is named for both kinds. */
-static int make(struct product *product, const struct lab *lab, const words_t *sources, char *why)
+static int make(struct target *target, const struct lab *lab, const words_t *sources, char *why)
 {
-	const char *name = product->name;
+	const char *name = target->name;
 	words_t argv = { 0 };
 	int error;
 
@@ -88,44 +87,44 @@ static int make(struct product *product, const struct lab *lab, const words_t *s
 					    "-Wno-unused-function", SAME_ERRORS, "-o", name));
 	words_extend(&argv, words_of(sources));
 	if (ends_with(name, ".ko"))
-		error = sandbox_kbuild(&product->sandbox, lab->kernel, name, words_of(&argv),
-				       &product->messages, why);
+		error = sandbox_kbuild(&target->sandbox, lab->kernel, name, words_of(&argv),
+				       &target->messages, why);
 	else
-		error = sandbox_tool(&product->sandbox, words_of(&argv), &product->messages, why);
+		error = sandbox_tool(&target->sandbox, words_of(&argv), &target->messages, why);
 	words_free(&argv);
 	if (error == -ENOEXEC)
-		product->symptom = explain(why, "compile-error", "%s does not build", name);
+		target->symptom = explain(why, SYMPTOM_COMPILE_ERROR, "%s does not build", name);
 	if (error == -ETIMEDOUT)
-		product->symptom = "timeout";
+		target->symptom = SYMPTOM_TIMEOUT;
 	return error;
 }
 
-int product_build(struct product *product, const struct lab *lab, const char *folder,
-		  const char *name, char *why)
+int target_build(struct target *target, const struct lab *lab, const char *folder, const char *name,
+		 char *why)
 {
 	words_t sources = { 0 };
 	int error;
 
-	*product = (struct product){ .name = name };
-	error = sandbox_open(&product->sandbox, true, why) ?:
-			gather(product, lab, folder, &sources, why);
+	*target = (struct target){ .name = name };
+	error = sandbox_open(&target->sandbox, true, why) ?:
+			gather(target, lab, folder, &sources, why);
 	if (!error && !ends_with(name, ".sh"))
-		error = make(product, lab, &sources, why);
+		error = make(target, lab, &sources, why);
 	words_free(&sources);
 	if (!error)
-		product->path = xasprintf("%s/%s", product->sandbox.folder, name);
-	if (product->symptom) {
-		char *messages = xasprintf("%s\n%s", why, product->messages ?: "");
+		target->path = xasprintf("%s/%s", target->sandbox.folder, name);
+	if (target->symptom) {
+		char *messages = xasprintf("%s\n%s", why, target->messages ?: "");
 
-		free(product->messages);
-		product->messages = messages;
+		free(target->messages);
+		target->messages = messages;
 	}
-	return product->symptom ? 0 : error;
+	return target->symptom ? 0 : error;
 }
 
-void product_free(struct product *product)
+void target_free(struct target *target)
 {
-	sandbox_close(&product->sandbox);
-	free(product->path);
-	free(product->messages);
+	sandbox_close(&target->sandbox);
+	free(target->path);
+	free(target->messages);
 }

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Running tests in a guest, which any of them may bring down. */
+#include "course/lab/guest_run.h"
+
+#include "course/lab/quote.h"
+#include "util/word_list.h"
+
+/* Several times what a test takes in the debug kernel, emulated on a busy machine. */
+#define SECONDS_A_TEST 60
+#define OUTPUT_LIMIT   (4U << 20)
+
+/* A task that sleeps for ever would otherwise use up the time of all the tests after it. */
+#define END_HUNG_TASKS "sysctl.kernel.hung_task_panic=1 sysctl.kernel.hung_task_timeout_secs=60"
+
+/* The guest ended before this test did. */
+static void record_crash(const struct vm_result *result, const char *errors,
+			 struct verdict *verdict)
+{
+	static const struct {
+		enum symptom symptom;
+		const char *message;
+	} outcomes[] = {
+		[VM_EXITED] = { SYMPTOM_CRASH, "The guest's checker stopped in this test." },
+		[VM_PANICKED] = { SYMPTOM_PANIC, "The kernel panicked." },
+		[VM_HUNG] = { SYMPTOM_HANG, "The kernel locked up." },
+		[VM_TIMED_OUT] = { SYMPTOM_TIMEOUT, "The guest passed its time limit." },
+	};
+	FILE *out = verdict_set(verdict, outcomes[result->outcome].symptom);
+
+	fprintf(out, "%s\n", outcomes[result->outcome].message);
+	quote_last_lines(errors, 5, out);
+	quote_kernel_log(result->log ?: "", out);
+	fclose(out);
+}
+
+/* Runs the tests from *next on, for as long as the guest lasts, and moves *next past them. */
+static int boot(const struct guest_run *run, size_t *next, char *why)
+{
+	struct vm_options options = run->options;
+	words_t command = { 0 };
+	struct content output, errors;
+	struct vm_result result;
+	int error;
+
+	words_extend(&command, run->command);
+	words_add(&command, "%zu", *next);
+	options.out = content_stream(&output);
+	options.err = content_stream(&errors);
+	options.kernel_arguments = END_HUNG_TASKS;
+	options.output_limit = OUTPUT_LIMIT;
+	options.time_limit = SECONDS_A_TEST * (run->count - *next + 1);
+	options.memory = strcmp(options.kernel ?: "", "debug") ? 512ULL << 20 : 1ULL << 30;
+	error = vm_run(&options, words_of(&command), &result);
+	fclose(options.out);
+	fclose(options.err);
+	if (error)
+		explain_why(why, "cannot run a guest; `alloclab doctor` may say why");
+	else if ((*next = run->read(run, *next, output.bytes)) < run->count)
+		record_crash(&result, errors.bytes, run->verdicts[(*next)++]);
+	free(result.log);
+	words_free(&command);
+	free(output.bytes);
+	free(errors.bytes);
+	return error;
+}
+
+static int run_from(const struct guest_run *run, size_t next, char *why)
+{
+	int error = 0;
+
+	while (!error && next < run->count)
+		error = boot(run, &next, why);
+	return error;
+}
+
+/* A hang that comes with a script was found by counting, and is the same on every run. */
+static bool stalled(const struct verdict *verdict)
+{
+	return verdict->symptom == SYMPTOM_HANG && !verdict->script.bytes;
+}
+
+/* A guest runs on to the last test, so those on the way that did not stall report to `ignored`. */
+static int repeat_stalled(const struct guest_run *run, char *why)
+{
+	struct guest_run again = *run;
+	struct verdict *ignored = xcalloc(run->count + 1, sizeof(*ignored));
+	size_t first = run->count;
+	int error;
+
+	again.verdicts = xcalloc(run->count + 1, sizeof(*again.verdicts));
+	for (size_t i = run->count; i--;) {
+		again.verdicts[i] = &ignored[i];
+		if (!stalled(run->verdicts[i]))
+			continue;
+		again.verdicts[i] = run->verdicts[i];
+		verdict_free(again.verdicts[i]);
+		*again.verdicts[i] = (struct verdict){ 0 };
+		first = i;
+	}
+	error = run_from(&again, first, why);
+	for (size_t i = 0; i < run->count; i++)
+		verdict_free(&ignored[i]);
+	free(ignored);
+	free(again.verdicts);
+	return error;
+}
+
+int guest_run_tests(const struct guest_run *run, char *why)
+{
+	return run_from(run, 0, why) ?: repeat_stalled(run, why);
+}

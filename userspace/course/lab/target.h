@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a guest lab builds from a submission: programs, modules and eBPF objects. */
+#ifndef ALLOCLAB_LAB_TARGET_H
+#define ALLOCLAB_LAB_TARGET_H
+
+#include "course/lab/lab.h"
+#include "plugin/sandbox.h"
+
+struct target {
+	const char *name;
+	struct sandbox sandbox;
+	char *path;	      /* NULL if it did not build */
+	enum symptom symptom; /* of that */
+	char *messages;
+};
+
+/*
+ * Makes what the lab's `builds` call `name`. A fault in the submission sets target->symptom, and
+ * is no error. Call target_free() in any case.
+ */
+int target_build(struct target *target, const struct lab *lab, const char *folder, const char *name,
+		 char *why);
+void target_free(struct target *target);
+
+#endif
