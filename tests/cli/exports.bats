@@ -54,7 +54,7 @@ refused() {
 	copy_project
 	cp -r own project/userspace/course/labs/exam
 	litter own{,/given,/traces,/solution,/hidden} project/{docs{,/labs},kmod} \
-		project/userspace{,/examples,/setup,/lab,/lab/labs{,/buddy}}
+		project/userspace{,/examples,/setup,/course/lab,/course/labs{,/buddy}}
 	project/build/alloclab lab export edition ./own
 	project/build/alloclab lab start ./own work
 	project/build/alloclab grade ./own --gradescope autograder.zip

@@ -131,6 +131,14 @@ mistake() {
 		whole foreign-call 'it uses malloc'
 }
 
+@test "a name that belongs to the runner" {
+	mistake buddy buddy.c '$a int main(void) { return 0; }' whole reserved-name 'may not define main'
+}
+
+@test "a function under another name" {
+	mistake buddy buddy.c 's/^void my_init/void my_setup/' whole missing-function 'my_init()'
+}
+
 @test "including the solution" {
 	mistake buddy buddy.c "1s|.*|/**/ #  include \"$LABS/buddy/solution/buddy.c\"|" whole foreign-include
 }

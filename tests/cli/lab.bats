@@ -99,6 +99,27 @@ own_lab() {
 	holds '.points == 10'
 }
 
+@test "a static variable may have the name of one of the runner's functions" {
+	solved contest
+	plant contest.c 's/^u64 my_alloc/static volatile u64 receive;\n&/; /u64 my_alloc/,/^}/s/^\treturn/\treceive++;\n&/'
+	check --only kernel
+	holds '.score == .points'
+}
+
+@test "a lab and a started folder that name the project's files by earlier paths still open" {
+	cp -r "$ROOT/tests/cli/earlier-lab" .
+	alloclab lab start ./earlier-lab work
+	cmp work/alloclab_plugin.h "$ROOT/userspace/plugin/kit/alloclab_plugin.h"
+	cp earlier-lab/solution/bump.c work
+	check --hidden
+	[[ $(jq -c . report) == "$(jq -c . earlier-lab/report.json)" ]]
+	alloclab lab export edition ./earlier-lab
+	[[ ! -e edition/userspace/lab ]]
+	echo "$ROOT/userspace/lab/labs/buddy" >work/.alloclab-lab
+	check --only whole
+	holds '.lab == "buddy"'
+}
+
 @test "a slip in a lab's data is refused by name" {
 	own_lab
 	sed -i 's/"cost"/"cots"/' own/lab.json

@@ -5,6 +5,7 @@
 #include "course/lab/contents.h"
 #include "plugin/sandbox.h"
 #include "plugin/student.h"
+#include "plugin/symbols.h"
 
 static struct sandbox scratch;
 
@@ -56,7 +57,7 @@ void fuzz_lab(struct input input)
 	lab_free(&lab);
 }
 
-/* The input is a file's name on one line, and then the file. */
+/* The input is a file's name on one line, and then the file. It is read as an object file too. */
 void fuzz_submission(struct input input)
 {
 	struct lab lab = { .files = (const char *[]){ "a.c", "a_test.c", NULL },
@@ -65,6 +66,7 @@ void fuzz_submission(struct input input)
 	struct item item = { take_line(&input), S_IFREG };
 	struct submission submission = { .items = { &item, 1 } };
 	char why[ALLOCLAB_MESSAGE_MAX];
+	struct symbols symbols;
 	struct handin handin;
 
 	put("handed-in", input.bytes, input.size);
@@ -78,6 +80,9 @@ void fuzz_submission(struct input input)
 	student_check_includes(&(struct content){ (char *)input.bytes, input.size }, "a.c",
 			       input.size % 2 ? "a.h" : NULL, why);
 	expect(copied_share(input.bytes, input.bytes, input.bytes) == 0);
+	if (!symbols_read(&symbols, item.disk, why))
+		symbols_check(&symbols, "a.c", false, why);
+	symbols_free(&symbols);
 	free(item.path);
 	free(item.disk);
 }

@@ -12,7 +12,7 @@
 #include "util/outfile.h"
 
 /* If so many fail before any succeeds, the machine is at fault, and the rest would fail too. */
-#define HOPELESS 5
+#define EARLY_FAILURE_LIMIT 5
 
 enum { WORKER_GRADED, WORKER_FAILED, WORKER_KEPT };
 
@@ -95,7 +95,7 @@ static bool done(size_t index, int status, void *arg)
 	}
 	print_student(batch, student);
 	free(path);
-	return batch->graded || batch->failures < HOPELESS;
+	return batch->graded || batch->failures < EARLY_FAILURE_LIMIT;
 }
 
 static int run_round(struct batch *batch, char *why)
@@ -109,7 +109,8 @@ static int run_round(struct batch *batch, char *why)
 			*vector_push(&due) = i;
 	error = pool_run(&pool, due.items, due.count, why);
 	free(due.items);
-	if (!error && !batch->graded && (batch->last_round || batch->failures >= HOPELESS))
+	if (!error && !batch->graded &&
+	    (batch->last_round || batch->failures >= EARLY_FAILURE_LIMIT))
 		return explain(why, -EIO, "nothing could be graded");
 	batch->last_round = true;
 	return error;
@@ -130,7 +131,7 @@ static void add_earlier(struct batch *batch)
 	qsort(batch->class.items, batch->class.count, sizeof(*batch->class.items), graded_by_id);
 }
 
-static int conclude(struct batch *batch, char *why)
+static int write_summary(struct batch *batch, char *why)
 {
 	size_t flagged = 0, ungraded = 0, count;
 	int error;
@@ -150,9 +151,9 @@ static int conclude(struct batch *batch, char *why)
 	if (count > batch->roster.students.count)
 		printf(", %zu from earlier runs", count - batch->roster.students.count);
 	printf(batch->kept ? ", %zu unchanged since the last run\n" : "\n", batch->kept);
-	return ungraded ?
-		       explain(why, -EIO, "%zu could not be graded, and have no score", ungraded) :
-		       0;
+	if (ungraded)
+		return explain(why, -EIO, "%zu could not be graded, and have no score", ungraded);
+	return 0;
 }
 
 static int grade_roster(struct batch *batch, char *why)
@@ -166,7 +167,7 @@ static int grade_roster(struct batch *batch, char *why)
 	for (int round = 0; !error && round < 2; round++)
 		error = run_round(batch, why);
 	if (!error && !batch->options->one)
-		error = conclude(batch, why);
+		error = write_summary(batch, why);
 	for (size_t i = 0; i < batch->class.count; i++)
 		json_decref(batch->class.items[i].results);
 	free(batch->class.items);

@@ -10,7 +10,7 @@
 
 #define RUN 12
 /* With fewer runs than this, there are too few ways to write the answer. */
-#define LEAST_RUNS    60
+#define MIN_RUNS      60
 #define FLAGGED_SHARE 0.7
 
 static const char *skip_filler(const char *at)
@@ -33,13 +33,15 @@ static u64 take_token(const char **at)
 						"do",	    "switch", "case", "break",
 						"continue", "return", "goto" };
 	const char *start = *at;
+	size_t length = 0;
 
-	while (isalnum((u8) * *at) || **at == '_')
-		++*at;
-	if (*at == start)
-		return (u8) * (*at)++;
+	while (isalnum((u8)start[length]) || start[length] == '_')
+		length++;
+	*at += length ?: 1;
+	if (!length)
+		return (u8)*start;
 	for (size_t i = 0; i < ARRAY_SIZE(keywords); i++)
-		if (word_is(start, *at - start, keywords[i]))
+		if (word_is(start, length, keywords[i]))
 			return 256 + i;
 	return isdigit((u8)*start) ? '0' : 'x';
 }
@@ -61,18 +63,18 @@ static struct map runs_of(const char *text)
 double copied_share(const char *text, const char *solution, const char *skeleton)
 {
 	struct map handed = runs_of(text), solved = runs_of(solution), given = runs_of(skeleton);
-	u64 cursor = 0, run, telling = 0, shared = 0;
+	u64 cursor = 0, run, distinctive = 0, shared = 0;
 
 	while (map_next(&solved, &cursor, &run)) {
 		if (!map_find(&given, run)) {
-			telling++;
+			distinctive++;
 			shared += map_find(&handed, run) != NULL;
 		}
 	}
 	map_destroy(&handed);
 	map_destroy(&solved);
 	map_destroy(&given);
-	return telling >= LEAST_RUNS ? (double)shared / telling : 0;
+	return distinctive >= MIN_RUNS ? (double)shared / distinctive : 0;
 }
 
 static double share_of(const struct lab *lab, const char *file, const char *text,
@@ -102,7 +104,7 @@ static void flag_file(struct handin *handin, const char *file, const char *text,
 		if (lab_load(&lab, json_string_value(json_array_get(shipped, i)) ?: "", why))
 			continue;
 		share = share_of(&lab, file, text, skeleton ?: "");
-		most = share > most ? share : most;
+		most = max(most, share);
 		lab_free(&lab);
 	}
 	if (most >= FLAGGED_SHARE)

@@ -60,11 +60,11 @@ static int gather(struct package *package, const struct lab *lab, const char *ke
 	int error = package_add_whole_lab(package, lab, "lab", why);
 
 	if (!error && key_file)
-		error = package_add_secret(package, "course.key", key_file, why);
+		error = package_add_private(package, "course.key", key_file, why);
 	for (size_t i = 0; !error && i < ARRAY_SIZE(scripts); i++) {
 		char *path = project_path("userspace/course/grade/gradescope/%s", scripts[i]);
 
-		error = package_add_secret(package, scripts[i], path, why);
+		error = package_add_private(package, scripts[i], path, why);
 		free(path);
 	}
 	return error ?: package_add_project(package, why) ?: add_related_labs(package, lab, why);

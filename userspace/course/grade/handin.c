@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Looks through a submission, and the archives in it, for each file that the lab asks for. The
- * likest name wins, then the shallowest path, then the first in the alphabet; so the choice does
+ * closest name wins, then the shallowest path, then the first in the alphabet; so the choice does
  * not depend on the order of an archive. Any doubt is flagged.
  */
 #include "course/grade/handin.h"
@@ -9,7 +9,7 @@
 #include "util/strings.h"
 
 /* A zip in a zip is common enough. */
-#define MOST_NESTING 2
+#define MAX_NESTING 2
 
 struct search {
 	struct handin *handin;
@@ -52,25 +52,25 @@ static void chosen_free(struct chosen *chosen)
 {
 	free(chosen->path);
 	free(chosen->content.bytes);
-	free(chosen->rival);
+	free(chosen->other_path);
 }
 
 /* Keeps the better of the two in *best, and frees the other. */
-static void contest(struct chosen *best, struct chosen offer)
+static void keep_better(struct chosen *best, struct chosen candidate)
 {
-	struct chosen loser = offer;
+	struct chosen loser = candidate;
 	bool differs;
 
-	if (is_better(&offer, best)) {
+	if (is_better(&candidate, best)) {
 		loser = *best;
-		*best = offer;
+		*best = candidate;
 	}
 	/* Beside a file of the right name, another of the same kind is only a test or a helper. */
 	if (loser.likeness >= min_t(u64, best->likeness, LIKE_RENAMED)) {
 		differs = loser.content.size != best->content.size ||
 			  memcmp(loser.content.bytes, best->content.bytes, loser.content.size);
-		if (!best->rival && (differs || loser.rival))
-			best->rival = xstrdup(differs ? loser.path : loser.rival);
+		if (!best->other_path && (differs || loser.other_path))
+			best->other_path = xstrdup(differs ? loser.path : loser.other_path);
 	}
 	chosen_free(&loser);
 }
@@ -80,28 +80,30 @@ static int consider(const struct entry *entry, void *arg, char *why)
 	const struct search *search = arg;
 	struct handin *handin = search->handin;
 	bool is_archive = archive_stem(base_name(entry->path));
-	struct chosen offer = { 0 };
+	struct chosen candidate = { 0 };
 	size_t file;
 	int error;
 
-	offer.likeness = name_likeness(handin->lab, base_name(entry->path), &file);
-	if (S_ISDIR(entry->mode) || (!is_archive && !offer.likeness))
+	candidate.likeness = name_likeness(handin->lab, base_name(entry->path), &file);
+	if (S_ISDIR(entry->mode) || (!is_archive && !candidate.likeness))
 		return 0;
-	offer.path = xasprintf("%s%s%s", search->prefix, search->nesting ? "/" : "", entry->path);
-	error = entry_read(entry, is_archive ? ARCHIVE_LIMIT : SOURCE_LIMIT, &offer.content, why);
+	candidate.path =
+		xasprintf("%s%s%s", search->prefix, search->nesting ? "/" : "", entry->path);
+	error = entry_read(entry, is_archive ? ARCHIVE_LIMIT : SOURCE_LIMIT, &candidate.content,
+			   why);
 	if (!error && !is_archive) {
-		contest(&handin->files[file], offer);
+		keep_better(&handin->files[file], candidate);
 		return 0;
 	}
-	if (!error && search->nesting == MOST_NESTING)
-		error = explain(why, -ELOOP, "it is inside %d other archives", MOST_NESTING);
+	if (!error && search->nesting == MAX_NESTING)
+		error = explain(why, -ELOOP, "it is inside %d other archives", MAX_NESTING);
 	if (!error)
 		error = walk_archive_bytes(
-			&offer.content, consider,
-			&(struct search){ handin, offer.path, search->nesting + 1 }, why);
+			&candidate.content, consider,
+			&(struct search){ handin, candidate.path, search->nesting + 1 }, why);
 	if (error)
-		handin_flag(handin, "unreadable", "%s was not read: %s", offer.path, why);
-	chosen_free(&offer);
+		handin_flag(handin, "unreadable", "%s was not read: %s", candidate.path, why);
+	chosen_free(&candidate);
 	return 0;
 }
 
@@ -116,9 +118,9 @@ void handin_gather(struct handin *handin, const struct lab *lab,
 	for (size_t i = 0; i < submission->items.count; i++) {
 		const struct item *item = &submission->items.items[i];
 
-		if (item->trouble)
+		if (item->read_error)
 			handin_flag(handin, "unreadable", "%s was not read: %s", item->path,
-				    item->trouble);
+				    item->read_error);
 		else
 			consider(&(struct entry){ item->path, item->mode, item->disk },
 				 &(struct search){ handin, "" }, why);
@@ -128,9 +130,9 @@ void handin_gather(struct handin *handin, const struct lab *lab,
 
 		if (!chosen->path)
 			handin_flag(handin, "missing", "there is no %s", lab->files[i]);
-		else if (chosen->rival)
+		else if (chosen->other_path)
 			handin_flag(handin, "ambiguous", "graded %s, not %s, which differs",
-				    chosen->path, chosen->rival);
+				    chosen->path, chosen->other_path);
 	}
 }
 

@@ -10,7 +10,7 @@ struct chosen {
 	char *path; /* NULL if nothing was like this file */
 	struct content content;
 	enum likeness likeness;
-	char *rival; /* another file, which differs, and might have been meant */
+	char *other_path; /* another file, which differs, and might have been meant */
 };
 
 struct handin {

@@ -14,19 +14,19 @@
 /* Reading a submission takes moments, unless an archive lies about its size. */
 #define GATHER_SECONDS 120
 
-static u64 stir_text(u64 digest, const char *text)
+static u64 hash_text(u64 digest, const char *text)
 {
 	return random_stir(digest, text, strlen(text) + 1);
 }
 
 /* Frees `path`. A file that cannot be read is reported by the test that needs it. */
-static u64 stir_file(u64 digest, const char *name, char *path)
+static u64 hash_file(u64 digest, const char *name, char *path)
 {
 	char why[ALLOCLAB_MESSAGE_MAX];
 	struct content content;
 
 	if (!read_whole(path, CONTENTS_LIMIT, &content, why))
-		digest = random_stir(stir_text(digest, name), content.bytes, content.size);
+		digest = random_stir(hash_text(digest, name), content.bytes, content.size);
 	free(content.bytes);
 	free(path);
 	return digest;
@@ -34,12 +34,12 @@ static u64 stir_file(u64 digest, const char *name, char *path)
 
 void marking_init(struct marking *marking, const struct lab *lab, u64 key)
 {
-	u64 digest = stir_file(lab_seed(key, "grade"), "", project_path("build/alloclab"));
+	u64 digest = hash_file(lab_seed(key, "grade"), "", project_path("build/alloclab"));
 	words_t names = { 0 };
 
 	lab_list_all(lab, &names);
 	for_each_word(name, names.items)
-		digest = stir_file(digest, *name, lab_path(lab, *name));
+		digest = hash_file(digest, *name, lab_path(lab, *name));
 	words_free(&names);
 	*marking = (struct marking){ lab, key, digest };
 }
@@ -52,12 +52,12 @@ static json_t *digest_json(u64 digest)
 static json_t *digest_of(const struct marking *marking, const struct handin *handin)
 {
 	char *flags = must(json_dumps(handin->flags, 0));
-	u64 digest = stir_text(marking->digest, flags);
+	u64 digest = hash_text(marking->digest, flags);
 
 	for (size_t i = 0; marking->lab->files[i]; i++) {
 		const struct chosen *file = &handin->files[i];
 
-		digest = random_stir(stir_text(digest, file->path ?: ""), file->content.bytes,
+		digest = random_stir(hash_text(digest, file->path ?: ""), file->content.bytes,
 				     file->content.size);
 	}
 	free(flags);
@@ -91,22 +91,23 @@ bool results_are_stale(const json_t *results)
 }
 
 /* summary_of() names each of the lab's files, whether it was found or not. */
-static bool fit_lab(const struct lab *lab, const json_t *results)
+static bool matches_lab(const struct lab *lab, const json_t *results)
 {
 	const char *summary = json_string_value(json_object_get(results, "output")) ?: "";
 	json_t *tests = json_object_get(results, "tests"), *test;
-	bool fit = json_array_size(tests);
+	bool matches = json_array_size(tests);
 	size_t i;
 
 	for_each_word(file, lab->files) {
 		char *word = xasprintf(" %s", *file);
 
-		fit &= !!strstr(summary, word);
+		matches &= !!strstr(summary, word);
 		free(word);
 	}
 	json_array_foreach(tests, i, test)
-		fit &= lab_has_test(lab, json_string_value(json_object_get(test, "name")) ?: "");
-	return fit;
+		matches &=
+			lab_has_test(lab, json_string_value(json_object_get(test, "name")) ?: "");
+	return matches;
 }
 
 /*
@@ -117,13 +118,13 @@ bool results_are_of(const struct lab *lab, const json_t *results)
 {
 	json_t *extra = json_object_get(results, "extra_data"), *name = json_from_bytes(lab->name);
 	const char *title = json_string_value(json_object_get(extra, "title"));
-	bool named_so = json_equal(json_object_get(extra, "lab") ?: name, name);
+	bool same_name = json_equal(json_object_get(extra, "lab") ?: name, name);
 
 	json_decref(name);
-	return named_so && ((title && !strcmp(title, lab->title)) || fit_lab(lab, results));
+	return same_name && ((title && !strcmp(title, lab->title)) || matches_lab(lab, results));
 }
 
-static bool is_still_right(const char *path, const json_t *digest)
+static bool is_up_to_date(const char *path, const json_t *digest)
 {
 	json_t *old = json_load_file(path, 0, NULL);
 	bool right =
@@ -139,9 +140,8 @@ static json_t *summary_of(const struct handin *handin)
 {
 	json_t *summary, *note;
 	const char *flag;
-	char *text;
-	size_t size;
-	FILE *out = must(open_memstream(&text, &size));
+	struct content text;
+	FILE *out = content_stream(&text);
 
 	for (size_t i = 0; handin->lab->files[i]; i++) {
 		char *path = handin->files[i].path;
@@ -155,8 +155,8 @@ static json_t *summary_of(const struct handin *handin)
 		if (strcmp(flag, "copy"))
 			fprintf(out, "Note: %s.\n", json_string_value(note));
 	fclose(out);
-	summary = json_from_bytes(text);
-	free(text);
+	summary = json_from_bytes(text.bytes);
+	free(text.bytes);
 	return summary;
 }
 
@@ -200,6 +200,7 @@ static json_t *results_json(const struct marking *marking, const struct handin *
 static int check(const struct marking *marking, const struct handin *handin,
 		 struct lab_report *report, char *why)
 {
+	struct lab_options options = { .key = marking->key, .hidden = true };
 	struct sandbox folder;
 	int error = sandbox_open(&folder, false, why);
 
@@ -207,10 +208,7 @@ static int check(const struct marking *marking, const struct handin *handin,
 		if (handin->files[i].path)
 			error = sandbox_put(&folder, marking->lab->files[i],
 					    &handin->files[i].content, why);
-	error = error ?:
-			lab_check(marking->lab, folder.folder,
-				  &(struct lab_options){ .key = marking->key, .hidden = true },
-				  report, why);
+	error = error ?: lab_check(marking->lab, folder.folder, &options, report, why);
 	sandbox_close(&folder);
 	return error;
 }
@@ -250,8 +248,7 @@ int mark_submission(const struct marking *marking, const struct submission *subm
 	handin_gather(&handin, marking->lab, submission);
 	alarm(0);
 	digest = digest_of(marking, &handin);
-	status =
-		is_still_right(path, digest) ? 1 : mark_afresh(marking, &handin, digest, path, why);
+	status = is_up_to_date(path, digest) ? 1 : mark_afresh(marking, &handin, digest, path, why);
 	json_decref(digest);
 	handin_free(&handin);
 	return status;

@@ -41,10 +41,10 @@ enum likeness name_likeness(const struct lab *lab, const char *name, size_t *fil
 
 		if (!strcasecmp(name, wanted))
 			likeness = LIKE_SAME;
-		else if (has_ending_of(name, wanted))
-			likeness = find_stem(name, wanted) ? LIKE_RENAMED :
-				   lab->files[1]	   ? LIKE_NOTHING :
-							     LIKE_KIND;
+		else if (has_ending_of(name, wanted) && find_stem(name, wanted))
+			likeness = LIKE_RENAMED;
+		else if (has_ending_of(name, wanted) && lab->file_count == 1)
+			likeness = LIKE_KIND;
 		/* `queue_test (1).c` is like queue.c too, but more like the longer name. */
 		if (likeness > best ||
 		    (likeness && likeness == best && strlen(wanted) > strlen(lab->files[*file]))) {

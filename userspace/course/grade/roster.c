@@ -22,7 +22,7 @@ static bool may_matter(const struct lab *lab, const char *path)
 }
 
 /* Copies a member of the class's archive to a numbered file, so that it is read only once. */
-static int spool(struct listing *listing, const struct entry *entry, struct item *item, char *why)
+static int extract(struct listing *listing, const struct entry *entry, struct item *item, char *why)
 {
 	size_t limit = archive_stem(entry->path) ? ARCHIVE_LIMIT : SOURCE_LIMIT;
 	struct content content;
@@ -31,7 +31,7 @@ static int spool(struct listing *listing, const struct entry *entry, struct item
 	item->disk =
 		xasprintf("%s/item-%zu", listing->options->scratch->folder, listing->items.count);
 	if (entry_read(entry, limit, &content, why))
-		item->trouble = xstrdup(why);
+		item->read_error = xstrdup(why);
 	else
 		error = write_whole(item->disk, content.bytes, content.size, why);
 	free(content.bytes);
@@ -61,11 +61,11 @@ static int list_entry(const struct entry *entry, void *arg, char *why)
 	item = vector_push(&listing->items);
 	*item = (struct item){ xstrdup(entry->path), entry->mode };
 	if (!entry->mode)
-		item->trouble = xstrdup("the folder cannot be read");
+		item->read_error = xstrdup("the folder cannot be read");
 	if (S_ISDIR(entry->mode) || !may_matter(listing->options->lab, entry->path))
 		return 0;
 	if (entry->archive)
-		return spool(listing, entry, item, why);
+		return extract(listing, entry, item, why);
 	item->disk = xstrdup(entry->disk);
 	return 0;
 }
@@ -84,9 +84,10 @@ static int list_source(struct listing *listing, const char *path, char *why)
 		return list_entry(&(struct entry){ base_name(path), status.st_mode, path }, listing,
 				  why);
 	error = walk_archive_file(path, list_entry, listing, cause);
-	return error ? explain(why, error, "%s: cannot be read as an archive of submissions: %s",
-			       path, cause) :
-		       0;
+	if (error)
+		explain_why(why, "%s: cannot be read as an archive of submissions: %s", path,
+			    cause);
+	return error;
 }
 
 /*
@@ -127,8 +128,8 @@ static size_t id_length(const struct lab *lab, const char *path, mode_t mode)
 	return archive_stem(path) ?: name_owner(lab, path);
 }
 
-static struct submission *student_called(struct roster *roster, json_t *places, const char *name,
-					 size_t length)
+static struct submission *find_or_add_student(struct roster *roster, json_t *places,
+					      const char *name, size_t length)
 {
 	char *id = must(strndup(name, min_t(u64, length, ID_LIMIT)));
 	json_t *place;
@@ -148,7 +149,7 @@ static void item_free(struct item *item)
 {
 	free(item->path);
 	free(item->disk);
-	free(item->trouble);
+	free(item->read_error);
 }
 
 static int by_id(const void *one, const void *other)
@@ -157,7 +158,7 @@ static int by_id(const void *one, const void *other)
 }
 
 /* Moves each item to its owner, or frees it. */
-static void deal(struct roster *roster, struct listing *listing, const char *source)
+static void assign_items(struct roster *roster, struct listing *listing, const char *source)
 {
 	const struct roster_options *options = listing->options;
 	size_t skip = !options->one && listing->items.count ? wrapper_length(listing, source) : 0;
@@ -169,16 +170,16 @@ static void deal(struct roster *roster, struct listing *listing, const char *sou
 		struct item *item = &listing->items.items[i];
 		const char *path = item->path + min(skip, strlen(item->path));
 		size_t length = id_length(options->lab, path, item->mode);
-		struct submission *owner = options->one ? roster->students.items :
-					   length ? student_called(roster, places, path, length) :
-						    NULL;
+		struct submission *owner = options->one ? roster->students.items : NULL;
 
+		if (!owner && length)
+			owner = find_or_add_student(roster, places, path, length);
 		memmove(item->path, path, strlen(path) + 1);
 		make_printable(item->path);
 		if (!owner && *item->path)
 			fprintf(stderr, "%s: passed over %s, which names no student\n", source,
 				item->path);
-		if (owner && (item->disk || item->trouble))
+		if (owner && (item->disk || item->read_error))
 			*vector_push(&owner->items) = *item;
 		else
 			item_free(item);
@@ -210,7 +211,7 @@ int roster_read(struct roster *roster, const char *path, const struct roster_opt
 
 	*roster = (struct roster){ 0 };
 	if (!error)
-		deal(roster, &listing, path);
+		assign_items(roster, &listing, path);
 	if (!error && !roster->students.count)
 		error = explain(
 			why, -ENOENT,

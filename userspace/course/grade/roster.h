@@ -10,8 +10,8 @@
 struct item {
 	char *path; /* as the student knows it */
 	mode_t mode;
-	char *disk;    /* NULL unless it may matter to the lab */
-	char *trouble; /* why it could not be taken out of the class's archive, or NULL */
+	char *disk;	  /* NULL unless it may matter to the lab */
+	char *read_error; /* why it could not be taken out of the class's archive, or NULL */
 };
 
 struct submission {

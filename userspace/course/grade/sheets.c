@@ -13,9 +13,8 @@ char *flags_text(const struct graded *student, bool sentences)
 {
 	const char *flag, *separator = "";
 	json_t *note;
-	size_t size;
-	char *text;
-	FILE *out = must(open_memstream(&text, &size));
+	struct content text;
+	FILE *out = content_stream(&text);
 
 	if (!student->results)
 		fputs(sentences ? "the grader failed; see its messages, and run it again" :
@@ -26,7 +25,7 @@ char *flags_text(const struct graded *student, bool sentences)
 		separator = sentences ? "; " : " ";
 	}
 	fclose(out);
-	return text;
+	return text.bytes;
 }
 
 static void set_flags(json_t *row, const char *column, const struct graded *student, bool sentences)
@@ -76,7 +75,7 @@ static json_t *figures_of(const struct graded *student)
 }
 
 /* The first figure ranks. Higher is better here, whichever way it runs. */
-static double merit(const struct graded *student)
+static double ranking_value(const struct graded *student)
 {
 	json_t *figure = json_array_get(figures_of(student), 0);
 	double value = json_number_value(json_object_get(figure, "value"));
@@ -89,12 +88,14 @@ int graded_by_id(const void *one, const void *other)
 	return strcmp(((const struct graded *)one)->id, ((const struct graded *)other)->id);
 }
 
-static int by_merit(const void *one, const void *other)
+static int by_ranking(const void *one, const void *other)
 {
 	const struct graded *a = one, *b = other;
 
-	return merit(a) != merit(b) ? (merit(a) < merit(b)) - (merit(a) > merit(b)) :
-				      graded_by_id(a, b);
+	return ranking_value(a) != ranking_value(b) ?
+		       (ranking_value(a) < ranking_value(b)) -
+			       (ranking_value(a) > ranking_value(b)) :
+		       graded_by_id(a, b);
 }
 
 /* Equals share a rank. Stale figures came from other inputs, so they have none. */
@@ -102,16 +103,16 @@ static json_t *leaderboard_rows(const struct graded *class, size_t count)
 {
 	struct graded *ranked = xcalloc(count, sizeof(*ranked));
 	json_t *rows = json_array(), *figure;
-	size_t entrants = 0, n;
+	size_t ranked_count = 0, n;
 
 	for (size_t i = 0; i < count; i++)
 		if (json_array_size(figures_of(&class[i])) && !results_are_stale(class[i].results))
-			ranked[entrants++] = class[i];
-	qsort(ranked, entrants, sizeof(*ranked), by_merit);
-	for (size_t i = 0, rank = 1; i < entrants; i++) {
+			ranked[ranked_count++] = class[i];
+	qsort(ranked, ranked_count, sizeof(*ranked), by_ranking);
+	for (size_t i = 0, rank = 1; i < ranked_count; i++) {
 		json_t *row;
 
-		if (i && merit(&ranked[i]) != merit(&ranked[i - 1]))
+		if (i && ranking_value(&ranked[i]) != ranking_value(&ranked[i - 1]))
 			rank = i + 1;
 		row = json_pack("{sI so}", "rank", (json_int_t)rank, "id",
 				json_from_bytes(ranked[i].id));

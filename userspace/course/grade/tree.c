@@ -12,9 +12,9 @@
 #include "util/memory.h"
 #include "util/outfile.h"
 
-#define READ_SIZE    (64U << 10)
-#define MOST_ENTRIES 100000
-#define MOST_BYTES   (1ULL << 30)
+#define READ_SIZE   (64U << 10)
+#define MAX_ENTRIES 100000
+#define MAX_BYTES   (1ULL << 30)
 
 size_t archive_stem(const char *name)
 {
@@ -140,10 +140,10 @@ static int walk_archive(struct archive *archive, int status, bool limited, entry
 	       is_sound(status = archive_read_next_header(archive, &header))) {
 		char *path = tidy_path(archive_entry_pathname(header) ?: "");
 
-		bytes += min_t(u64, archive_entry_size(header), MOST_BYTES + 1);
-		if (limited && (++entries > MOST_ENTRIES || bytes > MOST_BYTES))
+		bytes += min_t(u64, archive_entry_size(header), MAX_BYTES + 1);
+		if (limited && (++entries > MAX_ENTRIES || bytes > MAX_BYTES))
 			error = explain(why, -EFBIG, "it holds more than %d files or 1 GB",
-					MOST_ENTRIES);
+					MAX_ENTRIES);
 		else if (*path)
 			error = visit(
 				&(struct entry){ path, archive_entry_mode(header), NULL, archive },

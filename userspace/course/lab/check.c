@@ -14,13 +14,13 @@ u64 checker_seed(const struct checker *checker, const struct test *test)
 	return lab_seed(checker->options->key, test->name);
 }
 
-/* Tests of a guest lab, or of different files, phases or options, do not build on one another. */
+/* Only an allocator's tests build on one another, and only those of one file and option. */
 static const struct test *first_failure(const struct checker *checker, const struct test *test)
 {
 	if (test->kind != TEST_ALLOCATOR)
 		return NULL;
 	for (size_t i = 0; i < checker->report->results.count; i++) {
-		const struct test *earlier = checker->tests.items[i];
+		const struct test *earlier = checker->verdicts.items[i].test;
 
 		if (checker->report->results.items[i].symptom && !earlier->hidden &&
 		    earlier->option == test->option && earlier->file_index == test->file_index)
@@ -46,14 +46,14 @@ static char *save_script(const struct checker *checker, const struct test *test,
 	return name;
 }
 
-void checker_record(struct checker *checker, struct verdict *verdict)
+void checker_record(struct checker *checker, const struct verdict *verdict)
 {
 	struct lab_report *report = checker->report;
-	const struct test *test = checker->tests.items[report->results.count];
+	const struct test *test = verdict->test;
 	char *saved = checker->options->keep ? save_script(checker, test, &verdict->script) : NULL;
 	struct lab_result result;
 
-	verdict_score(verdict, test, first_failure(checker, test), saved, &result);
+	verdict_score(verdict, first_failure(checker, test), saved, &result);
 	*vector_push(&report->results) = result;
 	report->score = round(100 * (report->score + result.score)) / 100;
 	report->points += result.points;
@@ -65,7 +65,6 @@ void checker_record(struct checker *checker, struct verdict *verdict)
 	}
 	if (checker->options->progress)
 		checker->options->progress(&result);
-	verdict_free(verdict);
 	free(saved);
 }
 
@@ -98,16 +97,18 @@ int lab_check(const struct lab *lab, const char *folder, const struct lab_option
 
 		if ((options->hidden || !test->hidden) &&
 		    (!options->only || !strcmp(options->only, test->name)))
-			*vector_push(&checker.tests) = test;
+			*vector_push(&checker.verdicts) = (struct verdict){ test };
 	}
-	if (!checker.tests.count)
+	if (!checker.verdicts.count)
 		return explain(why, -ENOENT,
 			       "%s has no test '%s'; `alloclab lab list %s` names them", lab->name,
 			       options->only ?: "", lab->name);
 	error = lab->kernel ? check_guest_lab(&checker, why) : check_plugins(&checker, why);
 	if (!error && lab->leaderboard && checker.measured && !checker.failed && !options->only)
 		add_figures(&checker);
-	free(checker.tests.items);
+	for (size_t i = 0; i < checker.verdicts.count; i++)
+		verdict_clear(&checker.verdicts.items[i]);
+	free(checker.verdicts.items);
 	if (error)
 		lab_report_free(report);
 	return error;

@@ -19,17 +19,18 @@ struct guest_lab {
 	const char *folder;
 	VECTOR(struct target) targets;
 	words_t put;
-	VECTOR(const struct test *) planned; /* the tests whose needs were built */
 };
 
+/* Builds it, unless an earlier test has. */
 static int find_target(struct guest_lab *guest, const char *name, struct target **found, char *why)
 {
 	int error;
 
-	for (*found = guest->targets.items; *found < guest->targets.items + guest->targets.count;
-	     ++*found)
+	for (size_t i = 0; i < guest->targets.count; i++) {
+		*found = &guest->targets.items[i];
 		if (!strcmp((*found)->name, name))
 			return 0;
+	}
 	*found = vector_push(&guest->targets);
 	error = target_build(*found, guest->lab, guest->folder, name, why);
 	if ((*found)->path)
@@ -38,11 +39,12 @@ static int find_target(struct guest_lab *guest, const char *name, struct target 
 }
 
 /* Builds what a test needs. If the submission does not build, that is the test's verdict. */
-static int build_needs(struct guest_lab *guest, const struct test *test, struct verdict *verdict,
-		       char *why)
+static int build_needs(struct guest_lab *guest, struct verdict *verdict, char *why)
 {
-	for (size_t i = 0; i < json_array_size(test->needs); i++) {
-		const char *name = json_string_value(json_array_get(test->needs, i));
+	const json_t *needs = verdict->test->needs;
+
+	for (size_t i = 0; i < json_array_size(needs); i++) {
+		const char *name = json_string_value(json_array_get(needs, i));
 		struct target *target;
 		int error = find_target(guest, name, &target, why);
 		FILE *out;
@@ -78,7 +80,6 @@ static void guest_lab_free(struct guest_lab *guest)
 		target_free(&guest->targets.items[i]);
 	free(guest->targets.items);
 	words_free(&guest->put);
-	free(guest->planned.items);
 }
 
 /* Takes from *output the lines that start with `mark`, less the mark. */
@@ -112,10 +113,10 @@ static enum symptom symptom_of_output(const char *output, struct verdict *verdic
 }
 
 /* `status` is as guest.sh prints it: the command's exit status, or "timeout". */
-static void read_verdict(const struct test *test, const char *status, const char *output,
-			 const char *log, struct verdict *verdict)
+static void read_verdict(const char *status, const char *output, const char *log,
+			 struct verdict *verdict)
 {
-	bool warned = !test->warnings && first_warning(log);
+	bool warned = !verdict->test->warnings && first_warning(log);
 	FILE *out;
 
 	if (!strcmp(status, "timeout"))
@@ -136,15 +137,13 @@ static void read_verdict(const struct test *test, const char *status, const char
 
 static size_t read_verdicts(const struct guest_run *run, size_t next, char *output)
 {
-	const struct guest_lab *guest = run->arg;
-
-	for (; next < run->count; next++) {
+	for (; next < run->verdicts.count; next++) {
 		char *printed = take_lines(&output, "| "), *log = take_lines(&output, "! ");
 		bool finished = !strncmp(output, "= ", 2) && strchr(output, '\n');
 
 		if (finished)
-			read_verdict(guest->planned.items[next], strsep(&output, "\n") + 2, printed,
-				     log, run->verdicts[next]);
+			read_verdict(strsep(&output, "\n") + 2, printed, log,
+				     run->verdicts.items[next]);
 		free(printed);
 		free(log);
 		if (!finished)
@@ -153,26 +152,32 @@ static size_t read_verdicts(const struct guest_run *run, size_t next, char *outp
 	return next;
 }
 
-static int run_planned(struct guest_lab *guest, const struct checker *checker,
-		       struct verdict **verdicts, char *why)
+/* Runs the tests whose needs were built. The file `plan` gives guest.sh their commands. */
+static int run_tests(struct guest_lab *guest, struct checker *checker, char *why)
 {
+	struct guest_run run = { .command = CHOICES("sh", "guest.sh"), .read = read_verdicts };
 	struct content plan;
 	FILE *out = content_stream(&plan);
 	struct sandbox sandbox;
 	int error;
 
-	for (size_t i = 0; i < guest->planned.count; i++)
-		fprintf(out, "%llu %s\n", checker_seed(checker, guest->planned.items[i]),
-			guest->planned.items[i]->run);
+	for (size_t i = 0; i < checker->verdicts.count; i++) {
+		struct verdict *verdict = &checker->verdicts.items[i];
+
+		if (verdict->symptom)
+			continue;
+		fprintf(out, "%llu %s\n", checker_seed(checker, verdict->test), verdict->test->run);
+		*vector_push(&run.verdicts) = verdict;
+	}
 	fclose(out);
 	error = sandbox_open(&sandbox, false, why) ?: sandbox_put(&sandbox, "plan", &plan, why);
-	words_add(&guest->put, "%s/plan", sandbox.folder ?: "");
-	if (!error)
-		error = guest_run_tests(
-			&(struct guest_run){ guest_options(guest), CHOICES("sh", "guest.sh"),
-					     guest->planned.count, verdicts, read_verdicts, guest },
-			why);
+	if (!error) {
+		words_add(&guest->put, "%s/plan", sandbox.folder);
+		run.options = guest_options(guest);
+		error = guest_run_tests(&run, why);
+	}
 	sandbox_close(&sandbox);
+	free(run.verdicts.items);
 	free(plan.bytes);
 	return error;
 }
@@ -180,28 +185,14 @@ static int run_planned(struct guest_lab *guest, const struct checker *checker,
 int check_guest_lab(struct checker *checker, char *why)
 {
 	struct guest_lab guest = { checker->lab, checker->folder };
-	size_t count = checker->tests.count;
-	struct verdict *verdicts = xcalloc(count, sizeof(*verdicts));
-	struct verdict **planned_verdicts = xcalloc(count, sizeof(*planned_verdicts));
 	int error = 0;
 
-	for (size_t i = 0; !error && i < count; i++) {
-		error = build_needs(&guest, checker->tests.items[i], &verdicts[i], why);
-		if (!verdicts[i].symptom) {
-			planned_verdicts[guest.planned.count] = &verdicts[i];
-			*vector_push(&guest.planned) = checker->tests.items[i];
-		}
-	}
-	error = error ?: run_planned(&guest, checker, planned_verdicts, why);
-	for (size_t i = 0; i < count; i++) {
-		if (error)
-			verdict_free(&verdicts[i]);
-		else
-			checker_record(checker, &verdicts[i]);
-	}
+	for (size_t i = 0; !error && i < checker->verdicts.count; i++)
+		error = build_needs(&guest, &checker->verdicts.items[i], why);
+	error = error ?: run_tests(&guest, checker, why);
+	for (size_t i = 0; !error && i < checker->verdicts.count; i++)
+		checker_record(checker, &checker->verdicts.items[i]);
 	guest_lab_free(&guest);
-	free(planned_verdicts);
-	free(verdicts);
 	return error;
 }
 
@@ -216,11 +207,11 @@ int lab_shell(const struct lab *lab, const char *folder, const char *const *comm
 		return explain(why, -EINVAL, "%s needs no guest; try `alloclab shell -a ./%s`",
 			       lab->name, lab->files[0]);
 	for (size_t i = 0; !error && i < lab->tests.count; i++) {
-		struct verdict verdict = { 0 };
+		struct verdict verdict = { &lab->tests.items[i] };
 
-		if (!lab->tests.items[i].hidden)
-			error = build_needs(&guest, &lab->tests.items[i], &verdict, why);
-		verdict_free(&verdict);
+		if (!verdict.test->hidden)
+			error = build_needs(&guest, &verdict, why);
+		verdict_clear(&verdict);
 	}
 	for (size_t i = 0; i < guest.targets.count; i++)
 		fputs(guest.targets.items[i].messages ?: "", stderr);

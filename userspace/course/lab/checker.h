@@ -10,7 +10,7 @@ struct checker {
 	const struct lab *lab;
 	const char *folder;
 	const struct lab_options *options;
-	VECTOR(const struct test *) tests; /* those to run */
+	VECTOR(struct verdict) verdicts; /* one for each test to run */
 	struct lab_report *report;
 	/* Sums over the tests that are scored on utilisation, for the leaderboard. */
 	double cost, utilisation;
@@ -19,12 +19,14 @@ struct checker {
 };
 
 u64 checker_seed(const struct checker *checker, const struct test *test);
-/* Scores the next test, and frees its verdict. Tests are recorded in order. */
-void checker_record(struct checker *checker, struct verdict *verdict);
+/* Scores a verdict, and adds it to the report. They are recorded in order. */
+void checker_record(struct checker *checker, const struct verdict *verdict);
 
 /* Each runs and records all of the tests. */
 int check_plugins(struct checker *checker, char *why);
 int check_guest_lab(struct checker *checker, char *why);
+/* Fills in the verdicts. `modules` has the path of each file's module, or NULL if it has none. */
+int test_in_kernel(struct checker *checker, const char *const *modules, char *why);
 
 /*
  * Each runs one test's steps, and if they fail, shrinks them in place. It returns 0 unless the lab

@@ -48,15 +48,15 @@ static int boot(const struct guest_run *run, size_t *next, char *why)
 	options.err = content_stream(&errors);
 	options.kernel_arguments = END_HUNG_TASKS;
 	options.output_limit = OUTPUT_LIMIT;
-	options.time_limit = SECONDS_A_TEST * (run->count - *next + 1);
+	options.time_limit = SECONDS_A_TEST * (run->verdicts.count - *next + 1);
 	options.memory = strcmp(options.kernel ?: "", "debug") ? 512ULL << 20 : 1ULL << 30;
 	error = vm_run(&options, words_of(&command), &result);
 	fclose(options.out);
 	fclose(options.err);
 	if (error)
 		explain_why(why, "cannot run a guest; `alloclab doctor` may say why");
-	else if ((*next = run->read(run, *next, output.bytes)) < run->count)
-		record_crash(&result, errors.bytes, run->verdicts[(*next)++]);
+	else if ((*next = run->read(run, *next, output.bytes)) < run->verdicts.count)
+		record_crash(&result, errors.bytes, run->verdicts.items[(*next)++]);
 	free(result.log);
 	words_free(&command);
 	free(output.bytes);
@@ -68,7 +68,7 @@ static int run_from(const struct guest_run *run, size_t next, char *why)
 {
 	int error = 0;
 
-	while (!error && next < run->count)
+	while (!error && next < run->verdicts.count)
 		error = boot(run, &next, why);
 	return error;
 }
@@ -82,26 +82,28 @@ static bool stalled(const struct verdict *verdict)
 /* A guest runs on to the last test, so those on the way that did not stall report to `ignored`. */
 static int repeat_stalled(const struct guest_run *run, char *why)
 {
-	struct guest_run again = *run;
-	struct verdict *ignored = xcalloc(run->count + 1, sizeof(*ignored));
-	size_t first = run->count;
+	size_t count = run->verdicts.count, first = count;
+	struct verdict *ignored = xcalloc(count + 1, sizeof(*ignored));
+	struct guest_run again = { run->options, run->command, .read = run->read };
 	int error;
 
-	again.verdicts = xcalloc(run->count + 1, sizeof(*again.verdicts));
-	for (size_t i = run->count; i--;) {
-		again.verdicts[i] = &ignored[i];
-		if (!stalled(run->verdicts[i]))
-			continue;
-		again.verdicts[i] = run->verdicts[i];
-		verdict_free(again.verdicts[i]);
-		*again.verdicts[i] = (struct verdict){ 0 };
-		first = i;
+	for (size_t i = 0; i < count; i++) {
+		struct verdict *verdict = run->verdicts.items[i];
+
+		ignored[i].test = verdict->test;
+		if (stalled(verdict)) {
+			verdict_clear(verdict);
+			first = min(first, i);
+		} else {
+			verdict = &ignored[i];
+		}
+		*vector_push(&again.verdicts) = verdict;
 	}
 	error = run_from(&again, first, why);
-	for (size_t i = 0; i < run->count; i++)
-		verdict_free(&ignored[i]);
+	for (size_t i = 0; i < count; i++)
+		verdict_clear(&ignored[i]);
 	free(ignored);
-	free(again.verdicts);
+	free(again.verdicts.items);
 	return error;
 }
 

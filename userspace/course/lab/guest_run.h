@@ -10,11 +10,9 @@ struct guest_run {
 	struct vm_options options;
 	/* It gets one more argument: the index of the test to start at. */
 	const char *const *command;
-	size_t count;
-	struct verdict **verdicts;
+	VECTOR(struct verdict *) verdicts;
 	/* Fills in verdicts from one boot's output, and returns the first that is unfinished. */
 	size_t (*read)(const struct guest_run *run, size_t first, char *output);
-	void *arg;
 };
 
 /*

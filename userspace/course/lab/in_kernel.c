@@ -3,20 +3,19 @@
  * Testing allocators as modules. The host sends each test and its steps to a guest, where this
  * program runs the same test as it would here, and prints each verdict as a line of JSON.
  */
-#include "course/lab/in_kernel.h"
-
 #include "course/lab/checker.h"
 #include "course/lab/guest_run.h"
 #include "util/strings.h"
+#include "util/word_list.h"
 
-#define JOB_LIMIT (256U << 20)
+#define FILE_LIMIT (256U << 20)
 
 /* ---- In the guest ---- */
 
 static int read_part(size_t index, const char *kind, struct content *content, char *why)
 {
 	char *path = xasprintf("work/%zu.%s", index, kind);
-	int error = read_whole(path, JOB_LIMIT, content, why);
+	int error = read_whole(path, FILE_LIMIT, content, why);
 
 	free(path);
 	return error;
@@ -41,7 +40,7 @@ static int serve_one(const char *text, struct steps *steps, char *why)
 	json_decref(reply);
 	json_decref(test.json);
 	json_decref(json);
-	verdict_free(&verdict);
+	verdict_clear(&verdict);
 	return error;
 }
 
@@ -75,8 +74,8 @@ static struct content content_of(const json_t *json)
 
 static size_t read_verdicts(const struct guest_run *run, size_t next, char *output)
 {
-	for (char *line; next < run->count && (line = strsep(&output, "\n")); next++) {
-		struct verdict *verdict = run->verdicts[next];
+	for (char *line; next < run->verdicts.count && (line = strsep(&output, "\n")); next++) {
+		struct verdict *verdict = run->verdicts.items[next];
 		json_t *reply = json_loads(line, 0, NULL), *details, *script;
 		const char *symptom;
 		int error = json_unpack(reply, "[s o o F F]", &symptom, &details, &script,
@@ -94,50 +93,57 @@ static size_t read_verdicts(const struct guest_run *run, size_t next, char *outp
 	return next;
 }
 
-static int put_job(const struct sandbox *sandbox, size_t index, const struct kernel_job *job,
-		   char *why)
+/* Writes the files that read_part() reads. */
+static int put_test(const struct checker *checker, const struct test *test,
+		    const struct sandbox *sandbox, size_t index, char *why)
 {
-	struct content steps = { (char *)job->steps.items, job->steps.count * sizeof(struct step) };
-	char name[32], *text;
-	int error;
+	struct content json, bytes;
+	struct steps steps;
+	char name[32];
+	int error = steps_load(checker->lab, test, checker_seed(checker, test), &steps, why);
 
-	if (!json_object_get(job->test->json, "file"))
-		json_object_set_new(job->test->json, "file", json_string(job->test->file));
-	text = must(json_dumps(job->test->json, 0));
+	if (!json_object_get(test->json, "file"))
+		json_object_set_new(test->json, "file", json_string(test->file));
+	json.bytes = must(json_dumps(test->json, 0));
+	json.size = strlen(json.bytes);
+	bytes = (struct content){ (char *)steps.items, steps.count * sizeof(struct step) };
 	snprintf(name, sizeof(name), "%zu.json", index);
-	error = sandbox_put(sandbox, name, &(struct content){ text, strlen(text) }, why);
+	error = error ?: sandbox_put(sandbox, name, &json, why);
 	snprintf(name, sizeof(name), "%zu.steps", index);
-	free(text);
-	return error ?: sandbox_put(sandbox, name, &steps, why);
+	error = error ?: sandbox_put(sandbox, name, &bytes, why);
+	free(json.bytes);
+	free(steps.items);
+	return error;
 }
 
-int test_in_kernel(const struct kernel_job *jobs, size_t count, char *why)
+int test_in_kernel(struct checker *checker, const char *const *modules, char *why)
 {
-	const char **modules = xcalloc(count + 1, sizeof(*modules));
-	struct verdict **verdicts = xcalloc(count + 1, sizeof(*verdicts));
+	struct guest_run run = { .command = CHOICES("alloclab", "lab", "serve"),
+				 .read = read_verdicts };
+	words_t needed = { 0 };
 	struct sandbox sandbox;
 	int error = sandbox_open(&sandbox, false, why);
 
-	for (size_t i = 0; !error && i < count; i++) {
-		const char **module = modules;
+	for (size_t i = 0; !error && i < checker->verdicts.count; i++) {
+		struct verdict *verdict = &checker->verdicts.items[i];
+		const char *module = modules[verdict->test->file_index];
 
-		while (*module && *module != jobs[i].module)
-			module++;
-		*module = jobs[i].module;
-		verdicts[i] = jobs[i].verdict;
-		error = put_job(&sandbox, i, &jobs[i], why);
+		if (verdict->test->kind != TEST_ALLOCATOR)
+			error = explain(why, -ENOTSUP,
+					"only allocators can be checked in the kernel");
+		if (error || !module)
+			continue;
+		if (!words_have(&needed, module))
+			words_add(&needed, "%s", module);
+		error = put_test(checker, verdict->test, &sandbox, run.verdicts.count, why);
+		*vector_push(&run.verdicts) = verdict;
 	}
-	if (!error)
-		error = guest_run_tests(
-			&(struct guest_run){
-				{ .modules = modules, .put = CHOICES(sandbox.folder), .cpus = 1 },
-				CHOICES("alloclab", "lab", "serve"),
-				count,
-				verdicts,
-				read_verdicts },
-			why);
+	run.options = (struct vm_options){ .modules = words_of(&needed),
+					   .put = CHOICES(sandbox.folder),
+					   .cpus = 1 };
+	error = error ?: guest_run_tests(&run, why);
 	sandbox_close(&sandbox);
-	free(verdicts);
-	free(modules);
+	free(run.verdicts.items);
+	words_free(&needed);
 	return error;
 }

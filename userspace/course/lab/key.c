@@ -7,7 +7,7 @@
 #include "util/files.h"
 
 /* Saving it again in another editor must not change every grade. */
-static int stir_secret(const char *path, const struct content *secret, u64 *key, char *why)
+static int hash_secret(const char *path, const struct content *secret, u64 *key, char *why)
 {
 	int start = utf8_start(path, secret->bytes, secret->size, why);
 
@@ -27,13 +27,13 @@ int lab_key(const char *path, u64 *key, char *why)
 	*key = 0;
 	if (!path)
 		return 0;
-	error = read_whole(path, SOURCE_LIMIT, &secret, why) ?:
-							       stir_secret(path, &secret, key, why);
+	error = read_whole(path, SOURCE_LIMIT, &secret, why);
+	error = error ?: hash_secret(path, &secret, key, why);
 	free(secret.bytes);
 	return error;
 }
 
-/* Stirring can be run backwards from a seed that a student has worked out. A sum of two cannot. */
+/* One hash could be run backwards, from a seed that a student has worked out. A sum cannot. */
 u64 lab_seed(u64 key, const char *name)
 {
 	u64 other = ~key;

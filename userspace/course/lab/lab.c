@@ -2,6 +2,7 @@
 /* Reading a lab from its folder. */
 #include "course/lab/lab.h"
 
+#include "course/lab/migrate.h"
 #include "plugin/student.h"
 #include "util/paths.h"
 #include "util/strings.h"
@@ -63,19 +64,27 @@ static int refuse_name(const char *name, char *why)
 	return -ENOENT;
 }
 
+/* Frees `folder`. */
+static void try_folder(struct lab *lab, char *folder)
+{
+	char *file = xasprintf("%s/lab.json", folder);
+
+	if (!lab->folder && exists(file))
+		lab->folder = realpath(folder, NULL);
+	free(file);
+	free(folder);
+}
+
 /* A bare name means the shipped lab, since a student's own folder is usually called the same. */
 static int find_folder(struct lab *lab, const char *name, char *why)
 {
-	char *shipped = project_path(LABS "/%s/lab.json", name);
-	char *own = xasprintf("%s/lab.json", name);
-	char *file = !strchr(name, '/') && exists(shipped) ? shipped : own;
+	bool bare = !strchr(name, '/');
 
-	if (exists(file)) {
-		*strrchr(file, '/') = '\0';
-		lab->folder = realpath(file, NULL);
-	}
-	free(shipped);
-	free(own);
+	if (bare)
+		try_folder(lab, project_path(LABS "/%s", name));
+	try_folder(lab, xstrdup(name));
+	/* A started folder may name a lab that has moved, or one that the move left behind. */
+	try_folder(lab, bare ? project_path(OLD_LABS "/%s", name) : migrate_path(name));
 	if (!lab->folder)
 		return refuse_name(name, why);
 	lab->name = xstrdup(base_name(lab->folder));
@@ -98,16 +107,15 @@ static const char **strings_of(const json_t *list)
 
 static int check_test(const struct lab *lab, struct test *test, char *why)
 {
-	const char **file = lab->files;
 	const json_t *builds = json_object_get(lab->data, "builds");
 
 	test->file = test->file ?: lab->files[0];
-	while (*file && strcmp(*file, test->file))
-		file++;
-	if (!*file)
+	while (test->file_index < lab->file_count &&
+	       strcmp(lab->files[test->file_index], test->file))
+		test->file_index++;
+	if (test->file_index == lab->file_count)
 		return explain(why, -EINVAL, "test '%s': %s is not in files", test->name,
 			       test->file);
-	test->file_index = file - lab->files;
 	if ((test->kind == TEST_GUEST) != !!lab->kernel)
 		return explain(why, -EINVAL, "test '%s': run and the lab's kernel go together",
 			       test->name);
@@ -188,13 +196,14 @@ static int read_hidden(struct lab *lab, json_t *json, char *why)
 	return add_tests(lab, tests, true, why);
 }
 
-static int read_part(struct lab *lab, const char *name,
-		     int (*read)(struct lab *lab, json_t *json, char *why), char *why)
+static int read_data_file(struct lab *lab, const char *name,
+			  int (*read)(struct lab *lab, json_t *json, char *why), char *why)
 {
 	char *path = xasprintf("%s/%s", lab->folder, name), cause[ALLOCLAB_MESSAGE_MAX];
 	json_t *json = exists(path) ? read_json(path, why) : json_null();
 	int error = json ? 0 : -EINVAL;
 
+	migrate_lab_data(json, lab->folder);
 	if (json && !json_is_null(json) && (error = read(lab, json, cause)))
 		explain_why(why, "%s: %s", path, cause);
 	json_decref(json);
@@ -207,8 +216,8 @@ int lab_load(struct lab *lab, const char *name, char *why)
 	int error;
 
 	*lab = (struct lab){ 0 };
-	error = find_folder(lab, name, why) ?: read_part(lab, "lab.json", read_main, why);
-	error = error ?: read_part(lab, LAB_HIDDEN_TESTS, read_hidden, why);
+	error = find_folder(lab, name, why) ?: read_data_file(lab, "lab.json", read_main, why);
+	error = error ?: read_data_file(lab, LAB_HIDDEN_TESTS, read_hidden, why);
 	if (error)
 		lab_free(lab);
 	return error;

@@ -34,7 +34,7 @@ static void add_text(struct package *package, char *name, char *text)
 	add(package, name, (struct content){ text, strlen(text) }, NULL);
 }
 
-int package_add_secret(struct package *package, const char *name, const char *path, char *why)
+int package_add_private(struct package *package, const char *name, const char *path, char *why)
 {
 	struct content content;
 	int error = read_whole(path, CONTENTS_LIMIT, &content, why);

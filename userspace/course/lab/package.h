@@ -20,7 +20,7 @@ struct package {
 };
 
 /* Adds a file that is the instructor's alone. */
-int package_add_secret(struct package *package, const char *name, const char *path, char *why);
+int package_add_private(struct package *package, const char *name, const char *path, char *why);
 /* Adds the project's files, but for its labs. */
 int package_add_project(struct package *package, char *why);
 /* Adds the list of the labs that its tree has. */

@@ -6,11 +6,11 @@
 #include "util/paths.h"
 #include "util/strings.h"
 
-#define MARK ".alloclab-lab"
+#define LAB_NAME_FILE ".alloclab-lab"
 
 /* Tells `out`, unless that is NULL. */
-static int give(const char *folder, const char *name, const struct content *content, FILE *out,
-		char *why)
+static int write_if_absent(const char *folder, const char *name, const struct content *content,
+			   FILE *out, char *why)
 {
 	char *path = xasprintf("%s/%s", folder, name);
 	bool kept = exists(path);
@@ -23,7 +23,7 @@ static int give(const char *folder, const char *name, const struct content *cont
 }
 
 /* A shipped lab is remembered by name, so that the folder works on another machine too. */
-static int give_mark(const struct lab *lab, const char *folder, char *why)
+static int remember_lab(const struct lab *lab, const char *folder, char *why)
 {
 	char *shipped = project_path(LABS "/%s", lab->name);
 	char *text = xasprintf("%s\n", strcmp(shipped, lab->folder) ? lab->folder : lab->name);
@@ -36,7 +36,9 @@ static int give_mark(const struct lab *lab, const char *folder, char *why)
 					started.folder);
 		lab_free(&started);
 	}
-	error = error ?: give(folder, MARK, &(struct content){ text, strlen(text) }, NULL, why);
+	if (!error)
+		error = write_if_absent(folder, LAB_NAME_FILE,
+					&(struct content){ text, strlen(text) }, NULL, why);
 	free(text);
 	free(shipped);
 	return error;
@@ -72,29 +74,29 @@ static int gather(struct package *package, const struct lab *lab, char *why)
 int lab_start(const struct lab *lab, const char *folder, FILE *out, char *why)
 {
 	struct package package = { 0 };
-	int error = gather(&package, lab, why) ?: give_mark(lab, folder, why);
+	int error = gather(&package, lab, why) ?: remember_lab(lab, folder, why);
 
 	for (size_t i = 0; !error && i < package.files.count; i++)
-		error = give(folder, package.files.items[i].name, &package.files.items[i].content,
-			     out, why);
+		error = write_if_absent(folder, package.files.items[i].name,
+					&package.files.items[i].content, out, why);
 	package_free(&package);
 	return error;
 }
 
 int lab_load_started(struct lab *lab, const char *folder, char *why)
 {
-	char *path = xasprintf("%s/" MARK, folder);
-	struct content mark;
-	int error = student_read(path, path, &mark, why);
+	char *path = xasprintf("%s/" LAB_NAME_FILE, folder);
+	struct content name;
+	int error = student_read(path, path, &name, why);
 
 	if (error) {
 		explain_why(why, "no lab was started in '%s'; give its folder, or --lab NAME",
 			    folder);
 	} else {
-		mark.bytes[strcspn(mark.bytes, "\n")] = '\0';
-		error = lab_load(lab, mark.bytes, why);
+		name.bytes[strcspn(name.bytes, "\n")] = '\0';
+		error = lab_load(lab, name.bytes, why);
 	}
-	free(mark.bytes);
+	free(name.bytes);
 	free(path);
 	return error;
 }

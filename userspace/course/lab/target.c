@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Building for a guest lab. A target's name says what it is: NAME.ko, NAME.bpf.o, NAME.sh (which
- * is only copied), or else a program. Each has a sandbox of its own, holding its sources and no
- * more.
+ * is only copied), or else a program. Each is built in a sandbox that holds only its sources.
  */
 #include "course/lab/target.h"
 
@@ -46,8 +45,8 @@ static int put_lab_file(struct target *target, const struct lab *lab, const char
 	return error;
 }
 
-static int gather(struct target *target, const struct lab *lab, const char *folder,
-		  words_t *sources, char *why)
+static int copy_sources(struct target *target, const struct lab *lab, const char *folder,
+			words_t *sources, char *why)
 {
 	json_t *names = json_object_get(json_object_get(lab->data, "builds"), target->name);
 	int error = 0;
@@ -69,8 +68,8 @@ static int gather(struct target *target, const struct lab *lab, const char *fold
 	return error;
 }
 
-/* Compiling for BPF loses the system's folder of asm/ headers, so it is named for both kinds. */
-static int make(struct target *target, const struct lab *lab, const words_t *sources, char *why)
+/* For BPF, clang does not search the system's asm/ headers, so both machines' folders are named. */
+static int compile(struct target *target, const struct lab *lab, const words_t *sources, char *why)
 {
 	const char *name = target->name;
 	words_t argv = { 0 };
@@ -106,10 +105,10 @@ int target_build(struct target *target, const struct lab *lab, const char *folde
 	int error;
 
 	*target = (struct target){ .name = name };
-	error = sandbox_open(&target->sandbox, true, why) ?:
-			gather(target, lab, folder, &sources, why);
+	error = sandbox_open(&target->sandbox, true, why);
+	error = error ?: copy_sources(target, lab, folder, &sources, why);
 	if (!error && !ends_with(name, ".sh"))
-		error = make(target, lab, &sources, why);
+		error = compile(target, lab, &sources, why);
 	words_free(&sources);
 	if (!error)
 		target->path = xasprintf("%s/%s", target->sandbox.folder, name);

@@ -16,10 +16,11 @@ FILE *verdict_set(struct verdict *verdict, enum symptom symptom)
 	return content_stream(&verdict->details);
 }
 
-void verdict_free(struct verdict *verdict)
+void verdict_clear(struct verdict *verdict)
 {
 	free(verdict->details.bytes);
 	free(verdict->script.bytes);
+	*verdict = (struct verdict){ verdict->test };
 }
 
 /* The part of the marks that a measure earns, from 0 to 1. */
@@ -105,9 +106,10 @@ static char *sanitize(char *text)
 	return text;
 }
 
-void verdict_score(const struct verdict *verdict, const struct test *test, const struct test *first,
-		   const char *saved, struct lab_result *result)
+void verdict_score(const struct verdict *verdict, const struct test *first, const char *saved,
+		   struct lab_result *result)
 {
+	const struct test *test = verdict->test;
 	double earned =
 		share(test->cost, verdict->cost) * share(test->utilisation, verdict->utilisation);
 	struct content output;

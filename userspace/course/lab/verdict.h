@@ -6,6 +6,7 @@
 #include "course/lab/steps.h"
 
 struct verdict {
+	const struct test *test;
 	enum symptom symptom;
 	char harness_symptom[SYMPTOM_NAME_MAX]; /* a guest lab's harness may make up a name */
 	struct content details;			/* for the student; there may be none */
@@ -16,13 +17,14 @@ struct verdict {
 
 /* Replaces any earlier symptom and details. Write the details to the stream, and close it. */
 FILE *verdict_set(struct verdict *verdict, enum symptom symptom);
-void verdict_free(struct verdict *verdict);
+/* Frees and forgets all but the test. */
+void verdict_clear(struct verdict *verdict);
 
 /*
- * Scores a verdict, and words it. `first` is the earliest test of that file to fail, and `saved`
+ * Scores a verdict, and words it. `first` is the earliest test of its file to fail, and `saved`
  * is the path of the script's file. Either may be NULL.
  */
-void verdict_score(const struct verdict *verdict, const struct test *test, const struct test *first,
-		   const char *saved, struct lab_result *result);
+void verdict_score(const struct verdict *verdict, const struct test *first, const char *saved,
+		   struct lab_result *result);
 
 #endif
