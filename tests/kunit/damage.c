@@ -85,8 +85,8 @@ static void damage_to_the_counts_is_found(struct kunit *test)
 	arena->stats.now.granted_bytes++;
 	expect_finding(f, "live blocks do not add up");
 
-	__set_bit(node_at(buddy_of(f->arena.heap)->order + 1, 32), buddy_of(f->arena.heap)->live);
-	buddy_of(f->arena.heap)->order[1].lowest = ALLOCLAB_NONE;
+	set_live(buddy_of(f->arena.heap), 32, 1);
+	buddy_of(f->arena.heap)->area[1].first = ALLOCLAB_NONE;
 	count_reach(f->arena.heap, 64);
 	expect_finding(f, "missing from the ledger");
 	f->arena.heap->ops->free(f->arena.heap, 16, &size);
@@ -257,7 +257,7 @@ static void damage_to_buddy_is_found(struct kunit *test)
 {
 	struct fixture *f = fixture_open(test, "buddy", KIB);
 	struct buddy *buddy = buddy_of(f->arena.heap);
-	struct order *order = buddy->order;
+	struct free_area *area = buddy->area;
 
 	for (u32 i = 0; i < 5; i++)
 		must_alloc(f, i < 4 ? 16 : 64);
@@ -265,25 +265,25 @@ static void damage_to_buddy_is_found(struct kunit *test)
 	must_free(f, 32);
 	save_arena(f);
 
-	__clear_bit(node_at(order, 16), buddy->live);
+	clear_live(buddy, 16, 0);
 	expect_finding(f, "in no block");
-	__set_bit(node_at(order + 1, 32), buddy->live);
+	set_live(buddy, 32, 1);
 	expect_finding(f, "inside another");
-	__set_bit(node_at(order, 80), buddy->live);
+	set_live(buddy, 80, 0);
 	expect_finding(f, "inside another");
-	__set_bit(node_at(order + 3, 128), buddy->live);
+	set_live(buddy, 128, 3);
 	expect_finding(f, "both free and live");
-	__clear_bit(node_at(order, 48), buddy->live);
-	bitset_add(&buddy->others, node_at(order, 48));
-	order->others++;
+	clear_live(buddy, 48, 0);
+	bitset_add(&buddy->others, node_at(buddy, 48, 0));
+	area->nr_others++;
 	expect_finding(f, "have not merged");
-	bitset_remove(&buddy->others, node_at(order, 32));
-	bitset_add(&buddy->others, node_at(order, 0));
-	order->lowest = 32;
+	bitset_remove(&buddy->others, node_at(buddy, 32, 0));
+	bitset_add(&buddy->others, node_at(buddy, 0, 0));
+	area->first = 32;
 	expect_finding(f, "not below its others");
-	order->others++;
+	area->nr_others++;
 	expect_finding(f, "count of free blocks");
-	bitset_add(&buddy->others, node_at(order, 528));
+	bitset_add(&buddy->others, node_at(buddy, 528, 0));
 	expect_finding(f, "free sets differ");
 	buddy->others.level[1][0] = 0;
 	expect_finding(f, "free sets differ");
@@ -293,8 +293,8 @@ static void damage_to_buddy_is_found(struct kunit *test)
 static void damage_to_slab_is_found(struct kunit *test)
 {
 	struct fixture *f = fixture_open(test, "slab:slab=128,keep=1", 2 * KIB);
-	struct slabs *slabs = slabs_of(f->arena.heap);
-	struct slab_class *class = &slabs->class[1];
+	struct slab_cache *cache = slab_cache_of(f->arena.heap);
+	struct slab_class *class = &cache->classes[1];
 
 	for (u32 i = 0; i < 9; i++)
 		must_alloc(f, 32);
@@ -304,36 +304,36 @@ static void damage_to_slab_is_found(struct kunit *test)
 	save_arena(f);
 	save(f, &f->arena.heap->spec, sizeof(struct spec));
 
-	slabs->pages[0].class = slabs->classes + 1;
+	cache->slabs[0].class = cache->nr_classes;
 	expect_finding(f, "of no class");
 	for (u32 page = 3; page <= 5; page += 2) {
-		slabs->pages[page].class = 1;
+		cache->slabs[page].is_slab = true;
 		expect_finding(f, "not a live block of the heap beneath");
 	}
-	bitset_add(&slabs->free, 0);
+	bitset_add(&cache->free_slots, 0);
 	expect_finding(f, "differs from its bitmap");
 
-	for (u32 link = 1; link <= 100; link += 99) { /* a full slab, and none at all */
+	for (u32 link = 0; link <= 99; link += 99) { /* a full slab, and none at all */
 		class->partial = link;
 		expect_finding(f, "holds what it should not");
 	}
-	slabs->pages[2].next = class->partial;
+	cache->slabs[2].next = class->partial;
 	expect_finding(f, "holds what it should not");
-	class->partial = slabs->pages[1].next;
-	slabs->pages[2].prev = 0;
+	class->partial = cache->slabs[1].next;
+	cache->slabs[2].prev = NO_SLAB;
 	expect_finding(f, "on no partial list");
 
-	class->empty_slabs++;
+	class->nr_empty++;
 	expect_finding(f, "count of empty slabs");
 	f->arena.heap->spec.value[SLAB_KEEP] = 0;
 	expect_finding(f, "than it may keep");
-	class->slabs++;
-	class->live += class->slots;
+	class->nr_slabs++;
+	class->inuse += class->slots;
 	expect_finding(f, "class's counts differ");
-	class->live--;
-	slabs->class[0].live++;
+	class->inuse--;
+	cache->classes[0].inuse++;
 	expect_finding(f, "class's counts differ");
-	bitset_add(&slabs->free, class->slots);
+	bitset_add(&cache->free_slots, class->slots);
 	expect_finding(f, "set of free slots");
 }
 

@@ -2,243 +2,178 @@
 /*
  * The buddy allocator.
  *
- * Every block is a power of two in size, and starts at a multiple of its size. A block that is too
- * large is split into two halves, each the other's buddy. When both are free they merge again.
- * The possible blocks form a tree, in which two buddies' offsets differ only in one bit:
+ * A block of order n is 2^n times the smallest block, and starts at a multiple of its size. One
+ * that is too large is split into two halves, each the other's buddy. When both are free they
+ * merge again. The possible blocks form a tree, and two buddies' offsets differ in just one bit:
  *
  *   order 2  |                 split                 |
- *   order 1  |       split       |       free        |       after one request of the
- *   order 0  |  live   |  free   |    -    |    -    |       smallest size
+ *   order 1  |       split       |       free        |       64 bytes, after one request of 16
+ *   order 0  |  live   |  free   |    -    |    -    |
+ *   offset   0         16        32        48
  *
- * Each order has a set of its free blocks, and a bitmap of its live ones. A request takes the
- * lowest block of the smallest order that has any. An arena that is not a power of two is several
- * trees, largest first; the buddy of a root would reach past the arena, so it is never free.
+ * Each order has a list of its free blocks, sorted by address, and a bit for each of its live ones.
+ * A request takes the first block of the smallest order that has any. (buddy_lists.h keeps each
+ * list as a bitmap, so that none is ever walked. Nothing here depends on that.)
+ *
+ * A heap whose size is no power of two is several trees, the largest first. The buddy of a root
+ * would reach past the end, so it is never free, and merging stops there.
  *
  * Invariants: each usable byte lies in exactly one free or live block; no two buddies are free.
  * Costs: alloc and free take a step for each order that they cross. Metadata is 4 bits for each
  * smallest block. Rounding up wastes as much as half of a block.
+ *
+ * The caller holds the lock, and has checked the arguments. The count_*() calls only keep the
+ * statistics, and tell whoever is watching.
  */
 #include "core/alloc/buddy.h"
 
-/* The order of blocks of at least `size` bytes, or the end of the orders. */
-static __always_inline struct order *order_for(struct buddy *buddy, u64 size)
+/* The smallest order whose blocks hold `size` bytes. It may be more than the heap has. */
+u32 buddy_order_for(const struct buddy *buddy, u64 size)
 {
-	u32 index = ilog2((size - 1) >> buddy->order[0].shift << 1 | 1);
+	u64 smallest = block_size(buddy, 0);
 
-	return &buddy->order[min(index, buddy->orders)];
+	return order_base_2(max(size, smallest)) - ilog2(smallest);
 }
 
-/* ---- The free sets ---- */
-
-static __always_inline void add_free(struct buddy *buddy, struct order *order, u64 offset)
+/* The first order from `wanted` up that has a free block; if none has, nr_orders or more. */
+u32 buddy_find_order(struct heap *heap, u32 wanted)
 {
-	if (unlikely(order->lowest != ALLOCLAB_NONE)) {
-		bitset_add(&buddy->others, node_at(order, max(offset, order->lowest)));
-		order->others++;
-		offset = min(offset, order->lowest);
-	}
-	order->lowest = offset;
-}
+	struct buddy *buddy = buddy_of(heap);
+	u32 order;
 
-static __always_inline void remove_free(struct buddy *buddy, struct order *order, u64 offset)
-{
-	u64 node;
-
-	if (likely(!order->others)) {
-		order->lowest = ALLOCLAB_NONE;
-		return;
+	for (order = wanted; order < buddy->nr_orders; order++) {
+		count_searched(heap, 1);
+		if (!free_list_empty(buddy, order))
+			break;
 	}
-	node = node_at(order, offset);
-	if (offset == order->lowest) {
-		node = bitset_next(&buddy->others, node);
-		order->lowest = node_offset(order, node);
-	}
-	bitset_remove(&buddy->others, node);
-	order->others--;
+	return order;
 }
 
 /* ---- Splitting and merging ---- */
 
-/* Halves a block until it is of order `to`, keeping the low half and freeing the high. */
-static __always_inline void split(struct heap *heap, u64 offset, struct order *from,
-				  struct order *to)
+/* Halves a block until it is of order `wanted`. Each time, the high half is put on a free list. */
+void buddy_split(struct heap *heap, u64 offset, u32 order, u32 wanted)
 {
-	while (from > to) {
-		from--;
-		add_free(buddy_of(heap), from, offset + from->size);
-		count_split(heap, offset, 2 * from->size, from->size);
+	struct buddy *buddy = buddy_of(heap);
+
+	while (order > wanted) {
+		u64 half = block_size(buddy, --order);
+
+		add_to_free_list(buddy, offset + half, order);
+		count_split(heap, offset, 2 * half, half);
 	}
 }
 
-/* Takes the free buddy of a block, and returns the offset of the two together. */
-static __always_inline u64 merge(struct heap *heap, u64 offset, struct order *order)
+/* Joins a block with its buddy, which is free. Returns the offset of the two together. */
+static inline u64 merge(struct heap *heap, u64 offset, u32 order)
 {
-	remove_free(buddy_of(heap), order, offset ^ order->size);
-	offset &= ~order->size;
-	count_merge(heap, offset, 2 * order->size, order->size);
-	return offset;
+	struct buddy *buddy = buddy_of(heap);
+	u64 size = block_size(buddy, order);
+	u64 merged = offset & ~size;
+
+	del_from_free_list(buddy, offset ^ size, order);
+	count_merge(heap, merged, 2 * size, size);
+	return merged;
 }
 
-static __always_inline void release(struct heap *heap, u64 offset, struct order *order)
+/* Merges a block for as long as its buddy is free, and puts the result on a free list. */
+void buddy_release(struct heap *heap, u64 offset, u32 order)
 {
-	while (is_free(buddy_of(heap), order, offset ^ order->size))
-		offset = merge(heap, offset, order++);
-	add_free(buddy_of(heap), order, offset);
-}
+	struct buddy *buddy = buddy_of(heap);
 
-/* Takes the best free block of at least order `least`, and returns its order; or NULL. */
-static __always_inline struct order *take_best(struct heap *heap, struct order *least, u64 *offset)
-{
-	struct order *order = least;
-
-	while (order->lowest == ALLOCLAB_NONE)
+	while (is_free(buddy, offset ^ block_size(buddy, order), order)) {
+		offset = merge(heap, offset, order);
 		order++;
-	count_searched(heap, order - least + !!order->size);
-	if (unlikely(!order->size))
-		return NULL;
-	*offset = order->lowest;
-	remove_free(buddy_of(heap), order, *offset);
-	return order;
+	}
+	add_to_free_list(buddy, offset, order);
 }
 
 /* ---- Requests ---- */
 
-static __always_inline enum alloclab_status
-buddy_alloc(struct heap *heap, const struct alloc_request *request, struct block *block)
+static enum alloclab_status buddy_alloc(struct heap *heap, const struct alloc_request *request,
+					struct block *block)
 {
 	struct buddy *buddy = buddy_of(heap);
-	struct order *order = order_for(buddy, max(request->size, request->align));
-	struct order *found = take_best(heap, order, &block->offset);
+	/* A block is aligned to its own size, so a large alignment only needs a large block. */
+	u32 wanted = buddy_order_for(buddy, max(request->size, request->align));
+	u32 order = buddy_find_order(heap, wanted);
+	u64 offset;
 
-	if (!found)
+	if (order >= buddy->nr_orders)
 		return ALLOCLAB_NO_MEMORY;
-	block->size = order->size;
-	__set_bit(node_at(order, block->offset), buddy->live);
-	split(heap, block->offset, found, order);
+	offset = free_list_first(buddy, order);
+	del_from_free_list(buddy, offset, order);
+	buddy_split(heap, offset, order, wanted);
+	set_live(buddy, offset, wanted);
+
+	block->offset = offset;
+	block->size = block_size(buddy, wanted);
 	return ALLOCLAB_OK;
 }
 
-static __always_inline enum alloclab_status buddy_free(struct heap *heap, u64 offset, u64 *size)
+static enum alloclab_status buddy_free(struct heap *heap, u64 offset, u64 *size)
 {
 	struct buddy *buddy = buddy_of(heap);
 
-	/* Several orders can start at one offset, but at most one of them is live. */
-	for (struct order *order = buddy->order; order->size && !(offset & (order->size - 1));
-	     order++) {
-		if (is_live(buddy, order, offset)) {
-			__clear_bit(node_at(order, offset), buddy->live);
-			*size = order->size;
-			release(heap, offset, order);
+	/* Blocks of several orders could start at this offset. At most one of them is live. */
+	for (u32 order = 0; order < buddy->nr_orders; order++) {
+		if (!IS_ALIGNED(offset, block_size(buddy, order)))
+			break;
+		if (is_live(buddy, offset, order)) {
+			*size = block_size(buddy, order);
+			clear_live(buddy, offset, order);
+			buddy_release(heap, offset, order);
 			return ALLOCLAB_OK;
 		}
 	}
 	return ALLOCLAB_INVALID_FREE;
 }
 
-/* A block shrinks by splitting, and grows by merging with free buddies above it. */
-static bool buddy_resize(struct heap *heap, struct block *block, u64 size)
+/* A block can grow where it is if, at each order on the way, its buddy is above it and is free. */
+static bool can_grow(const struct buddy *buddy, u64 offset, u32 order, u32 wanted)
 {
-	struct buddy *buddy = buddy_of(heap);
-	struct order *from = order_for(buddy, block->size);
-	struct order *to = order_for(buddy, max(size, heap->spec.value[SPEC_ALIGN]));
+	for (; order < wanted; order++) {
+		u64 other = offset ^ block_size(buddy, order);
 
-	for (struct order *order = from; order < to; order++)
-		if (block->offset & order->size ||
-		    !is_free(buddy, order, block->offset + order->size))
+		if (other < offset || !is_free(buddy, other, order))
 			return false;
-	__clear_bit(node_at(from, block->offset), buddy->live);
-	for (struct order *order = from; order < to; order++)
-		merge(heap, block->offset, order);
-	split(heap, block->offset, from, to);
-	__set_bit(node_at(to, block->offset), buddy->live);
-	block->size = to->size;
+	}
 	return true;
 }
 
-/* ---- Runs: one large block serves as many small ones, with no splits between them ---- */
-
-static u64 buddy_granted(const struct spec *spec, u64 size)
-{
-	return roundup_pow_of_two(max(size, spec->value[BUDDY_MIN]));
-}
-
-static u64 buddy_alloc_run(struct heap *heap, const struct alloc_request *request, u64 most,
-			   u64 *offset)
+/* For realloc: a block grows by merging and shrinks by splitting, and does not move. */
+static bool buddy_resize(struct heap *heap, struct block *block, u64 size)
 {
 	struct buddy *buddy = buddy_of(heap);
-	struct order *order = order_for(buddy, request->size),
-		     *found = take_best(heap, order, offset);
-	u64 doublings, first;
+	u32 order = buddy_order_for(buddy, block->size);
+	u32 wanted = buddy_order_for(buddy, max(size, heap->spec.value[SPEC_ALIGN]));
 
-	if (!found)
-		return 0;
-	doublings = min_t(u64, found - order, ilog2(most));
-	split(heap, *offset, found, order + doublings);
-	first = node_at(order, *offset);
-	bitmap_assign_range(buddy->live, first, first + (1ULL << doublings), true);
-	return 1ULL << doublings;
-}
-
-static void buddy_free_run(struct heap *heap, u64 size, u64 count, u64 offset)
-{
-	struct buddy *buddy = buddy_of(heap);
-	struct order *order = order_for(buddy, size);
-	u64 first = node_at(order, offset);
-
-	bitmap_assign_range(buddy->live, first, first + count, false);
-	for (u64 end = offset + count * size; offset < end;) {
-		u32 shift = __ffs64(offset | 1ULL << ilog2(end - offset));
-
-		release(heap, offset, order + (shift - order->shift));
-		offset += 1ULL << shift;
-	}
+	if (!can_grow(buddy, block->offset, order, wanted))
+		return false;
+	clear_live(buddy, block->offset, order);
+	for (; order < wanted; order++)
+		merge(heap, block->offset, order);
+	buddy_split(heap, block->offset, order, wanted);
+	set_live(buddy, block->offset, wanted);
+	block->size = block_size(buddy, wanted);
+	return true;
 }
 
 /* ---- Setting up ---- */
 
-static u32 count_orders(u64 leaves)
-{
-	return leaves ? ilog2(leaves) + 1 : 0;
-}
-
-/* One is spare: the buddy of a root, or where the arena's tail falls. */
-static u64 count_nodes(u64 leaves, u32 order)
-{
-	return (leaves >> order) + 1;
-}
-
-static u64 buddy_state_bytes(const struct spec *spec, u64 size)
-{
-	u64 leaves = size / spec->value[BUDDY_MIN], nodes = 0;
-	u32 orders = count_orders(leaves);
-
-	for (u32 order = 0; order < orders; order++)
-		nodes += count_nodes(leaves, order);
-	return sizeof(struct buddy) + (orders + 1) * sizeof(struct order) + bitset_bytes(nodes) +
-	       bitmap_words(nodes) * sizeof(u64);
-}
-
+/* Each 1 in the heap's size is the root of a tree: 80 bytes are a block of 64 and one of 16. */
 static int buddy_setup(struct heap *heap)
 {
 	struct buddy *buddy = buddy_of(heap);
-	u32 shift = ilog2(heap->spec.value[BUDDY_MIN]);
-	u64 leaves = heap->size >> shift, nodes = 0;
-	struct order *order = buddy->order;
+	u64 offset = 0;
 
-	buddy->usable = leaves << shift;
-	buddy->orders = count_orders(leaves);
-	for (u32 index = 0; index < buddy->orders; index++, order++, shift++) {
-		u64 size = 1ULL << shift;
-
-		*order = (struct order){ ALLOCLAB_NONE, size, nodes, shift };
-		/* Each 1 in the arena's binary size is a root, after the larger ones. */
-		if (buddy->usable & size)
-			order->lowest = ALIGN_DOWN(buddy->usable, 2 * size);
-		nodes += count_nodes(leaves, index);
+	buddy_init_lists(buddy, heap->size, heap->spec.value[BUDDY_MIN]);
+	for (int order = buddy->nr_orders - 1; order >= 0; order--) {
+		if (heap->size & block_size(buddy, order)) {
+			add_to_free_list(buddy, offset, order);
+			offset += block_size(buddy, order);
+		}
 	}
-	/* The end has a `lowest`, of 0, so that a search stops there. */
-	*order = (struct order){ .first_node = nodes, .shift = shift };
-	buddy->live = bitset_init(&buddy->others, (u64 *)(order + 1), nodes);
 	return 0;
 }
 
@@ -247,6 +182,11 @@ static const struct setting buddy_settings[] = {
 			.preset = 16 },
 	{ NULL },
 };
+
+static u64 buddy_state_bytes(const struct spec *spec, u64 size)
+{
+	return buddy_lists_bytes(size, spec->value[BUDDY_MIN]);
+}
 
 const struct allocator buddy_allocator = {
 	.name = "buddy",
@@ -257,9 +197,13 @@ const struct allocator buddy_allocator = {
 	.alloc = buddy_alloc,
 	.free = buddy_free,
 	.resize = buddy_resize,
+
+	/* buddy_run.c: many blocks at once, for the per-CPU caches */
 	.granted = buddy_granted,
 	.alloc_run = buddy_alloc_run,
 	.free_run = buddy_free_run,
+
+	/* buddy_inspect.c: the dumps, the statistics and the check */
 	.extent = buddy_extent,
 	.gaps = buddy_gaps,
 	.reach = buddy_reach,

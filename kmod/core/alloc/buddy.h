@@ -1,62 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The buddy allocator's state, and how its nodes are numbered. buddy.c explains the idea. */
+/* What the buddy allocator's files share. buddy.c explains the idea. */
 #ifndef ALLOCLAB_BUDDY_H
 #define ALLOCLAB_BUDDY_H
 
 #include "core/alloc/allocators.h"
-#include "base/bitset.h"
-
-#define BUDDY_MAX_ORDERS 33
+#include "core/alloc/buddy_lists.h"
 
 enum { BUDDY_MIN };
-
-/*
- * An order's free set. Its lowest block is the next to be handed out, and is usually the only one,
- * so it is kept apart: then a split or a merge touches no bitmap at all.
- */
-struct order {
-	u64 lowest; /* an offset, or ALLOCLAB_NONE */
-	u64 size;   /* of a block; 0 after the last order */
-	u64 first_node;
-	u32 shift;
-	u32 others; /* how many more are free; each is a member of buddy->others */
-};
-
-struct buddy {
-	u64 usable; /* the arena, less a tail too small for a block */
-	u32 orders;
-	struct bitset others;
-	unsigned long *live;
-	struct order order[]; /* and one more, to end them; then the bitmaps */
-};
 
 static inline struct buddy *buddy_of(struct heap *heap)
 {
 	return (struct buddy *)heap->state;
 }
 
-/* Each block that could exist is a node. They are numbered order by order, each by address. */
-static inline u64 node_at(const struct order *order, u64 offset)
-{
-	return order->first_node + (offset >> order->shift);
-}
+/* buddy.c */
+u32 buddy_order_for(const struct buddy *buddy, u64 size);
+u32 buddy_find_order(struct heap *heap, u32 wanted);
+void buddy_split(struct heap *heap, u64 offset, u32 order, u32 wanted);
+void buddy_release(struct heap *heap, u64 offset, u32 order);
 
-static inline u64 node_offset(const struct order *order, u64 node)
-{
-	return (node - order->first_node) << order->shift;
-}
-
-/* In these two, `offset` is a multiple of the order's size. */
-static inline bool is_free(const struct buddy *buddy, const struct order *order, u64 offset)
-{
-	return offset == order->lowest ||
-	       (order->others && bitset_has(&buddy->others, node_at(order, offset)));
-}
-
-static inline bool is_live(const struct buddy *buddy, const struct order *order, u64 offset)
-{
-	return test_bit(node_at(order, offset), buddy->live);
-}
+/* buddy_run.c */
+u64 buddy_granted(const struct spec *spec, u64 size);
+u64 buddy_alloc_run(struct heap *heap, const struct alloc_request *request, u64 most, u64 *offset);
+void buddy_free_run(struct heap *heap, u64 size, u64 count, u64 offset);
 
 /* buddy_inspect.c */
 void buddy_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent);

@@ -2,30 +2,24 @@
 /* Looking at a buddy heap without changing it: its blocks, its lists and bitmaps, and its check. */
 #include "core/alloc/buddy.h"
 
-static bool is_block(const struct buddy *buddy, const struct order *order, u64 offset)
+static bool is_block(const struct buddy *buddy, u64 offset, u32 order)
 {
-	return is_live(buddy, order, offset) || is_free(buddy, order, offset);
+	return is_live(buddy, offset, order) || is_free(buddy, offset, order);
 }
 
-static u64 free_blocks(const struct order *order)
-{
-	return order->others + (order->lowest != ALLOCLAB_NONE);
-}
-
-static void describe(struct buddy *buddy, const struct order *order, u64 offset,
-		     struct alloclab_extent *extent)
+static void describe(struct buddy *buddy, u64 offset, u32 order, struct alloclab_extent *extent)
 {
 	extent->offset = offset;
-	extent->size = order->size;
-	extent->kind = is_live(buddy, order, offset) ? ALLOCLAB_EXTENT_LIVE : ALLOCLAB_EXTENT_FREE;
+	extent->size = block_size(buddy, order);
+	extent->kind = is_live(buddy, offset, order) ? ALLOCLAB_EXTENT_LIVE : ALLOCLAB_EXTENT_FREE;
 	extent->group_kind = ALLOCLAB_GROUP_ORDER;
-	extent->group = order - buddy->order;
+	extent->group = order;
 }
 
 void buddy_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent)
 {
 	struct buddy *buddy = buddy_of(heap);
-	const struct order *order = buddy->order;
+	u32 order = 0;
 
 	if (offset >= buddy->usable) {
 		extent->offset = buddy->usable;
@@ -33,31 +27,32 @@ void buddy_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent)
 		extent->kind = ALLOCLAB_EXTENT_UNUSABLE;
 		return;
 	}
-	while (order[1].size && !is_block(buddy, order, ALIGN_DOWN(offset, order->size)))
-		order++;
-	describe(buddy, order, ALIGN_DOWN(offset, order->size), extent);
+	offset = ALIGN_DOWN(offset, block_size(buddy, 0));
+	while (!is_block(buddy, offset, order) && order + 1 < buddy->nr_orders)
+		offset &= ~block_size(buddy, order++);
+	describe(buddy, offset, order, extent);
 }
 
-/* The root of an order, if the arena has one, comes after all the larger ones. */
-static u64 root_offset(const struct buddy *buddy, const struct order *root)
+/* The root of an order, if the heap has one, comes after all the larger ones. */
+static u64 root_offset(const struct buddy *buddy, u32 root)
 {
-	return ALIGN_DOWN(buddy->usable, 2 * root->size);
+	return ALIGN_DOWN(buddy->usable, 2 * block_size(buddy, root));
 }
 
 /* Steps down past the free blocks that end a root, counting them by order. Returns its top. */
-static u64 skip_free_tail(const struct buddy *buddy, const struct order *root, u16 *skipped)
+static u64 skip_free_tail(const struct buddy *buddy, u32 root, u16 *skipped)
 {
-	u64 start = root_offset(buddy, root), top = start + root->size;
+	u64 start = root_offset(buddy, root), top = start + block_size(buddy, root);
 
 	while (top > start) {
-		const struct order *order = &buddy->order[__ffs64(top) - buddy->order[0].shift];
+		u32 order = __ffs64(top) - buddy->area[0].shift;
 
-		while (order > buddy->order && !is_block(buddy, order, top - order->size))
+		while (order && !is_block(buddy, top - block_size(buddy, order), order))
 			order--;
-		if (!is_free(buddy, order, top - order->size))
+		if (!is_free(buddy, top - block_size(buddy, order), order))
 			break;
-		skipped[order - buddy->order]++;
-		top -= order->size;
+		skipped[order]++;
+		top -= block_size(buddy, order);
 	}
 	return top;
 }
@@ -69,22 +64,22 @@ void buddy_gaps(struct heap *heap, struct gaps *gaps)
 	u16 above_top[BUDDY_MAX_ORDERS] = { 0 };
 	u64 below_tops = 0;
 
-	for (const struct order *root = buddy->order; root->size; root++) {
-		u64 start = root_offset(buddy, root);
-		u64 top =
-			buddy->usable & root->size ? skip_free_tail(buddy, root, above_top) : start;
+	for (u32 root = 0; root < buddy->nr_orders; root++) {
+		u64 start = root_offset(buddy, root), top = start;
 
+		if (buddy->usable & block_size(buddy, root))
+			top = skip_free_tail(buddy, root, above_top);
 		below_tops += top - start;
 		if (top > start)
 			gaps->top = max(gaps->top, top);
 	}
 	gaps->slack = gaps->top - below_tops;
-	for (const struct order *order = buddy->order; order->size; order++) {
-		u64 blocks = free_blocks(order) - above_top[order - buddy->order];
+	for (u32 order = 0; order < buddy->nr_orders; order++) {
+		u64 blocks = nr_free(buddy, order) - above_top[order];
 
-		gaps->free_bytes += blocks * order->size;
+		gaps->free_bytes += blocks * block_size(buddy, order);
 		if (blocks)
-			gaps->largest = order->size;
+			gaps->largest = block_size(buddy, order);
 	}
 }
 
@@ -93,23 +88,26 @@ u64 buddy_reach(struct heap *heap)
 	struct buddy *buddy = buddy_of(heap);
 	u64 bytes = 0;
 
-	for (const struct order *root = buddy->order; root->size; root++)
-		if (heap->arena->top_in_part[root->shift])
-			bytes += heap->arena->top_in_part[root->shift] - root_offset(buddy, root);
+	for (u32 root = 0; root < buddy->nr_orders; root++) {
+		u64 top = heap->arena->top_in_part[buddy->area[root].shift];
+
+		if (top)
+			bytes += top - root_offset(buddy, root);
+	}
 	return bytes;
 }
 
 u64 buddy_needs(struct heap *heap, u64 size)
 {
-	return heap->ops->granted(&heap->spec, size);
+	return buddy_granted(&heap->spec, size);
 }
 
-/* The order that a node belongs to, or the end of the orders. */
-static const struct order *order_of(const struct buddy *buddy, u64 node)
+/* The order that a node belongs to, or nr_orders. */
+static u32 order_of(const struct buddy *buddy, u64 node)
 {
-	const struct order *order = buddy->order;
+	u32 order = 0;
 
-	while (order->size && node >= order[1].first_node)
+	while (order < buddy->nr_orders && node >= buddy->area[order + 1].first_node)
 		order++;
 	return order;
 }
@@ -119,15 +117,15 @@ bool buddy_next_free(struct heap *heap, u64 *cursor, union alloclab_record *reco
 {
 	struct buddy *buddy = buddy_of(heap);
 
-	for (const struct order *order = order_of(buddy, *cursor); order->size; order++) {
-		u64 node = node_at(order, order->lowest);
+	for (u32 order = order_of(buddy, *cursor); order < buddy->nr_orders; order++) {
+		u64 node = node_at(buddy, free_list_first(buddy, order), order);
 
-		if (order->lowest == ALLOCLAB_NONE)
+		if (free_list_empty(buddy, order))
 			continue;
 		if (node < *cursor)
 			node = bitset_next(&buddy->others, *cursor);
-		if (node < order[1].first_node) {
-			describe(buddy, order, node_offset(order, node), &record->extent);
+		if (node < buddy->area[order + 1].first_node) {
+			describe(buddy, node_offset(buddy, node, order), order, &record->extent);
 			*cursor = node + 1;
 			return true;
 		}
@@ -139,25 +137,25 @@ bool buddy_next_free(struct heap *heap, u64 *cursor, union alloclab_record *reco
 bool buddy_next_bits(struct heap *heap, u64 *cursor, union alloclab_record *record)
 {
 	struct buddy *buddy = buddy_of(heap);
-	const struct order *order = order_of(buddy, *cursor);
 	struct alloclab_bits *bits = &record->bits;
+	u32 order = order_of(buddy, *cursor);
+	u64 size = block_size(buddy, order);
 
-	if (!order->size)
+	if (order == buddy->nr_orders)
 		return false;
-	bits->offset = node_offset(order, *cursor);
-	bits->unit = order->size;
+	bits->offset = node_offset(buddy, *cursor, order);
+	bits->unit = size;
 	bits->group_kind = ALLOCLAB_GROUP_ORDER;
-	bits->group = order - buddy->order;
-	bits->count = min_t(u64, 64, (buddy->usable - bits->offset) >> order->shift);
-	for (u64 at = 0; at < bits->count;) {
-		struct alloclab_extent block = heap_extent(heap, bits->offset + at * order->size);
-		u64 end = max(at + 1, (block.offset + block.size - bits->offset) >> order->shift);
+	bits->group = order;
+	bits->count = min((buddy->usable - bits->offset) / size, 64ULL);
+	for (u64 at = 0, end; at < bits->count; at = end) {
+		struct alloclab_extent block = heap_extent(heap, bits->offset + at * size);
 
-		if (block.kind == ALLOCLAB_EXTENT_LIVE || block.size < order->size)
+		end = max(at + 1, (block.offset + block.size - bits->offset) / size);
+		if (block.kind == ALLOCLAB_EXTENT_LIVE || block.size < size)
 			bits->bits |= bitmap_word_mask(at, min_t(u64, end, bits->count));
-		at = end;
 	}
-	*cursor = bits->count == 64 ? *cursor + 64 : order[1].first_node;
+	*cursor = bits->count == 64 ? *cursor + 64 : buddy->area[order + 1].first_node;
 	return true;
 }
 
@@ -165,49 +163,51 @@ bool buddy_next_group(struct heap *heap, u64 *cursor, union alloclab_record *rec
 {
 	struct buddy *buddy = buddy_of(heap);
 
-	if (*cursor >= buddy->orders)
+	if (*cursor >= buddy->nr_orders)
 		return false;
 	record->group.group_kind = ALLOCLAB_GROUP_ORDER;
 	record->group.group = *cursor;
-	record->group.block_size = buddy->order[*cursor].size;
-	record->group.free_blocks = free_blocks(&buddy->order[(*cursor)++]);
+	record->group.block_size = block_size(buddy, *cursor);
+	record->group.free_blocks = nr_free(buddy, (*cursor)++);
 	return true;
 }
 
 /* ---- The check ---- */
 
-/* No bit was ever set above a root's reach. */
-static bool holds_a_live_block(struct heap *heap, const struct order *order, u64 offset)
+static bool is_nested(struct heap *heap, u64 offset, u32 order)
 {
 	const struct buddy *buddy = buddy_of(heap);
-	u64 end = min(offset + order->size, reach_at(heap, offset));
+	/* No bit was ever set above a root's reach. */
+	u64 end = min(offset + block_size(buddy, order), reach_at(heap, offset));
 
-	for (const struct order *down = buddy->order; down < order; down++)
-		if (find_next_bit(buddy->live, node_at(down, end), node_at(down, offset)) <
-		    node_at(down, end))
+	for (u32 up = order + 1; up < buddy->nr_orders; up++)
+		if (IS_ALIGNED(offset, block_size(buddy, up)) && is_block(buddy, offset, up))
 			return true;
+	for (u32 down = 0; down < order; down++) {
+		u64 last = node_at(buddy, end, down);
+
+		if (find_next_bit(buddy->live, last, node_at(buddy, offset, down)) < last)
+			return true;
+	}
 	return false;
 }
 
-static const char *check_block(struct heap *heap, const struct order *order, u64 offset)
+static const char *check_block(struct heap *heap, u64 offset, u32 order)
 {
 	const struct buddy *buddy = buddy_of(heap);
-	bool among_others = bitset_has(&buddy->others, node_at(order, offset));
 
-	if (offset & (order->size - 1) || !is_block(buddy, order, offset))
+	if (!IS_ALIGNED(offset, block_size(buddy, order)) || !is_block(buddy, offset, order))
 		return "buddy: some bytes are in no block, or in two";
-	for (const struct order *up = order + 1; up->size && !(offset & (up->size - 1)); up++)
-		if (is_block(buddy, up, offset))
-			return "buddy: a block lies inside another";
-	if (holds_a_live_block(heap, order, offset))
+	if (is_nested(heap, offset, order))
 		return "buddy: a block lies inside another";
-	if (!is_free(buddy, order, offset))
+	if (!is_free(buddy, offset, order))
 		return NULL;
-	if (is_live(buddy, order, offset))
+	if (is_live(buddy, offset, order))
 		return "buddy: a block is both free and live";
-	if (is_free(buddy, order, offset ^ order->size))
+	if (is_free(buddy, offset ^ block_size(buddy, order), order))
 		return "buddy: two free buddies have not merged";
-	if (among_others && offset <= order->lowest)
+	if (bitset_has(&buddy->others, node_at(buddy, offset, order)) &&
+	    offset <= free_list_first(buddy, order))
 		return "buddy: an order's lowest free block is not below its others";
 	return NULL;
 }
@@ -217,20 +217,19 @@ const char *buddy_check(struct heap *heap)
 	struct buddy *buddy = buddy_of(heap);
 	u64 found[BUDDY_MAX_ORDERS] = { 0 }, others = 0;
 
-	for (u64 offset = 0; offset < buddy->usable;) {
+	for (u64 offset = 0; offset < buddy->usable; cond_resched()) {
 		struct alloclab_extent block = heap_extent(heap, offset);
-		const char *broken = check_block(heap, &buddy->order[block.group], offset);
+		const char *broken = check_block(heap, offset, block.group);
 
 		if (broken)
 			return broken;
 		found[block.group] += block.kind == ALLOCLAB_EXTENT_FREE;
 		offset += block.size;
-		cond_resched();
 	}
-	for (u32 index = 0; index < buddy->orders; index++) {
-		if (found[index] != free_blocks(&buddy->order[index]))
+	for (u32 order = 0; order < buddy->nr_orders; order++) {
+		if (found[order] != nr_free(buddy, order))
 			return "buddy: an order's count of free blocks is wrong";
-		others += buddy->order[index].others;
+		others += buddy->area[order].nr_others;
 	}
 	if (bitset_count(&buddy->others) != others)
 		return "buddy: the free sets differ from the free blocks";

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The lists that buddy_lists.h describes. */
+#include "core/alloc/buddy_lists.h"
+
+void buddy_add_among_others(struct buddy *buddy, u64 offset, u32 order)
+{
+	struct free_area *area = &buddy->area[order];
+
+	bitset_add(&buddy->others, node_at(buddy, max(offset, area->first), order));
+	area->nr_others++;
+	area->first = min(offset, area->first);
+}
+
+void buddy_del_among_others(struct buddy *buddy, u64 offset, u32 order)
+{
+	struct free_area *area = &buddy->area[order];
+	u64 node = node_at(buddy, offset, order);
+
+	if (offset == area->first) {
+		node = bitset_next(&buddy->others, node);
+		area->first = node_offset(buddy, node, order);
+	}
+	bitset_remove(&buddy->others, node);
+	area->nr_others--;
+}
+
+/* The nodes below an order. Each order has one extra: the buddy of a root, or the heap's tail. */
+static u64 nodes_below(u64 leaves, u32 order)
+{
+	u64 nodes = 0;
+
+	while (order--)
+		nodes += (leaves >> order) + 1;
+	return nodes;
+}
+
+u64 buddy_lists_bytes(u64 size, u64 smallest)
+{
+	u32 nr_orders = fls64(size / smallest);
+	u64 nodes = nodes_below(size / smallest, nr_orders);
+
+	return sizeof(struct buddy) + (nr_orders + 1) * sizeof(struct free_area) +
+	       bitset_bytes(nodes) + bitmap_words(nodes) * sizeof(long);
+}
+
+void buddy_init_lists(struct buddy *buddy, u64 size, u64 smallest)
+{
+	u32 nr_orders = fls64(size / smallest);
+
+	buddy->usable = ALIGN_DOWN(size, smallest);
+	buddy->nr_orders = nr_orders;
+	for (u32 order = 0; order <= nr_orders; order++)
+		buddy->area[order] = (struct free_area){
+			.first = ALLOCLAB_NONE,
+			.size = smallest << order,
+			.first_node = nodes_below(size / smallest, order),
+			.shift = ilog2(smallest) + order,
+		};
+	buddy->live = bitset_init(&buddy->others, &buddy->area[nr_orders + 1],
+				  buddy->area[nr_orders].first_node);
+}
