@@ -257,7 +257,7 @@ static void damage_to_buddy_is_found(struct kunit *test)
 {
 	struct fixture *f = fixture_open(test, "buddy", KIB);
 	struct buddy *buddy = buddy_of(f->arena.heap);
-	struct free_area *area = buddy->area;
+	struct buddy_area *area = buddy->area;
 
 	for (u32 i = 0; i < 5; i++)
 		must_alloc(f, i < 4 ? 16 : 64);

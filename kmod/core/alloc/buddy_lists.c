@@ -4,7 +4,7 @@
 
 void buddy_add_among_others(struct buddy *buddy, u64 offset, u32 order)
 {
-	struct free_area *area = &buddy->area[order];
+	struct buddy_area *area = &buddy->area[order];
 
 	bitset_add(&buddy->others, node_at(buddy, max(offset, area->first), order));
 	area->nr_others++;
@@ -13,7 +13,7 @@ void buddy_add_among_others(struct buddy *buddy, u64 offset, u32 order)
 
 void buddy_del_among_others(struct buddy *buddy, u64 offset, u32 order)
 {
-	struct free_area *area = &buddy->area[order];
+	struct buddy_area *area = &buddy->area[order];
 	u64 node = node_at(buddy, offset, order);
 
 	if (offset == area->first) {
@@ -39,7 +39,7 @@ u64 buddy_lists_bytes(u64 size, u64 smallest)
 	u32 nr_orders = fls64(size / smallest);
 	u64 nodes = nodes_below(size / smallest, nr_orders);
 
-	return sizeof(struct buddy) + (nr_orders + 1) * sizeof(struct free_area) +
+	return sizeof(struct buddy) + (nr_orders + 1) * sizeof(struct buddy_area) +
 	       bitset_bytes(nodes) + bitmap_words(nodes) * sizeof(long);
 }
 
@@ -50,7 +50,7 @@ void buddy_init_lists(struct buddy *buddy, u64 size, u64 smallest)
 	buddy->usable = ALIGN_DOWN(size, smallest);
 	buddy->nr_orders = nr_orders;
 	for (u32 order = 0; order <= nr_orders; order++)
-		buddy->area[order] = (struct free_area){
+		buddy->area[order] = (struct buddy_area){
 			.first = ALLOCLAB_NONE,
 			.size = smallest << order,
 			.first_node = nodes_below(size / smallest, order),

@@ -17,8 +17,8 @@
 
 #define BUDDY_MAX_ORDERS 33
 
-/* One order. */
-struct free_area {
+/* One order. Linux's is a struct free_area. */
+struct buddy_area {
 	u64 first; /* the offset of its lowest free block, or ALLOCLAB_NONE */
 	u64 size;  /* of a block: 1 << shift */
 	u64 first_node;
@@ -31,7 +31,7 @@ struct buddy {
 	u32 nr_orders;
 	struct bitset others;
 	unsigned long *live;
-	struct free_area area[]; /* and one more, where the nodes end; then the bitmaps */
+	struct buddy_area area[]; /* and one more, where the nodes end; then the bitmaps */
 };
 
 /* For a heap of `size` bytes. The lists start empty, in buddy_lists_bytes() of zeroed memory. */
@@ -72,7 +72,7 @@ static inline u64 nr_free(const struct buddy *buddy, u32 order)
 
 static inline bool is_free(const struct buddy *buddy, u64 offset, u32 order)
 {
-	const struct free_area *area = &buddy->area[order];
+	const struct buddy_area *area = &buddy->area[order];
 
 	return offset == area->first ||
 	       (area->nr_others && bitset_has(&buddy->others, node_at(buddy, offset, order)));
