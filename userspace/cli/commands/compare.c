@@ -139,7 +139,7 @@ static void compare_at(struct comparison *comparison, struct input *input, u64 s
 		rank_mark_best(rows);
 		if (!comparison->output) {
 			fputs(json_array_size(comparison->rows) ? "\n" : "", stdout);
-			table_print(rows, stdout);
+			comparison_print(rows, stdout);
 			putchar('\n');
 			verdict_print(rows, stdout);
 			fflush(stdout);

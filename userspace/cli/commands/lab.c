@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "base/settings.h"
 #include "plugin/plugin.h"
+#include "util/table.h"
 
 struct request {
 	char **operands;
@@ -17,20 +18,28 @@ struct request {
 
 static int list_tests(const char *name, char *why)
 {
+	struct table table = { 0 };
 	struct lab lab;
 
 	if (lab_load(&lab, name, why))
 		return -EINVAL;
 	printf("%s: %s\nin %s\n", lab.name, lab.title, lab.folder);
-	for (const struct test *test = lab.tests.items; test < lab.tests.items + lab.tests.count;
-	     test++)
-		printf("  %-24s %3g%s\n", test->name, test->points, test->hidden ? "  hidden" : "");
+	for (size_t i = 0; i < lab.tests.count; i++) {
+		const struct test *test = &lab.tests.items[i];
+
+		table_row(&table);
+		table_cell(&table, -26, "  %s", test->name);
+		table_cell(&table, 3, "%g", test->points);
+		table_cell(&table, -1, "%s", test->hidden ? " hidden" : "");
+	}
+	table_print(&table, stdout);
 	lab_free(&lab);
 	return 0;
 }
 
 static int list(struct request *request, char *why)
 {
+	struct table table = { 0 };
 	json_t *names;
 	int error = 0;
 
@@ -42,11 +51,16 @@ static int list(struct request *request, char *why)
 		struct lab lab;
 
 		error = lab_load(&lab, json_string_value(json_array_get(names, i)) ?: "", why);
-		if (!error)
-			printf("%zu  %-11s %-6s %s\n", i + 1, lab.name,
-			       lab.kernel ? "guest" : "host", lab.title);
+		if (!error) {
+			table_row(&table);
+			table_cell(&table, -2, "%zu", i + 1);
+			table_cell(&table, -11, "%s", lab.name);
+			table_cell(&table, -6, "%s", lab.kernel ? "guest" : "host");
+			table_cell(&table, -1, "%s", lab.title);
+		}
 		lab_free(&lab);
 	}
+	table_print(&table, stdout);
 	json_decref(names);
 	return error;
 }

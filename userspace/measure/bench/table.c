@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "measure/bench/workloads.h"
-#include "base/env.h"
+#include "util/table.h"
 
 static const char *text_of(json_t *row, const char *key)
 {
@@ -39,36 +39,35 @@ static double best(json_t *rows, const char *workload, const char *allocator, co
 	return least;
 }
 
-static void print_speedup(json_t *rows, json_t *row, const char *key, FILE *out)
+static void add_speedup(struct table *table, json_t *rows, json_t *row, const char *key)
 {
 	double peer = best(rows, text_of(row, "workload"), NULL, key);
 
 	if (!is_peer(row) && peer > 0)
-		fprintf(out, " %7.2fx", peer / figure_of(row, key));
+		table_cell(table, 8, "%.2fx", peer / figure_of(row, key));
 	else
-		fprintf(out, " %8s", "-");
+		table_cell(table, 8, "-");
 }
 
-static void print_row(json_t *rows, json_t *row, bool first, const int widths[2], FILE *out)
+static void add_row(struct table *table, json_t *rows, json_t *row, bool first)
 {
-	char spread[64];
-
-	snprintf(spread, sizeof(spread), "%.1f-%.1f", figure_of(row, "fastest_ns"),
-		 figure_of(row, "slowest_ns"));
-	fprintf(out, "%-*s  %-*s %8.2f %15s", widths[0], first ? text_of(row, "workload") : "",
-		widths[1], text_of(row, "allocator"), figure_of(row, "ns_per_op"), spread);
-	print_speedup(rows, row, "ns_per_op", out);
+	table_row(table);
+	table_cell(table, -9, "%s ", first ? text_of(row, "workload") : "");
+	table_cell(table, -9, "%s", text_of(row, "allocator"));
+	table_cell(table, 8, "%.2f", figure_of(row, "ns_per_op"));
+	table_cell(table, 15, "%.1f-%.1f", figure_of(row, "fastest_ns"),
+		   figure_of(row, "slowest_ns"));
+	add_speedup(table, rows, row, "ns_per_op");
 	if (figure_of(row, "instructions_per_op") > 0) {
-		fprintf(out, " %9.1f", figure_of(row, "instructions_per_op"));
-		print_speedup(rows, row, "instructions_per_op", out);
+		table_cell(table, 9, "%.1f", figure_of(row, "instructions_per_op"));
+		add_speedup(table, rows, row, "instructions_per_op");
 	}
-	fputc('\n', out);
 }
 
 /* For each allocator that ran every trace. */
-static void print_means(const struct bench *bench, int width, FILE *out)
+static void print_means(const struct bench *bench, FILE *out)
 {
-	const char *heading = "\nGeometric means over the traces, in ns a request\n";
+	struct table table = { 0 };
 	json_t *row;
 	size_t i;
 
@@ -83,34 +82,42 @@ static void print_means(const struct bench *bench, int width, FILE *out)
 				best(bench->rows, bench->traces[t].name, allocator, "ns_per_op"));
 		if (!isfinite(logs))
 			continue;
-		fprintf(out, "%s  %-*s %8.2f\n", heading, width, allocator,
-			exp(logs / (double)bench->trace_count));
-		heading = "";
+		table_row(&table);
+		table_cell(&table, -11, "  %s", allocator);
+		table_cell(&table, 8, "%.2f", exp(logs / (double)bench->trace_count));
 	}
+	if (table.row)
+		fputs("\nGeometric means over the traces, in ns a request\n", out);
+	table_print(&table, out);
 }
 
 void bench_print(const struct bench *bench, FILE *out)
 {
-	int widths[2] = { strlen("workload"), strlen("allocator") };
+	struct table table = { 0 };
 	const char *last = "";
 	bool counted = false;
 	json_t *row;
 	size_t i;
 
-	json_array_foreach(bench->rows, i, row) {
-		widths[0] = (int)max_t(u64, widths[0], strlen(text_of(row, "workload")));
-		widths[1] = (int)max_t(u64, widths[1], strlen(text_of(row, "allocator")));
+	json_array_foreach(bench->rows, i, row)
 		counted |= figure_of(row, "instructions_per_op") > 0;
+	table_row(&table);
+	table_cell(&table, -9, "workload");
+	table_cell(&table, -9, "allocator");
+	table_cell(&table, 8, "ns/op");
+	table_cell(&table, 15, "spread");
+	table_cell(&table, 8, "speed-up");
+	if (counted) {
+		table_cell(&table, 9, "instr/op");
+		table_cell(&table, 8, "speed-up");
 	}
-	fprintf(out, "%-*s  %-*s %8s %15s %8s%s\n", widths[0], "workload", widths[1], "allocator",
-		"ns/op", "spread", "speed-up", counted ? "  instr/op speed-up" : "");
 	json_array_foreach(bench->rows, i, row) {
-		print_row(bench->rows, row, strcmp(last, text_of(row, "workload")) != 0, widths,
-			  out);
+		add_row(&table, bench->rows, row, strcmp(last, text_of(row, "workload")) != 0);
 		last = text_of(row, "workload");
 	}
+	table_print(&table, out);
 	if (bench->trace_count > 1)
-		print_means(bench, widths[1], out);
+		print_means(bench, out);
 	fprintf(out,
 		"\nAn op is one request. Each time is the median of %u samples, whose range is the spread.\nA speed-up is over the best peer.\n",
 		bench->samples);

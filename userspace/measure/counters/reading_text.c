@@ -3,15 +3,16 @@
 #include "measure/counters/counters.h"
 #include "base/text.h"
 #include "util/numeral.h"
+#include "util/table.h"
 
-#define NAME_WIDTH 24
-#define BAR_WIDTH  40
+#define NAME_WIDTH  24
+#define COUNT_WIDTH 10
 
 /* The columns of the tables by arena and by process. The table by size has the first two. */
 static const enum counter columns[] = { COUNT_ALLOCS, COUNT_FREES, COUNT_FAILED, COUNT_SPLITS,
 					COUNT_MERGES };
 
-struct table {
+struct breakdown {
 	const char *title;
 	u32 columns;
 	void (*name)(const struct row *row, struct text *text);
@@ -40,31 +41,29 @@ static void name_size(const struct row *row, struct text *text)
 	text_add(text, "%s", COUNT(row->key));
 }
 
-static void print_row(const struct table *table, const struct row *row, FILE *out)
+static void print_breakdown(const struct breakdown *by, const rows_t *rows, size_t most, FILE *out)
 {
-	char name[sizeof(row->label) + 2];
-	struct text text = text_in(name, sizeof(name));
+	struct table table = { 0 };
 
-	table->name(row, &text);
-	if (text.length > NAME_WIDTH)
-		fprintf(out, "%s\n%*s", name, NAME_WIDTH, "");
-	else
-		fprintf(out, "%-*s", NAME_WIDTH, name);
-	for (u32 i = 0; i < table->columns; i++)
-		fprintf(out, " %10s", COUNT(row->counts.of[columns[i]]));
-	fputc('\n', out);
-}
-
-static void print_table(const struct table *table, const rows_t *rows, size_t most, FILE *out)
-{
 	if (!rows->count)
 		return;
-	fprintf(out, "\n%-*s", NAME_WIDTH, table->title);
-	for (u32 i = 0; i < table->columns; i++)
-		fprintf(out, " %10s", counter_names[columns[i]]);
+	table_row(&table);
+	table_cell(&table, -NAME_WIDTH, "%s", by->title);
+	for (u32 i = 0; i < by->columns; i++)
+		table_cell(&table, COUNT_WIDTH, "%s", counter_names[columns[i]]);
+	for (const struct row *row = rows->items; row < rows->items + min(rows->count, most);
+	     row++) {
+		char name[sizeof(row->label) + 2];
+		struct text text = text_in(name, sizeof(name));
+
+		by->name(row, &text);
+		table_row(&table);
+		table_cell(&table, -NAME_WIDTH, "%s", name);
+		for (u32 i = 0; i < by->columns; i++)
+			table_cell(&table, COUNT_WIDTH, "%s", COUNT(row->counts.of[columns[i]]));
+	}
 	fputc('\n', out);
-	for (size_t i = 0; i < rows->count && i < most; i++)
-		print_row(table, &rows->items[i], out);
+	table_print(&table, out);
 	if (rows->count > most)
 		fprintf(out, "and %zu more\n", rows->count - most);
 }
@@ -72,6 +71,7 @@ static void print_table(const struct table *table, const rows_t *rows, size_t mo
 static void print_histogram(const char *title, const u64 *buckets, struct numeral (*unit)(u64),
 			    FILE *out)
 {
+	struct table table = { 0 };
 	u32 first = BUCKETS, last = 0;
 	u64 tallest = 0;
 
@@ -84,16 +84,20 @@ static void print_histogram(const char *title, const u64 *buckets, struct numera
 	}
 	if (!tallest)
 		return;
-	fprintf(out, "\n%-*s %10s\n", NAME_WIDTH, title, "count");
+	table_row(&table);
+	table_cell(&table, -NAME_WIDTH, "%s", title);
+	table_cell(&table, COUNT_WIDTH, "count");
 	for (u32 i = first; i <= last; i++) {
-		u64 width = (buckets[i] * BAR_WIDTH + tallest - 1) / tallest;
+		int bar = (buckets[i] * strlen(TABLE_BAR) + tallest - 1) / tallest;
 
-		fprintf(out, "%10s to %10s %10s%s", unit(bucket_low(i)).text,
-			unit(bucket_high(i)).text, COUNT(buckets[i]), width ? " " : "");
-		while (width--)
-			fputc('#', out);
-		fputc('\n', out);
+		table_row(&table);
+		table_cell(&table, -NAME_WIDTH, "%10s to %10s", unit(bucket_low(i)).text,
+			   unit(bucket_high(i)).text);
+		table_cell(&table, COUNT_WIDTH, "%s", COUNT(buckets[i]));
+		table_cell(&table, -1, "%.*s", bar, TABLE_BAR);
 	}
+	fputc('\n', out);
+	table_print(&table, out);
 }
 
 static void print_totals(const struct totals *totals, FILE *out)
@@ -106,14 +110,14 @@ static void print_totals(const struct totals *totals, FILE *out)
 
 void reading_print(const struct reading *reading, size_t most, FILE *out)
 {
-	static const struct table arenas = { "arena", ARRAY_SIZE(columns), name_arena };
-	static const struct table processes = { "process", ARRAY_SIZE(columns), name_process };
-	static const struct table sizes = { "granted bytes", 2, name_size };
+	static const struct breakdown arenas = { "arena", ARRAY_SIZE(columns), name_arena };
+	static const struct breakdown processes = { "process", ARRAY_SIZE(columns), name_process };
+	static const struct breakdown sizes = { "granted bytes", 2, name_size };
 
 	print_totals(&reading->totals, out);
-	print_table(&arenas, &reading->arenas, most, out);
-	print_table(&processes, &reading->processes, most, out);
+	print_breakdown(&arenas, &reading->arenas, most, out);
+	print_breakdown(&processes, &reading->processes, most, out);
 	print_histogram("requested bytes", reading->totals.sizes, numeral_count, out);
 	print_histogram("pause", reading->totals.pause_ns, numeral_time, out);
-	print_table(&sizes, &reading->sizes, most, out);
+	print_breakdown(&sizes, &reading->sizes, most, out);
 }

@@ -2,10 +2,9 @@
 /* Words a simulation's steps and results. */
 #include "run/cache/print.h"
 #include "util/numeral.h"
+#include "util/table.h"
 
 #define WAYS_SHOWN 8
-#define BAR_WIDTH  40
-#define RATE_ROOM  16
 
 static void print_eviction(bool evicted, u64 block, FILE *out)
 {
@@ -28,6 +27,7 @@ static void print_set(const struct cache *cache, u64 set, FILE *out)
 	fputc('\n', out);
 }
 
+/* A trace may have no end, so the rows are printed as they come, at fixed widths. */
 void cache_print_step(const struct level_step *step, void *arg)
 {
 	struct step_table *table = arg;
@@ -74,10 +74,13 @@ static size_t curve_length(const struct hierarchy *hierarchy)
 }
 
 /* With no accesses, there is no rate and no average. */
-static const char *miss_rate_text(const struct level *level, char text[RATE_ROOM])
+static struct numeral miss_rate(const struct level *level)
 {
-	snprintf(text, RATE_ROOM, "%.2f%%", 100 * level_miss_rate(level));
-	return level_accesses(level) ? text : "-";
+	struct numeral rate = { "-" };
+
+	if (level_accesses(level))
+		snprintf(rate.text, sizeof(rate.text), "%.2f%%", 100 * level_miss_rate(level));
+	return rate;
 }
 
 static json_t *per_access_json(const struct level *level, double figure)
@@ -87,18 +90,24 @@ static json_t *per_access_json(const struct level *level, double figure)
 
 static void print_curve(const struct hierarchy *hierarchy, FILE *out)
 {
-	fprintf(out, "\n%6s %12s %10s\n", "size", "misses", "miss rate");
+	struct table table = { 0 };
+
+	table_row(&table);
+	table_cell(&table, 6, "size");
+	table_cell(&table, 12, "misses");
+	table_cell(&table, 10, "miss rate");
 	for (size_t i = 0; i < curve_length(hierarchy); i++) {
 		const struct level *point = &hierarchy->curve.items[i];
-		int bar = (int)(2 * level_miss_rate(point) * BAR_WIDTH + 1) / 2;
-		char rate[RATE_ROOM];
+		int bar = (int)(2 * level_miss_rate(point) * strlen(TABLE_BAR) + 1) / 2;
 
-		fprintf(out, "%6s %12llu %10s%s", SIZE(point->config.size), level_misses(point),
-			miss_rate_text(point, rate), bar ? "  " : "");
-		while (bar--)
-			fputc('#', out);
-		fputc('\n', out);
+		table_row(&table);
+		table_cell(&table, 6, "%s", SIZE(point->config.size));
+		table_cell(&table, 12, "%llu", level_misses(point));
+		table_cell(&table, 10, "%s", miss_rate(point).text);
+		table_cell(&table, -1, " %.*s", bar, TABLE_BAR);
 	}
+	fputc('\n', out);
+	table_print(&table, out);
 }
 
 void cache_print_totals(const struct hierarchy *hierarchy, FILE *out)
@@ -106,7 +115,7 @@ void cache_print_totals(const struct hierarchy *hierarchy, FILE *out)
 	for (u32 i = 0; i < hierarchy->depth; i++) {
 		const struct level *level = &hierarchy->levels[i];
 		const u64 *verdicts = level->verdicts;
-		char buffer[ALLOCLAB_MESSAGE_MAX], rate[RATE_ROOM];
+		char buffer[ALLOCLAB_MESSAGE_MAX];
 		struct text config = text_in(buffer, sizeof(buffer));
 
 		cache_config_format(&level->config, &config);
@@ -114,7 +123,7 @@ void cache_print_totals(const struct hierarchy *hierarchy, FILE *out)
 		fprintf(out, "  accesses  %llu\n", level_accesses(level));
 		fprintf(out, "  hits      %llu\n", verdicts[VERDICT_HIT]);
 		fprintf(out, "  misses    %llu (%s): %llu cold, %llu capacity, %llu conflict\n",
-			level_misses(level), miss_rate_text(level, rate), verdicts[VERDICT_COLD],
+			level_misses(level), miss_rate(level).text, verdicts[VERDICT_COLD],
 			verdicts[VERDICT_CAPACITY], verdicts[VERDICT_CONFLICT]);
 		fprintf(out, "  evictions %llu\n", level->cache.evictions);
 		if (level->config.prefetch)

@@ -3,10 +3,10 @@
 #include "run/compare/table.h"
 
 #include "run/compare/rank.h"
-#include "base/env.h"
 #include "util/numeral.h"
+#include "util/table.h"
 
-#define MAX_COLUMNS 16
+#define LABEL_WIDTH 12
 
 enum style { AS_COUNT, AS_BYTES, AS_PERCENT, AS_TIME, AS_DECIMAL };
 
@@ -20,7 +20,7 @@ struct column {
 	enum style style;
 };
 
-static const struct column results[MAX_COLUMNS] = {
+static const struct column results[] = {
 	{ "utilisation", "utilisation", FOR_BLOCKS, AS_PERCENT },
 	{ "internal_fragmentation", "internal", FOR_BLOCKS, AS_PERCENT },
 	{ "external_fragmentation", "external", FOR_BLOCKS, AS_PERCENT },
@@ -36,9 +36,10 @@ static const struct column results[MAX_COLUMNS] = {
 	{ "failures", "failures", FOR_BOTH, AS_COUNT },
 	{ "cost", "cost", FOR_BOTH, AS_COUNT },
 	{ "time_ns", "time", FOR_BOTH, AS_TIME },
+	{ NULL },
 };
 
-static const struct column at_peak[MAX_COLUMNS] = {
+static const struct column at_peak[] = {
 	{ "footprint_bytes", "footprint", FOR_BLOCKS, AS_BYTES },
 	{ "peak_live_bytes", "live", FOR_BLOCKS, AS_BYTES },
 	{ "rounding_bytes", "rounding", FOR_BLOCKS, AS_BYTES },
@@ -46,14 +47,16 @@ static const struct column at_peak[MAX_COLUMNS] = {
 	{ "hole_bytes", "holes", FOR_BLOCKS, AS_BYTES },
 	{ "cached_or_dead_bytes", "cached/dead", FOR_BLOCKS, AS_BYTES },
 	{ "metadata_bytes", "metadata", FOR_BLOCKS, AS_BYTES },
+	{ NULL },
 };
 
-static const struct column at_end[MAX_COLUMNS] = {
+static const struct column at_end[] = {
 	{ "live_bytes_at_end", "live", FOR_BLOCKS, AS_BYTES },
 	{ "pages_at_end", "4K pages", FOR_BLOCKS, AS_COUNT },
 	{ "huge_pages_at_end", "2M pages", FOR_BLOCKS, AS_COUNT },
 	{ "cached_or_dead_bytes_at_end", "cached/dead", FOR_BLOCKS, AS_BYTES },
 	{ "external_fragmentation_at_end", "external", FOR_BLOCKS, AS_PERCENT },
+	{ NULL },
 };
 
 static bool has_cell(const json_t *row, const struct column *column)
@@ -86,51 +89,39 @@ static struct numeral cell(const json_t *row, const struct column *column)
 	}
 }
 
-/* 0 for a column that is left out. */
-static int column_width(const json_t *rows, const struct column *column)
+static bool is_shown(const json_t *rows, const struct column *column)
 {
-	const json_t *row;
-	size_t i, width = 0;
-
-	json_array_foreach(rows, i, row)
-		if (has_cell(row, column))
-			width = max(width, strlen(cell(row, column).text));
-	return width ? max(width, strlen(column->heading)) : 0;
-}
-
-/* The headings, if `row` is NULL. */
-static void print_row(const json_t *row, const struct column *columns, const int *widths, FILE *out)
-{
-	bool marked = false;
-
-	/* A mark stands in the gap after its cell, so that digits stay aligned. */
-	for (size_t n = 0; columns[n].key; n++) {
-		if (!widths[n])
-			continue;
-		fprintf(out, "%c %*s", marked ? '*' : ' ', widths[n],
-			row ? cell(row, &columns[n]).text : columns[n].heading);
-		marked = row && rank_is_marked(row, columns[n].key);
-	}
-	fputs(marked ? "*\n" : "\n", out);
-}
-
-static void print_table(const json_t *rows, const char *title, const struct column *columns,
-			FILE *out)
-{
-	int widths[MAX_COLUMNS], label_width = strlen("at the peak");
 	const json_t *row;
 	size_t i;
 
-	for (size_t n = 0; columns[n].key; n++)
-		widths[n] = column_width(rows, &columns[n]);
 	json_array_foreach(rows, i, row)
-		label_width = max_t(u64, label_width, strlen(row_label(row).text));
-	fprintf(out, "%-*s", label_width, title);
-	print_row(NULL, columns, widths, out);
+		if (has_cell(row, column))
+			return true;
+	return false;
+}
+
+/* Each cell ends with a mark or a space, so that its digits stay aligned. */
+static void print_table(const json_t *rows, const char *title, const struct column *columns,
+			FILE *out)
+{
+	struct table table = { 0 };
+	const json_t *row;
+	size_t i;
+
+	table_row(&table);
+	table_cell(&table, -LABEL_WIDTH, "%s", title);
+	for (const struct column *column = columns; column->key; column++)
+		if (is_shown(rows, column))
+			table_cell(&table, 0, "%s ", column->heading);
 	json_array_foreach(rows, i, row) {
-		fprintf(out, "%-*s", label_width, row_label(row).text);
-		print_row(row, columns, widths, out);
+		table_row(&table);
+		table_cell(&table, -LABEL_WIDTH, "%s ", row_label(row).text);
+		for (const struct column *column = columns; column->key; column++)
+			if (is_shown(rows, column))
+				table_cell(&table, 0, "%s%c", cell(row, column).text,
+					   rank_is_marked(row, column->key) ? '*' : ' ');
 	}
+	table_print(&table, out);
 }
 
 static bool any_has(const json_t *rows, const char *key)
@@ -144,7 +135,7 @@ static bool any_has(const json_t *rows, const char *key)
 	return false;
 }
 
-void table_print(const json_t *rows, FILE *out)
+void comparison_print(const json_t *rows, FILE *out)
 {
 	const json_t *first = json_array_get(rows, 0);
 

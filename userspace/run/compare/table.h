@@ -6,6 +6,6 @@
 #include <jansson.h>
 
 /* The rows are of one input and one size, and are marked. */
-void table_print(const json_t *rows, FILE *out);
+void comparison_print(const json_t *rows, FILE *out);
 
 #endif
