@@ -214,6 +214,9 @@ enum alloclab_group_kind {
 	ALLOCLAB_GROUP_SPACE, /* by a collector's space, numbered from 0 */
 };
 
+/* An object's mark: not reached; reached, but not yet scanned; scanned. */
+enum alloclab_colour { ALLOCLAB_WHITE, ALLOCLAB_GREY, ALLOCLAB_BLACK };
+
 struct alloclab_extent {
 	__u64 offset;
 	__u64 size;
@@ -224,7 +227,7 @@ struct alloclab_extent {
 	struct alloclab_origin origin; /* of a live block, from the ledger */
 	__u32 refs;		       /* an object's slots */
 	__u32 count;		       /* an object's reference count */
-	__u32 colour;		       /* an object's: 0 white, 1 grey, 2 black */
+	__u32 colour;		       /* an object's enum alloclab_colour */
 	__u32 reserved;
 };
 

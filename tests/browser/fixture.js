@@ -10,19 +10,19 @@ import { alloclab, launch, show } from "./browser.js";
 const folder = mkdtempSync(join(tmpdir(), "alloclab-browser-"));
 const browser = await launch();
 /** @type {string[]} */
-const troubles = [];
+const errors = [];
 
 export const PAGE_FILE = join(folder, "page.html");
 export const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
 
 page.setDefaultTimeout(60_000);
-page.on("pageerror", (error) => troubles.push(error.message));
-page.on("console", (message) => message.type() === "warning" || troubles.push(message.text()));
+page.on("pageerror", (error) => errors.push(error.message));
+page.on("console", (message) => message.type() === "warning" || errors.push(message.text()));
 page.on(
 	"request",
-	(request) => /^(file|data|blob):/.test(request.url()) || troubles.push(request.url()),
+	(request) => /^(file|data|blob):/.test(request.url()) || errors.push(request.url()),
 );
-afterEach(() => assert.deepEqual(troubles.splice(0), []));
+afterEach(() => assert.deepEqual(errors.splice(0), []));
 after(async () => {
 	await browser.close();
 	rmSync(folder, { recursive: true });

@@ -50,16 +50,18 @@ function marksIn(picture) {
 		.map((line) => (/grey/.test(line) ? 1 : /black/.test(line) ? 2 : 0));
 }
 
-/** Each lane's extents at a step, spelt likewise, and its edges. @param {number} step */
+/** Each recording's extents at a step, spelt likewise, and its edges. @param {number} step */
 function pageAt(step) {
 	return page.evaluate(async (step) => {
 		const { panels } = await import("page/main.js");
+		const { isLive } = await import("page/abi.js");
 
-		return panels.map(({ scene }) => {
-			scene.seek(step, 0);
+		return panels.map(({ frame }) => {
+			frame.seek(step, 0);
+			const extents = frame.heap.within(0, frame.recording.size);
+
 			return {
-				extents: scene.heap
-					.within(0, scene.lane.size)
+				extents: extents
 					.map((e) =>
 						[
 							e.offset,
@@ -70,12 +72,11 @@ function pageAt(step) {
 						].join(),
 					)
 					.join(" "),
-				marks: scene.heap
-					.within(0, scene.lane.size)
-					.filter(({ kind }) => kind === 1)
+				marks: extents
+					.filter(isLive)
 					.slice(0, 16)
 					.map(({ colour }) => colour),
-				edges: scene.edges?.map(
+				edges: frame.edges?.map(
 					({ from, slot, to }) =>
 						`${from < 0 ? "root " : `${from}.`}${slot} -> ${to}`,
 				),
@@ -86,63 +87,66 @@ function pageAt(step) {
 
 /**
  * Just before its last event, a request has already done all that it will to live blocks, unless
- * that event itself is one that does. Returns what is amiss.
+ * that event itself is one that does. Returns what is wrong.
  * @param {number} steps
  */
 function checkInsides(steps) {
 	return page.evaluate(async (steps) => {
 		const { panels } = await import("page/main.js");
-		const { Kind, Type } = await import("page/abi.js");
-		const changesBlocks = [
-			Type.ALLOC,
-			Type.FREE,
-			Type.REALLOC,
-			Type.RECLAIM,
-			Type.COPY,
-		];
-		const amiss = [];
+		const { EventType, isLive } = await import("page/abi.js");
+		const { ALLOC, FREE, REALLOC, RECLAIM, COPY } = EventType;
+		const changesBlocks = [ALLOC, FREE, REALLOC, RECLAIM, COPY];
+		const errors = [];
 		let compared = 0;
 
-		for (const { scene } of panels) {
-			const extents = () => scene.heap.within(0, scene.lane.size);
+		for (const { frame } of panels) {
+			const { spec, size } = frame.recording;
+			const extents = () => frame.heap.within(0, size);
 			const live = () =>
 				extents()
-					.filter(({ kind }) => kind === Kind.LIVE)
+					.filter(isLive)
 					.map((e) => [e.offset, e.size, e.made])
 					.join(" ");
 
 			for (let step = 1; step <= steps; step++) {
-				const { events, omitted } = scene.lane.story(step);
+				const { events, omitted } = frame.recording.outcome(step);
+				const sampled = step % 5 === 0 || events.length >= 20;
 
-				if (
-					events.length < 2 ||
-					omitted ||
-					(step % 5 && events.length < 20)
-				)
-					continue;
-				scene.seek(step, events.length - 1);
-				const [end, inside] = [
-					extents().reduce(
-						(at, e) => (e.offset === at ? at + e.size : NaN),
-						0,
-					),
-					live(),
-				];
+				if (events.length < 2 || omitted || !sampled) continue;
+				frame.seek(step, events.length - 1);
+				const end = extents().reduce(
+					(at, e) => (e.offset === at ? at + e.size : NaN),
+					0,
+				);
+				const inside = live();
 
-				if (end !== scene.lane.size)
-					amiss.push(`${scene.lane.spec}: gaps in step ${step}`);
+				if (end !== size) errors.push(`${spec}: gaps in step ${step}`);
 				if (changesBlocks.includes(events[events.length - 1].type))
 					continue;
-				scene.seek(step, 0);
+				frame.seek(step, 0);
 				compared++;
 				if (inside !== live())
-					amiss.push(
-						`${scene.lane.spec}: other blocks in step ${step}`,
-					);
+					errors.push(`${spec}: other blocks in step ${step}`);
 			}
 		}
-		return compared ? amiss : ["nothing was compared"];
+		return compared ? errors : ["nothing was compared"];
 	}, steps);
+}
+
+/** The labels of events whose template has a value that the page does not know. */
+function unfilledLabels() {
+	return page.evaluate(async () => {
+		const { panels, timeline } = await import("page/main.js");
+		const { describeEvent } = await import("page/text.js");
+		const steps = [...Array(timeline.steps + 1).keys()];
+
+		return panels.flatMap(({ frame }) =>
+			steps
+				.flatMap((step) => frame.recording.outcome(step).events)
+				.map((event) => describeEvent(event, frame))
+				.filter((label) => /undefined|NaN|[{}]/.test(label)),
+		);
+	});
 }
 
 /**
@@ -159,9 +163,9 @@ async function compareHeaps(lines, size, specs, withEdges = false) {
 	await openReport(script(lines), `--size ${size} -a ${specs.join(" -a ")}`);
 	// Backwards, so that no step can lean on the one before.
 	for (let sample = Math.floor(lines.length / EVERY); sample; sample--) {
-		for (const [lane, shown] of (await pageAt(sample * EVERY)).entries()) {
-			const where = `${specs[lane]} at step ${sample * EVERY}`;
-			const own = extents[lane][sample - 1].map(spellExtent);
+		for (const [panel, shown] of (await pageAt(sample * EVERY)).entries()) {
+			const where = `${specs[panel]} at step ${sample * EVERY}`;
+			const own = extents[panel][sample - 1].map(spellExtent);
 			const wrong = shown.extents
 				.split(" ")
 				.findIndex((extent, i) => extent !== own[i]);
@@ -170,14 +174,15 @@ async function compareHeaps(lines, size, specs, withEdges = false) {
 			if (pictures.length)
 				assert.deepEqual(
 					shown.marks,
-					marksIn(pictures[lane][sample - 1]),
+					marksIn(pictures[panel][sample - 1]),
 					where,
 				);
 			if (withEdges)
-				assert.deepEqual(shown.edges, edges[lane][sample - 1], where);
+				assert.deepEqual(shown.edges, edges[panel][sample - 1], where);
 		}
 	}
 	assert.deepEqual(await checkInsides(lines.length), []);
+	assert.deepEqual(await unfilledLabels(), []);
 }
 
 const COLLECTORS = [
@@ -221,8 +226,8 @@ test("a real trace's figures are those of `run`, in a small page", async () => {
 	await openReport(trace, "-a slab");
 	await page.keyboard.press("p");
 	const shown = await page.evaluate(async () => {
-		const { step, steps, lanes } = (await import("page/main.js")).timeline;
-		const [{ history, footprint, internal, external }] = lanes;
+		const { step, steps, recordings } = (await import("page/main.js")).timeline;
+		const [{ history, footprint, internal, external }] = recordings;
 
 		return {
 			steps,

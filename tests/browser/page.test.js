@@ -54,7 +54,7 @@ test("stepping marks the script's line, and stops at both ends", async () => {
 	assert.equal(await position(), "Step 0 of 7");
 	await press("ArrowRight", "ArrowRight", "PageDown", "ArrowRight");
 	assert.deepEqual(await text("#listing .now"), ["7free a # a hole"]);
-	assert.deepEqual(await text(".story button"), ["free 256 at 0"]);
+	assert.deepEqual(await text(".events button"), ["free 256 at 0"]);
 	await page.click("#back");
 	assert.deepEqual(await text("#request"), ["alloc c 256"]);
 	await press("End", "ArrowRight");
@@ -67,7 +67,7 @@ test("stepping marks the script's line, and stops at both ends", async () => {
 
 test("splits show one at a time, and the address links to each", async () => {
 	await press("Home", "Shift+ArrowRight");
-	assert.deepEqual(await text(".story .now"), ["split 1K at 0"]);
+	assert.deepEqual(await text(".events .now"), ["split 1K at 0"]);
 	assert.deepEqual(await text(".structure g > title"), ["512 at 0", "512 at 512"]);
 	await press("i", "ArrowRight");
 	await page.waitForURL(/#step=1&inner=2$/);
@@ -137,9 +137,9 @@ test("each allocator gets the structure that suits it, on one timeline", async (
 		"-a slab:slab=512 -a freelist:order=lifo -a bitmap:chunk=128 --size 1K",
 		"#step=4",
 	);
-	assert.deepEqual(await text(".lane:nth-child(1) .bits"), ["01", "10"]);
-	assert.deepEqual(await text(".lane:nth-child(2) .node"), ["208 at 0", "304 at 720"]);
-	assert.deepEqual(await text(".lane:nth-child(3) .bits"), ["00111100"]);
+	assert.deepEqual(await text(".panel:nth-child(1) .bits"), ["01", "10"]);
+	assert.deepEqual(await text(".panel:nth-child(2) .node"), ["208 at 0", "304 at 720"]);
+	assert.deepEqual(await text(".panel:nth-child(3) .bits"), ["00111100"]);
 });
 
 test("a collection can be found, and followed copy by copy", async () => {
@@ -147,32 +147,32 @@ test("a collection can be found, and followed copy by copy", async () => {
 	await press("c", "c");
 	assert.equal(await position(), "Step 7 of 7");
 	await press("Shift+C", "Shift+ArrowRight");
-	assert.deepEqual(await text(".story .now"), ["copy @16 to @128"]);
-	assert.deepEqual(await text(".structure g[class*=ink] text"), [
+	assert.deepEqual(await text(".events .now"), ["copy @16 to @128"]);
+	assert.deepEqual(await text(".structure g[class*=fill] text"), [
 		"junk @0 · garbage",
 		"p @16 moved",
 		"p @128",
 	]);
 });
 
-test("a failure is worded as the terminal words it", async () => {
+test("a failure gets the message that the terminal chooses", async () => {
 	const lines = [
 		...["alloc a 120", "alloc b 16", "alloc c 16", "alloc short 100"],
 		...["free b", "alloc rounded 60", "alloc pieces 70"],
 	];
 	const options = "-a freelist:header=16 --size 128";
-	const told = alloclab(["shell", "--in", "host", ...options.split(" ")], lines.join("\n"));
-	const sentences = [...told.matchAll(/^m(emory is .*)$/gm)].map(([, rest]) => `M${rest}.`);
+	const output = alloclab(["shell", "--in", "host", ...options.split(" ")], lines.join("\n"));
+	const messages = [...output.matchAll(/^m(emory is .*)$/gm)].map(([, rest]) => `M${rest}.`);
 
-	assert.equal(sentences.length, 4);
+	assert.equal(messages.length, 4);
 	await openReport(script(lines), options);
-	for (const sentence of sentences) {
+	for (const message of messages) {
 		await press("f");
-		assert.deepEqual(await text(".failure"), [sentence]);
+		assert.deepEqual(await text(".failure"), [message]);
 	}
 });
 
-test("the legend names only the inks that are in the heap", async () => {
+test("the legend names only the fills that are in the heap", async () => {
 	await openReport(script(LECTURE), "-a buddy --size 1K", "#step=1");
 	assert.deepEqual(await text(".legend > span"), ["used 200", "wasted 56", "free 768"]);
 });
@@ -212,6 +212,6 @@ test("markup in a file's name and in its lines stays text", async () => {
 	assert.deepEqual(await text("#title"), [name]);
 	assert.ok((await page.title()).startsWith(name));
 	assert.deepEqual(await text("#listing .quiet"), [`# ${markup}`, `# ${markup}`]);
-	assert.deepEqual(await text(".structure g[class*=ink] text"), ["__proto_ @0"]);
+	assert.deepEqual(await text(".structure g[class*=fill] text"), ["__proto_ @0"]);
 	assert.equal(await page.locator("img").count(), 0);
 });

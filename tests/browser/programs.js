@@ -2,21 +2,21 @@
 /** @file Seeded random scripts, with enough blocks that the recorder cannot just walk the heap. */
 
 /** @param {number} seed */
-function dice(seed) {
-	return (/** @type {number} */ sides) => (seed = (seed * 48271) % 0x7fffffff) % sides;
+function seededRandom(seed) {
+	return (/** @type {number} */ limit) => (seed = (seed * 48271) % 0x7fffffff) % limit;
 }
 
 /** @param {number} length */
 export function blockScript(length) {
-	const roll = dice(1);
+	const random = seededRandom(1);
 	const live = new Set();
 
 	return Array.from({ length }, () => {
-		const name = `b${roll(400)}`;
-		const size = 1 + roll(roll(12) ? 100 : 3000);
+		const name = `b${random(400)}`;
+		const size = 1 + random(random(12) ? 100 : 3000);
 
 		if (!live.has(name)) return live.add(name) && `alloc ${name} ${size}`;
-		return roll(3) ? live.delete(name) && `free ${name}` : `realloc ${name} ${size}`;
+		return random(3) ? live.delete(name) && `free ${name}` : `realloc ${name} ${size}`;
 	}).map(String);
 }
 
@@ -25,14 +25,14 @@ export function blockScript(length) {
  * @param {number} roots
  */
 export function objectScript(length, roots) {
-	const roll = dice(2);
+	const random = seededRandom(2);
 
 	return Array.from({ length }, (_, line) => {
-		const [p, q, choice] = [`r${roll(roots)}`, `r${roll(roots)}`, roll(100)];
+		const [p, q, choice] = [`r${random(roots)}`, `r${random(roots)}`, random(100)];
 
 		if (line < roots || choice < 45)
-			return `new ${line < roots ? `r${line}` : p} refs=2 bytes=${roll(40)}`;
-		if (choice < 80) return `set ${p}.${roll(2)} ${roll(2) ? q : "nil"}`;
+			return `new ${line < roots ? `r${line}` : p} refs=2 bytes=${random(40)}`;
+		if (choice < 80) return `set ${p}.${random(2)} ${random(2) ? q : "nil"}`;
 		return choice < 94 ? `let ${p} ${q}` : choice < 99 ? "step 20" : "collect";
 	});
 }

@@ -8,27 +8,17 @@
 #include "base/settings.h"
 #include "util/outfile.h"
 
-struct job {
-	struct input input;
-	const char *output;
-	struct alloclab *labs[REPORT_MAX_LANES];
-	size_t count;
-	struct source *source;
-	struct report *report;
-};
-
-static int open_arenas(struct job *job, const struct target *target, char *why)
+static int open_arenas(struct report *report, const struct target *target, char *why)
 {
-	for (; job->count < target->specs.count; job->count++) {
-		int error =
-			target_open(target, job->count, REPORT_EVENTS, &job->labs[job->count], why);
+	struct alloclab **labs = report->labs;
+
+	for (size_t i = 0; i < target->specs.count; i++) {
+		int error = target_open(target, i, REPORT_EVENTS, &labs[i], why);
 
 		if (error)
 			return error;
-	}
-	for (size_t i = 1; i < job->count; i++) {
-		if (alloclab_info(job->labs[i])->collected !=
-		    alloclab_info(job->labs[0])->collected)
+		report->count++;
+		if (alloclab_info(labs[i])->collected != alloclab_info(labs[0])->collected)
 			return explain(why, -EINVAL,
 				       "collectors and manual allocators take different requests, "
 				       "so they cannot share a timeline; `compare` takes both");
@@ -36,37 +26,29 @@ static int open_arenas(struct job *job, const struct target *target, char *why)
 	return 0;
 }
 
-static int record(struct job *job, char *why)
-{
-	bool collected = alloclab_info(job->labs[0])->collected;
-	int error = input_open_for(&job->input, collected, 0, &job->source, why);
-
-	if (error)
-		return error;
-	job->report = report_new(job->source, job->labs, job->count);
-	return report_record(job->report, why);
-}
-
-static int make_report(struct job *job, struct target *target)
+static int make_report(struct report *report, struct target *target, struct input *input,
+		       const char *output)
 {
 	char why[ALLOCLAB_MESSAGE_MAX];
 	struct outfile page;
 
-	if (sizing_fit(target, &job->input, why))
+	if (sizing_fit(target, input, why))
 		return cli_input_error(why);
-	if (open_arenas(job, target, why) || outfile_open(&page, job->output, why))
+	if (open_arenas(report, target, why) || outfile_open(&page, output, why))
 		return cli_error("%s", why);
-	if (record(job, why) ||
-	    report_write(job->report, job->input.name, target->specs.items, page.stream, why)) {
+	report->path = input->name;
+	report->specs = target->specs.items;
+	if (input_open_for(input, alloclab_info(report->labs[0])->collected, 0, &report->source,
+			   why) ||
+	    report_write(report, page.stream, why)) {
 		outfile_abandon(&page);
 		return cli_input_error(why);
 	}
 	if (outfile_commit(&page, why))
 		return cli_error("%s", why);
-	if (outfile_descriptor(job->output) != STDOUT_FILENO)
-		printf("wrote %s, with %llu steps; open it in a browser\n", job->output,
-		       report_steps(job->report));
-	return report_rejected(job->report) ? EXIT_FAULT : EXIT_DONE;
+	if (outfile_descriptor(output) != STDOUT_FILENO)
+		printf("wrote %s, with %llu steps; open it in a browser\n", output, report->steps);
+	return report->rejected ? EXIT_FAULT : EXIT_DONE;
 }
 
 static int report_main(int argc, char **argv)
@@ -75,28 +57,30 @@ static int report_main(int argc, char **argv)
 						 { "output", required_argument, NULL, 'o' },
 						 { NULL } };
 	struct target target = { 0 };
-	struct job job = { 0 };
+	struct report report = { 0 };
+	const char *output = NULL;
+	struct input input;
 	int option, status;
 
 	while ((option = cli_option(&report_command, argc, argv, TARGET_LETTERS "o:", options)) !=
 	       -1) {
 		if (!target_option(&target, option))
-			job.output = optarg;
+			output = optarg;
 	}
-	if (argc - optind != 1 || !job.output)
+	if (argc - optind != 1 || !output)
 		exit(cli_error("report needs one INPUT, and -o FILE.html"));
-	if (target.specs.count > REPORT_MAX_LANES)
-		exit(cli_error("a page has room for %d allocators side by side", REPORT_MAX_LANES));
-	job.input = (struct input){ argv[optind], target_has_size(&target) };
-	outfile_protect(job.input.name); /* a guest may be the one to read it */
-	sizing_settle(&target, CHOICES("slab"), argv, job.output);
-	status = make_report(&job, &target);
+	if (target.specs.count > REPORT_MAX_ARENAS)
+		exit(cli_error("a page has room for %d allocators side by side",
+			       REPORT_MAX_ARENAS));
+	input = (struct input){ argv[optind], target_has_size(&target) };
+	outfile_protect(input.name); /* a guest may be the one to read it */
+	sizing_settle(&target, CHOICES("slab"), argv, output);
+	status = make_report(&report, &target, &input, output);
 
-	report_free(job.report);
-	source_close(job.source);
-	input_close(&job.input);
-	while (job.count)
-		alloclab_close(job.labs[--job.count]);
+	source_close(report.source);
+	input_close(&input);
+	while (report.count)
+		alloclab_close(report.labs[--report.count]);
 	target_destroy(&target);
 	return status;
 }

@@ -4,7 +4,7 @@
 #include "base/settings.h"
 #include "run/leaks.h"
 #include "run/transcript.h"
-#include "view/text/names.h"
+#include "view/text/view.h"
 
 /* Past these, more of the same would only bury the start. */
 #define MOST_REPORTS  100
@@ -22,7 +22,6 @@ struct run {
 	struct transcript transcript;
 	u64 reports;
 	u64 pictures;
-	struct namer namer;
 };
 
 static void narrate(struct run *run, const struct outcome *outcome)
@@ -110,16 +109,14 @@ static int replay_input(struct run *run, struct figures *figures, char *why)
 		.ahead = true,
 		.progress = narrated ? NULL : source_info(run->source)->name,
 	};
-	struct view_names names = names_from(&run->namer);
 	struct alloclab_stats before = { 0 };
 	int error;
 
 	if (run->steps && run->json)
 		run->transcript = transcript_start(stdout);
 	run->replay = replay_new(run->lab, run->source, &options);
-	run->namer = (struct namer){ run->source, run->replay };
 	if (!run->json)
-		run->view = view_open(run->lab, stdout, &names);
+		run->view = view_open_replay(run->lab, stdout, run->source, run->replay);
 	alloclab_stats(run->lab, &before);
 	error = replay_run(run->replay, why);
 	/* What the final check reports comes after the steps. */

@@ -56,7 +56,9 @@ static int run_shell(struct target *target, const char *guest_outbox)
 	free(shell.saver.path);
 	if (error)
 		return cli_error("%s", why);
-	return shell.misread ? EXIT_USAGE : shell.faulted ? EXIT_FAULT : EXIT_DONE;
+	if (shell.bad_input)
+		return EXIT_USAGE;
+	return shell.faulted ? EXIT_FAULT : EXIT_DONE;
 }
 
 static int shell_main(int argc, char **argv)

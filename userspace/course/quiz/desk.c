@@ -77,14 +77,14 @@ u64 desk_move(struct desk *desk, struct move move)
 	return offset;
 }
 
-struct phrase move_phrase(struct move move)
+struct short_text move_phrase(struct move move)
 {
 	if (move.size)
-		return phrase_of("alloc %c %llu", 'a' + move.letter, move.size);
-	return phrase_of("free %c", 'a' + move.letter);
+		return short_printf("alloc %c %llu", 'a' + move.letter, move.size);
+	return short_printf("free %c", 'a' + move.letter);
 }
 
-struct phrase offset_phrase(u64 offset)
+struct short_text offset_phrase(u64 offset)
 {
-	return offset == ALLOCLAB_NONE ? phrase_of("fails") : phrase_of("%llu", offset);
+	return offset == ALLOCLAB_NONE ? short_printf("fails") : short_printf("%llu", offset);
 }

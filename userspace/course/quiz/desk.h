@@ -4,7 +4,7 @@
 #define ALLOCLAB_QUIZ_DESK_H
 
 #include "course/quiz/quiz.h"
-#include "view/text/phrase.h"
+#include "view/text/short_text.h"
 #include "view/text/view.h"
 
 #define LETTERS 26
@@ -36,8 +36,8 @@ struct move {
 u64 desk_move(struct desk *desk, struct move move);
 
 /* "alloc a 20" or "free a". */
-struct phrase move_phrase(struct move move);
+struct short_text move_phrase(struct move move);
 /* A number, or "fails". */
-struct phrase offset_phrase(u64 offset);
+struct short_text offset_phrase(u64 offset);
 
 #endif

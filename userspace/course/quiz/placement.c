@@ -47,7 +47,7 @@ static void work(struct draft *draft, struct desk *desk, struct run *run)
 		struct move move = draw_move(draft, desk, run, &letters);
 		u64 highest = desk_stats(desk).highest_byte;
 		u64 offset = desk_move(desk, move);
-		struct phrase phrase = move_phrase(move);
+		struct short_text phrase = move_phrase(move);
 
 		fprintf(draft->sheet, move.size ? "  %-13s _____\n" : "  %s\n", phrase.text);
 		fprintf(draft->answers, "%s: %s\n", phrase.text, desk->explanation);

@@ -28,7 +28,7 @@ static struct counts read_counts(const struct desk *desk)
 }
 
 /* `p = nil`, `p = q.1`, `p.0 = q` or `p.0 = nil`. */
-static struct alloclab_request draw_assignment(struct draft *draft, struct phrase *phrase)
+static struct alloclab_request draw_assignment(struct draft *draft, struct short_text *phrase)
 {
 	struct text text = text_in(phrase->text, sizeof(phrase->text));
 	struct alloclab_request request = { .root = pick(draft, 0, SKETCH_ROOTS - 1) };
@@ -112,7 +112,7 @@ static bool work(struct draft *draft, struct desk *desk)
 	print_heading(draft->answers);
 	print_row(draft, "at the start", &counts, &counts);
 	for (int i = 0; i < ASSIGNMENTS; i++) {
-		struct phrase phrase;
+		struct short_text phrase;
 
 		before = counts;
 		if (desk_run(desk, draw_assignment(draft, &phrase)).status)

@@ -2,12 +2,12 @@
 /* Running typed lines, and running them again. */
 #include "view/shell/session.h"
 
-#include "view/text/phrase.h"
+#include "util/numeral.h"
 
 /* A piped script's first lines are each drawn, and so is any heap with so few extents and edges. */
 #define ALWAYS_DRAWN 1000
 
-static int watch(const struct outcome *outcome, void *arg)
+static int explain_outcome(const struct outcome *outcome, void *arg)
 {
 	struct session *session = arg;
 
@@ -18,7 +18,7 @@ static int watch(const struct outcome *outcome, void *arg)
 	else
 		view_skip(session->view);
 	fflush(stdout);
-	outcome_report(session->namer.source, outcome, stderr);
+	outcome_report(session->source, outcome, stderr);
 	session->faulted |= outcome->requested && outcome->result.status > ALLOCLAB_NO_MEMORY;
 	return 0;
 }
@@ -28,23 +28,24 @@ static void detach(struct session *session)
 	view_close(session->view);
 	if (!session->lab)
 		return;
-	replay_free(session->namer.replay);
-	source_close(session->namer.source);
+	replay_free(session->replay);
+	source_close(session->source);
 	alloclab_close(session->lab);
 }
 
 static void attach(struct session *session, struct alloclab *lab, const char *spec)
 {
-	struct replay_options options = { .watch = watch, .arg = session, .single = true };
-	struct view_names names = names_from(&session->namer);
+	struct replay_options options = { .watch = explain_outcome,
+					  .arg = session,
+					  .single = true };
 	char *copy = spec ? xstrdup(spec) : NULL;
 
 	free(session->spec);
 	session->spec = copy;
 	session->lab = lab;
-	session->namer.source = source_open_typed("shell");
-	session->namer.replay = replay_new(lab, session->namer.source, &options);
-	session->view = view_open(lab, stdout, &names);
+	session->source = source_open_typed("shell");
+	session->replay = replay_new(lab, session->source, &options);
+	session->view = view_open_replay(lab, stdout, session->source, session->replay);
 }
 
 int session_begin(struct session *session, arena_opener *open, void *arg, const char *spec,
@@ -76,11 +77,11 @@ void session_end(struct session *session)
 /* Returns 1 with the step that it ran, or 0 if the line holds none. */
 static int run_line(struct session *session, const char *line, struct step *step, char *why)
 {
-	int found = source_type(session->namer.source, line, step, why);
+	int found = source_type(session->source, line, step, why);
 
 	/* Other clients of a named arena may have been busy while the user typed. */
 	view_skip(session->view);
-	return found > 0 ? replay_steps(session->namer.replay, step, 1, why) ?: 1 : found;
+	return found > 0 ? replay_steps(session->replay, step, 1, why) ?: 1 : found;
 }
 
 void session_draw(struct session *session)
@@ -153,7 +154,7 @@ char *session_script(const struct session *session)
 	FILE *out = must(open_memstream(&script, &size));
 
 	fprintf(out, "# To replay: alloclab run FILE -a %s --size %s --steps\n",
-		session_spec(session), size_phrase(info->size).text);
+		session_spec(session), SIZE(info->size));
 	for (size_t i = 0; i < session->script.count; i++)
 		fprintf(out, "%s\n", session->script.items[i].text);
 	fclose(out);

@@ -8,8 +8,9 @@
 #ifndef ALLOCLAB_VIEW_SHELL_SESSION_H
 #define ALLOCLAB_VIEW_SHELL_SESSION_H
 
+#include "run/replay.h"
 #include "util/memory.h"
-#include "view/text/names.h"
+#include "view/text/view.h"
 
 /* Makes an arena with VIEW_EVENTS. `spec` is NULL for a named one. */
 typedef int arena_opener(void *arg, const char *spec, struct alloclab **opened, char *why);
@@ -25,7 +26,8 @@ struct session {
 	char *spec; /* NULL for a named arena, which others share and so cannot be rewound */
 
 	struct alloclab *lab;
-	struct namer namer;
+	struct source *source;
+	struct replay *replay;
 	struct view *view;
 	VECTOR(struct typed_line) script;
 	size_t undrawn; /* lines that have run since the latest picture */

@@ -3,25 +3,31 @@
 #include "view/shell/shell.h"
 
 #include "format/dump.h"
-#include "core/registry.h"
 #include "input/words.h"
+#include "lib/catalog.h"
+#include "util/numeral.h"
 #include "util/strings.h"
-#include "view/text/phrase.h"
+#include "util/table.h"
+#include "view/text/short_text.h"
 #include "view/shell/prompt.h"
 
-static const char manual_help[] =
-	"  alloc a 20 [align=64]  take 20 bytes, and call the block a\n"
-	"  realloc a 64           change its size\n"
-	"  free a, free @48       give it back, by name or by offset\n"
-	"  write a 0 24           touch 24 bytes from byte 0; read likewise\n"
-	"  let c a                a second name for the block\n";
+#define STATEMENTS 5
 
-static const char collector_help[] =
-	"  new p refs=2 bytes=16  a new object, held by the root p\n"
-	"  set p.0 q              point p's slot 0 at q's object, or at nil\n"
-	"  let r p.0              point the root r at that; or at a root's object, or nil\n"
-	"  store p 0 7, load p 0  write or read a number in p's data\n"
-	"  collect, step 100      a whole collection, or so much incremental work\n";
+static const char *const manual_help[STATEMENTS][2] = {
+	{ "alloc a 20 [align=64]", "take 20 bytes, and call the block a" },
+	{ "realloc a 64", "change its size" },
+	{ "free a, free @48", "give it back, by name or by offset" },
+	{ "write a 0 24", "touch 24 bytes from byte 0; read likewise" },
+	{ "let c a", "a second name for the block" },
+};
+
+static const char *const collector_help[STATEMENTS][2] = {
+	{ "new p refs=2 bytes=16", "a new object, held by the root p" },
+	{ "set p.0 q", "point p's slot 0 at q's object, or at nil" },
+	{ "let r p.0", "point the root r at that; or at a root's object, or nil" },
+	{ "store p 0 7, load p 0", "write or read a number in p's data" },
+	{ "collect, step 100", "a whole collection, or so much incremental work" },
+};
 
 static int do_help(struct shell *shell, const char *rest, char *why);
 
@@ -49,15 +55,15 @@ static int do_undo(struct shell *shell, const char *rest, char *why)
 static int do_use(struct shell *shell, const char *spec, char *why)
 {
 	struct session *session = &shell->session;
-	int error =
-		*spec ? session_rewind(session, spec, session->script.count, why) :
-			explain(why, -EINVAL, "use needs an allocator, as in `use slab:slab=128`");
-	const struct replay_totals *totals = replay_totals(session->namer.replay);
+	int error;
 
+	if (!*spec)
+		return explain(why, -EINVAL, "use needs an allocator, as in `use slab:slab=128`");
+	error = session_rewind(session, spec, session->script.count, why);
 	if (error)
 		return error;
 	printf("the same requests on %s: %llu failed, %llu rejected\n", session_spec(session),
-	       totals->failed, totals->rejected);
+	       replay_totals(session->replay)->failed, replay_totals(session->replay)->rejected);
 	session_draw(session);
 	return 0;
 }
@@ -159,17 +165,29 @@ static const struct builtin {
 	{ "exit", do_quit },
 };
 
+static void add_help(struct table *table, const char *usage, const char *operand, const char *help)
+{
+	table_row(table);
+	table_cell(table, -24, "  %s %s", usage, operand ?: "");
+	table_cell(table, -1, "%s", help);
+}
+
 static int do_help(struct shell *shell, const char *rest, char *why)
 {
-	fputs(alloclab_info(shell->session.lab)->collected ? collector_help : manual_help, stdout);
-	puts("  show                   draw the heap again");
-	for (const struct builtin *each = builtins; each < builtins + ARRAY_SIZE(builtins);
-	     each++) {
-		if (each->help)
-			printf("  %-22s %s\n",
-			       phrase_of("%s %s", each->name, each->operand ?: "").text,
-			       each->help);
+	bool collected = alloclab_info(shell->session.lab)->collected;
+	struct table table = { 0 };
+
+	for (size_t i = 0; i < STATEMENTS; i++) {
+		const char *const *row = collected ? collector_help[i] : manual_help[i];
+
+		add_help(&table, row[0], NULL, row[1]);
 	}
+	add_help(&table, "show", NULL, "draw the heap again");
+	for (size_t i = 0; i < ARRAY_SIZE(builtins); i++) {
+		if (builtins[i].help)
+			add_help(&table, builtins[i].name, builtins[i].operand, builtins[i].help);
+	}
+	table_print(&table, stdout);
 	puts("In a picture, 20/32 is 20 bytes asked for in a block of 32, and ^ is the latest block.");
 	return 0;
 }
@@ -201,15 +219,20 @@ static int run_line(struct shell *shell, const char *line, char *why)
 static void complete(void *arg, const char *before, words_t *candidates)
 {
 	struct session *session = arg;
-	struct view_names names = names_from(&session->namer);
 	struct word first = next_word(&before);
+	struct catalog_entry allocator;
 
 	if (word_is(first.text, first.length, "use")) {
-		for (u32 i = 0; allocator_builtin(i); i++)
-			words_add(candidates, "%s", allocator_builtin(i)->name);
+		for (u32 i = 0; catalog_at(i, &allocator); i++)
+			words_add(candidates, "%s", allocator.name);
 	} else if (first.length) {
-		for (u32 name = 0; name < source_info(session->namer.source)->names; name++)
-			words_add(candidates, "%s", names.root(names.arg, name));
+		for (u32 name = 0; name < source_info(session->source)->names; name++) {
+			char spelling[STEP_TEXT_MAX];
+			struct text text = text_in(spelling, sizeof(spelling));
+
+			source_name(session->source, name, &text);
+			words_add(candidates, "%s", spelling);
+		}
 	} else {
 		words_extend(candidates, script_words);
 		for (size_t i = 0; i < ARRAY_SIZE(builtins); i++) {
@@ -224,18 +247,17 @@ static void greet(struct session *session)
 	const struct alloclab_info *info = alloclab_info(session->lab);
 
 	printf("%s in an arena of %s, %s. Try `%s`, or `help`.\n", session_spec(session),
-	       size_phrase(info->size).text,
-	       info->home == ALLOCLAB_KERNEL ? "in the kernel" : "on the host",
+	       SIZE(info->size), info->home == ALLOCLAB_KERNEL ? "in the kernel" : "on the host",
 	       info->collected ? "new p refs=1" : "alloc a 20");
 	view_draw(session->view, VIEW_MAP);
 }
 
-static struct phrase prompt_for(const struct session *session)
+static struct short_text prompt_for(const struct session *session)
 {
 	const struct alloclab_info *info = alloclab_info(session->lab);
 	const char *name = base_name(session->spec ?: info->name);
 
-	return phrase_of("%.*s> ", (int)min_t(u64, strcspn(name, ":"), ALLOCLAB_NAME_MAX), name);
+	return short_printf("%.*s> ", min_t(int, strcspn(name, ":"), ALLOCLAB_NAME_MAX), name);
 }
 
 int shell_run(struct shell *shell, char *why)
@@ -260,7 +282,7 @@ int shell_run(struct shell *shell, char *why)
 			fprintf(stderr, "%s\n", why);
 		else
 			fprintf(stderr, "stdin:%llu: %s\n", line.number, why);
-		shell->misread = !interactive;
+		shell->bad_input = !interactive;
 	}
 	if (shell->session.undrawn)
 		session_draw(&shell->session);

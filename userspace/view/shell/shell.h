@@ -12,7 +12,7 @@ struct shell {
 	struct saver saver;
 	bool done;
 	/* A person has already seen their mistakes, so these count only those in piped input. */
-	bool misread;
+	bool bad_input;
 	bool faulted;
 };
 

@@ -23,7 +23,7 @@ static void draw_bit(struct bitmap *bitmap, u64 offset, bool set)
 			return;
 		}
 		end_line(terminal);
-		put(terminal, "%*s", MARGIN - 1, size_phrase(offset).text);
+		put(terminal, "%*s", MARGIN - 1, SIZE(offset));
 	}
 	put(terminal, "%s%d", bitmap->drawn++ % 8 ? "" : " ", set);
 }
@@ -37,7 +37,7 @@ static int visit(const union alloclab_record *record, void *arg)
 		return 0;
 	if (!bitmap->drawn)
 		put(bitmap->terminal,
-		    "bitmap, a bit for each %s bytes, 1 in use:", size_phrase(bits->unit).text);
+		    "bitmap, a bit for each %s bytes, 1 in use:", SIZE(bits->unit));
 	if (bitmap->left_out)
 		bitmap->left_out += bits->count;
 	else

@@ -12,7 +12,7 @@
 
 #include "view/text/picture.h"
 
-#define MOST_ROWS 4
+#define MAX_ROWS 4
 /* So many stay apart: free neighbours that were not coalesced are worth seeing. */
 #define SHORT_RUN 6
 
@@ -21,7 +21,7 @@ struct box {
 	struct alloclab_extent extent; /* the first */
 	u64 count;
 	u64 bytes;
-	struct phrase label;
+	struct short_text label;
 	unsigned int width; /* with its left wall */
 };
 
@@ -42,23 +42,22 @@ static u64 run_at(const struct picture *picture, size_t first)
 	return end - first > SHORT_RUN ? end - first : 1;
 }
 
-static struct phrase label_of(const struct picture *picture, const struct box *box)
+static struct short_text label_of(const struct picture *picture, const struct box *box)
 {
 	const char *name = picture_name(picture, &box->extent), *gap = *name ? " " : "";
-	struct phrase size = size_phrase(box->extent.size);
-	u64 bytes[INK_END];
+	struct numeral size = numeral_size(box->extent.size);
+	u64 bytes[FILL_END];
 
-	extent_inks(&box->extent, bytes);
+	extent_fills(&box->extent, bytes);
 	if (box->count > 1 && box->bytes == box->count * box->extent.size)
-		return phrase_of("%llux%s", box->count, size.text);
+		return short_printf("%llux%s", box->count, size.text);
 	if (box->count > 1)
-		return phrase_of("%s in %llu blocks", size_phrase(box->bytes).text, box->count);
-	if (bytes[INK_METADATA])
-		return phrase_of("%s", "");
-	if (bytes[INK_WASTED])
-		return phrase_of("%.16s%s%s/%s", name, gap, size_phrase(bytes[INK_USED]).text,
-				 size.text);
-	return phrase_of("%.16s%s%s", name, gap, size.text);
+		return short_printf("%s in %llu blocks", SIZE(box->bytes), box->count);
+	if (bytes[FILL_METADATA])
+		return short_printf("%s", "");
+	if (bytes[FILL_WASTED])
+		return short_printf("%.16s%s%s/%s", name, gap, SIZE(bytes[FILL_USED]), size.text);
+	return short_printf("%.16s%s%s", name, gap, size.text);
 }
 
 static struct box box_at(const struct picture *picture, size_t index)
@@ -70,22 +69,22 @@ static struct box box_at(const struct picture *picture, size_t index)
 	box.label = label_of(picture, &box);
 	box.width = 2 + strlen(box.label.text);
 	if (box.extent.kind != ALLOCLAB_EXTENT_METADATA)
-		box.width = max_t(u64, box.width,
-				  1 + strlen(phrase_of("%llu", box.extent.offset).text));
+		box.width =
+			max(box.width, 1 + strlen(short_printf("%llu", box.extent.offset).text));
 	return box;
 }
 
-static void widen(struct box *boxes, size_t count, unsigned int spare)
+static void widen(struct box *boxes, size_t count, unsigned int extra)
 {
 	u64 bytes = 0;
 
 	for (size_t i = 0; i < count; i++)
 		bytes += boxes[i].bytes;
 	for (size_t i = 0; i < count && bytes; i++) {
-		unsigned int share = spare * boxes[i].bytes / bytes;
+		unsigned int share = extra * boxes[i].bytes / bytes;
 
 		boxes[i].width += share;
-		spare -= share;
+		extra -= share;
 		bytes -= boxes[i].bytes;
 	}
 }
@@ -93,14 +92,14 @@ static void widen(struct box *boxes, size_t count, unsigned int spare)
 static void fill_box(struct terminal *terminal, const struct box *box)
 {
 	unsigned int inside = box->width - 1, wasted = 0;
-	u64 bytes[INK_END];
+	u64 bytes[FILL_END];
 
-	extent_inks(&box->extent, bytes);
-	if (bytes[INK_WASTED])
-		wasted = max_t(u64, 1, inside * bytes[INK_WASTED] / box->extent.size);
+	extent_fills(&box->extent, bytes);
+	if (bytes[FILL_WASTED])
+		wasted = max(1U, inside * bytes[FILL_WASTED] / box->extent.size);
 	put(terminal, "|");
-	put_ink(terminal, ink_of(&box->extent), inside - wasted);
-	put_ink(terminal, INK_WASTED, wasted);
+	put_fill(terminal, fill_of(&box->extent), inside - wasted);
+	put_fill(terminal, FILL_WASTED, wasted);
 }
 
 static void draw_row(struct picture *picture, const struct box *boxes, size_t count)
@@ -134,17 +133,18 @@ static void draw_row(struct picture *picture, const struct box *boxes, size_t co
 
 bool draw_boxes(struct picture *picture)
 {
-	unsigned int room = picture->terminal.width - strlen(phrase_of("%llu", picture->size).text);
-	size_t starts[MOST_ROWS + 1] = { 0 }, rows = 1;
-	unsigned int taken[MOST_ROWS] = { 0 };
+	unsigned int columns =
+		picture->terminal.width - strlen(short_printf("%llu", picture->size).text);
+	size_t starts[MAX_ROWS + 1] = { 0 }, rows = 1;
+	unsigned int taken[MAX_ROWS] = { 0 };
 	VECTOR(struct box) boxes = { 0 };
 	size_t next = 0;
 
 	while (next < picture->extents.count) {
 		struct box box = box_at(picture, next);
 
-		if (taken[rows - 1] && taken[rows - 1] + box.width > room) {
-			if (rows == MOST_ROWS)
+		if (taken[rows - 1] && taken[rows - 1] + box.width > columns) {
+			if (rows == MAX_ROWS)
 				break;
 			rows++;
 		}
@@ -157,7 +157,7 @@ bool draw_boxes(struct picture *picture)
 		struct box *first = boxes.items + starts[row];
 		size_t count = starts[row + 1] - starts[row];
 
-		widen(first, count, room - min(taken[row], room));
+		widen(first, count, columns - min(taken[row], columns));
 		draw_row(picture, first, count);
 	}
 	free(boxes.items);

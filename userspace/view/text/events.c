@@ -11,7 +11,8 @@ static bool gives_back(const struct alloclab_event *event)
 }
 
 /* A block that a realloc lands in must first have been given back. */
-static bool made_room_for(const struct alloclab_event *earlier, const struct alloclab_event *event)
+static bool freed_space_for(const struct alloclab_event *earlier,
+			    const struct alloclab_event *event)
 {
 	return event->type == ALLOCLAB_EVENT_REALLOC &&
 	       earlier->offset < event->offset + event->size &&
@@ -28,7 +29,7 @@ static void append(struct events *events, const struct alloclab_event *event)
 
 	if (event->type == ALLOCLAB_EVENT_FREE || event->type == ALLOCLAB_EVENT_REALLOC) {
 		for (; place > events->latest.items && gives_back(place - 1) &&
-		       !made_room_for(place - 1, event);
+		       !freed_space_for(place - 1, event);
 		     place--)
 			place[0] = place[-1];
 	}

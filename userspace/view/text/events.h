@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Following an arena's events: those since the last look, in the order a teacher would tell
- * them.
- */
+/* Following an arena's events: those since the last look, with each cause before its effects. */
 #ifndef ALLOCLAB_VIEW_EVENTS_H
 #define ALLOCLAB_VIEW_EVENTS_H
 

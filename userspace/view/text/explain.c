@@ -1,15 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One line on a request: why it went as it did, around the words for its events. */
+/* One line on a request: what was searched, what its events were, and how it ended. */
 #include "view/text/explain.h"
 
 #include "format/status.h"
 #include "util/numeral.h"
+#include "view/text/messages.h"
+
+/* A longer run of splits or merges is summed up, not listed. */
+#define MAX_LISTED 6
+
+/* Starts a clause: "; " unless it is the first. */
+static struct text *clause(struct text *text)
+{
+	if (text->length)
+		text_add(text, "; ");
+	return text;
+}
+
+static void add_message(struct text *text, u32 id, const struct alloclab_event *event)
+{
+	message_add_event(clause(text), messages[id].clause, event);
+}
 
 static int measure(const union alloclab_record *record, void *arg)
 {
 	struct space *space = arg;
 
-	space->bytes[ink_of(&record->extent)] += record->extent.size;
+	space->bytes[fill_of(&record->extent)] += record->extent.size;
 	if (record->extent.kind == ALLOCLAB_EXTENT_FREE)
 		space->largest_free = max(space->largest_free, record->extent.size);
 	return 0;
@@ -26,48 +43,30 @@ static void measure_space(struct alloclab *lab, const struct events *events, str
 }
 
 /*
- * The two lessons of a failure have different cures, so the line says which it was. The page's
- * words.js says the same from its own copy of the heap, which spares its recorder this walk.
+ * Memory that is short and memory that is fragmented have different cures, so the line says which
+ * it was. The page's text.js chooses likewise, which saves a report a walk at every failure.
  */
 static void explain_no_memory(const struct space *space, u64 wanted, u64 needed, struct text *text)
 {
-	const char *rounding = "";
-	u64 free_bytes = space->bytes[INK_FREE];
-
-	if (space->largest_free >= wanted)
-		rounding = ", too little after rounding, headers and alignment";
-	if (free_bytes < wanted)
-		text_add(clause(text), "memory is short: %llu bytes wanted, only %llu free", wanted,
-			 free_bytes);
-	else if (space->largest_free == free_bytes)
-		text_add(clause(text), "memory is short: the one free block is %llu%s", free_bytes,
-			 rounding);
-	else if (free_bytes < needed)
-		text_add(clause(text),
-			 "memory is short: that takes %llu bytes, and only %llu are free", needed,
-			 free_bytes);
-	else
-		text_add(clause(text),
-			 "memory is fragmented: %llu bytes free, but the largest block is %llu%s",
-			 free_bytes, space->largest_free, rounding);
-	if (space->bytes[INK_HELD] + space->bytes[INK_LOST])
-		text_add(text, " (%llu more are held back or unusable)",
-			 space->bytes[INK_HELD] + space->bytes[INK_LOST]);
-}
-
-static void explain_refusal(const struct alloclab_result *result, struct text *text)
-{
-	static const char *const reasons[ALLOCLAB_STATUS_END] = {
-		[ALLOCLAB_DOUBLE_FREE] = "that block is already free",
-		[ALLOCLAB_INVALID_FREE] = "no live block starts there",
-		[ALLOCLAB_OVERFLOW] = "bytes outside the block",
-		[ALLOCLAB_USE_AFTER_FREE] = "a block was used after it was freed",
-		[ALLOCLAB_CORRUPT] = "the allocator's own records are damaged",
+	u64 free_bytes = space->bytes[FILL_FREE], largest = space->largest_free;
+	u64 held = space->bytes[FILL_HELD] + space->bytes[FILL_UNUSABLE];
+	const struct message_value values[] = {
+		{ "wanted", wanted },	{ "needed", needed }, { "free", free_bytes },
+		{ "largest", largest }, { "held", held },     { NULL },
 	};
+	enum message_id id = MESSAGE_FRAGMENTED;
 
-	text_add(clause(text), "%s: %s", status_name(result->status),
-		 result->status == ALLOCLAB_INVALID_ARGUMENT ? cause_text(result->cause) :
-							       reasons[result->status]);
+	if (free_bytes < wanted)
+		id = MESSAGE_TOO_LITTLE;
+	else if (largest == free_bytes)
+		id = MESSAGE_ONE_BLOCK;
+	else if (free_bytes < needed)
+		id = MESSAGE_NEEDS_MORE;
+	message_add(clause(text), messages[id].clause, values);
+	if (largest >= wanted && id != MESSAGE_NEEDS_MORE)
+		message_add(text, messages[MESSAGE_ROUNDING].clause, values);
+	if (held)
+		message_add(text, messages[MESSAGE_HELD_BACK].clause, values);
 }
 
 static const struct alloclab_event *last_of(const struct events *events, u32 type)
@@ -94,14 +93,70 @@ static void explain_search(struct alloclab *lab, const struct alloclab_result *r
 		text_add(clause(text), "%u %s", result->searched,
 			 result->searched == 1 ? "load or store" : "loads and stores");
 	else if (grow)
-		text_add(clause(text), "no free slot of %s", size_phrase(grow->other).text);
+		text_add(clause(text), "no free slot of %s", SIZE(grow->other));
 	else if (block.extent.group_kind == ALLOCLAB_GROUP_CLASS)
-		text_add(clause(text), "class %s", size_phrase(block.extent.group).text);
+		text_add(clause(text), "class %s", SIZE(block.extent.group));
 	else if (block.extent.group_kind == ALLOCLAB_GROUP_ORDER && split)
-		text_add(clause(text), "no free %s", size_phrase(split->other).text);
+		text_add(clause(text), "no free %s", SIZE(split->other));
 	else if (block.extent.group_kind == ALLOCLAB_GROUP_LIST && result->searched)
 		text_add(clause(text), "searched %u block%s", result->searched,
 			 PLURAL(result->searched));
+}
+
+/* "split 128 at 0, then 64 at 0", or "merged into 64 at 0, then 128 at 0". */
+static void explain_chain(const struct alloclab_event *run, size_t count, struct text *text)
+{
+	const struct alloclab_event *last = &run[count - 1];
+
+	add_message(text, run->type, run);
+	if (count > MAX_LISTED) {
+		text_add(text, ", and %zu times more, ending with %s at %llu", count - 1,
+			 SIZE(last->size), last->offset);
+		return;
+	}
+	while (++run <= last)
+		text_add(text, ", then %s at %llu", SIZE(run->size), run->offset);
+}
+
+/* `run` is `count` events of one type. */
+static void explain_run(const struct alloclab_event *run, size_t count, struct text *text)
+{
+	bool in_place = run->type == ALLOCLAB_EVENT_REALLOC && run->other == run->offset;
+	struct alloclab_event blocks = { .other = 1 };
+
+	switch (run->type) {
+	case ALLOCLAB_EVENT_SPLIT:
+	case ALLOCLAB_EVENT_MERGE:
+		explain_chain(run, count, text);
+		break;
+	case ALLOCLAB_EVENT_REFILL:
+	case ALLOCLAB_EVENT_DRAIN:
+		/* They are told as one event, with the blocks of them all. */
+		for (size_t i = 0; i < count; i++)
+			blocks.size += run[i].size / (run[i].other ?: 1);
+		add_message(text, run->type, &blocks);
+		break;
+	case ALLOCLAB_EVENT_ALLOC:
+	case ALLOCLAB_EVENT_REALLOC:
+		add_message(text, in_place ? MESSAGE_RESIZED : run->type, run);
+		if (run->size > run->requested)
+			add_message(text, MESSAGE_WASTED, run);
+		break;
+	default:
+		if (run->type < ALLOCLAB_EVENT_END && messages[run->type].clause)
+			add_message(text, run->type, run);
+	}
+}
+
+static void explain_events(const struct events *events, struct text *text)
+{
+	const struct alloclab_event *all = events->latest.items;
+
+	for (size_t first = 0, end; first < events->latest.count; first = end) {
+		for (end = first; end < events->latest.count && all[end].type == all[first].type;)
+			end++;
+		explain_run(all + first, end - first, text);
+	}
 }
 
 /* A collection's events come by the thousand and interleaved, so they are counted. */
@@ -113,13 +168,12 @@ static void explain_collection(const struct events *events, struct text *text)
 	for (size_t i = 0; i < events->latest.count; i++) {
 		const struct alloclab_event *event = &events->latest.items[i];
 
-		marked += event->type == ALLOCLAB_EVENT_MARK && event->detail == BLACK;
+		marked += event->type == ALLOCLAB_EVENT_MARK && event->detail == ALLOCLAB_BLACK;
 		copied += event->type == ALLOCLAB_EVENT_COPY;
 		reclaimed += event->type == ALLOCLAB_EVENT_RECLAIM;
 		bytes += event->type == ALLOCLAB_EVENT_RECLAIM ? event->size : 0;
 		if (event->type == ALLOCLAB_EVENT_COUNT && ++counts <= 4)
-			text_add(clause(text), "count of @%llu is now %llu", event->offset,
-				 event->other);
+			add_message(text, event->type, event);
 	}
 	if (marked)
 		text_add(clause(text), "marked %s%llu object%s", least, marked, PLURAL(marked));
@@ -129,11 +183,6 @@ static void explain_collection(const struct events *events, struct text *text)
 		text_add(clause(text), "reclaimed %s%llu bytes", least, bytes);
 }
 
-static struct phrase object_phrase(u64 offset)
-{
-	return offset == ALLOCLAB_NONE ? phrase_of("nil") : phrase_of("@%llu", offset);
-}
-
 static void explain_objects(const struct alloclab_request *request,
 			    const struct alloclab_result *result, const struct events *events,
 			    struct text *text)
@@ -141,18 +190,17 @@ static void explain_objects(const struct alloclab_request *request,
 	bool collecting = request->op == ALLOCLAB_COLLECT || request->op == ALLOCLAB_STEP;
 	const struct alloclab_event *edge = last_of(events, ALLOCLAB_EVENT_EDGE);
 	const struct alloclab_event *mark = last_of(events, ALLOCLAB_EVENT_MARK);
+	const struct alloclab_event made = { .offset = result->offset, .size = result->size };
 
 	if (edge && request->op == ALLOCLAB_SET)
-		text_add(clause(text), "slot %llu now holds %s", request->slot,
-			 object_phrase(edge->other).text);
+		add_message(text, edge->type, edge);
 	else if (edge && (request->op == ALLOCLAB_LET || request->op == ALLOCLAB_GET))
-		text_add(clause(text), "the root now holds %s", object_phrase(edge->other).text);
-	if (mark && mark->detail == GREY && !collecting && request->op != ALLOCLAB_NEW)
+		add_message(text, MESSAGE_ROOT_SET, edge);
+	if (mark && mark->detail == ALLOCLAB_GREY && !collecting && request->op != ALLOCLAB_NEW)
 		text_add(clause(text), "the barrier turned @%llu grey", mark->offset);
 	explain_collection(events, text);
 	if (request->op == ALLOCLAB_NEW && result->status == ALLOCLAB_OK)
-		text_add(clause(text), "new object of %s bytes at %llu",
-			 size_phrase(result->size).text, result->offset);
+		add_message(text, MESSAGE_NEW_OBJECT, &made);
 	if (collecting && !text->length)
 		text_add(text, "nothing to reclaim");
 }
@@ -187,19 +235,21 @@ void explain_request(struct alloclab *lab, const struct alloclab_request *reques
 	}
 
 	if (result->status == ALLOCLAB_NO_MEMORY) {
+		u64 wanted = failure ? failure->requested : request->size;
+
 		measure_space(lab, events, space);
-		explain_no_memory(space,
-				  max_t(u64, failure ? failure->requested : request->size, 1),
-				  failure ? failure->size : 0, text);
+		explain_no_memory(space, wanted ?: 1, failure ? failure->size : 0, text);
 	} else if (result->status != ALLOCLAB_OK) {
-		explain_refusal(result, text);
+		text_add(clause(text), "%s: %s", status_name(result->status),
+			 rejection_text(result));
 	} else {
 		explain_access(request, result, text);
 	}
 
 	/* Either nothing happened, or the arena keeps no events. */
 	if (!text->length && allocates)
-		text_add(text, "took %llu", result->offset);
+		add_message(text, ALLOCLAB_EVENT_ALLOC,
+			    &(struct alloclab_event){ .offset = result->offset });
 	else if (!text->length && request->op == ALLOCLAB_FREE && request->block == ALLOCLAB_NONE)
 		text_add(text, "no block, so nothing to free");
 	else if (!text->length)

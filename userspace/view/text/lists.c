@@ -2,7 +2,7 @@
 /* The free lists in their own order, a line for each: "free list: 96 at 32 -> 512 at 256". */
 #include "view/text/picture.h"
 
-#define SHOWN_MAX 64 /* no line has room for more */
+#define SHOWN_MAX 64U /* no line is wide enough for more */
 
 struct list {
 	struct picture *picture;
@@ -11,15 +11,15 @@ struct list {
 	u64 lists; /* so far, drawn or not */
 };
 
-static struct phrase title_of(const struct alloclab_extent *block)
+static struct short_text title_of(const struct alloclab_extent *block)
 {
 	switch (block->group_kind) {
 	case ALLOCLAB_GROUP_BIN:
-		return phrase_of("bin %s:", size_phrase(block->group).text);
+		return short_printf("bin %s:", SIZE(block->group));
 	case ALLOCLAB_GROUP_CACHE:
-		return phrase_of("cached:");
+		return short_printf("cached:");
 	default:
-		return phrase_of("free list:");
+		return short_printf("free list:");
 	}
 }
 
@@ -29,10 +29,10 @@ static void draw_list(struct list *list)
 
 	if (list->count && ++list->lists <= PICTURE_ROWS) {
 		put(terminal, "%-10s", title_of(list->blocks).text);
-		for (u64 i = 0; i < min_t(u64, list->count, SHOWN_MAX); i++) {
-			struct phrase item = phrase_of("%s %s at %llu", i ? " ->" : "",
-						       size_phrase(list->blocks[i].size).text,
-						       list->blocks[i].offset);
+		for (u64 i = 0; i < min(list->count, SHOWN_MAX); i++) {
+			struct short_text item =
+				short_printf("%s %s at %llu", i ? " ->" : "",
+					     SIZE(list->blocks[i].size), list->blocks[i].offset);
 
 			if (!put_item(terminal, item.text, list->count - i))
 				break;

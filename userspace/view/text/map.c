@@ -5,36 +5,36 @@
 #include "view/text/picture.h"
 
 #define MAP_ROWS (PICTURE_ROWS / 2)
-#define MARGIN	 7 /* at least */
+#define MARGIN	 7U /* at least */
 
 static bool is_empty(const struct alloclab_extent *extent)
 {
 	return extent->kind == ALLOCLAB_EXTENT_FREE || extent->kind == ALLOCLAB_EXTENT_UNUSABLE;
 }
 
-/* Each extent's inks lie in the order of the enum: what was asked for, then what is wasted. */
-static enum ink cell_ink(const struct picture *picture, u64 start, u64 end)
+/* Each extent's fills lie in the order of the enum: what was asked for, then what is wasted. */
+static enum fill cell_fill(const struct picture *picture, u64 start, u64 end)
 {
-	u64 total[INK_END] = { 0 }, bytes[INK_END];
-	enum ink most = INK_FREE;
+	u64 total[FILL_END] = { 0 }, bytes[FILL_END];
+	enum fill most = FILL_FREE;
 
 	for (size_t i = picture_find(picture, start); i < picture->extents.count; i++) {
 		u64 at = picture->extents.items[i].offset;
 
 		if (at >= end)
 			break;
-		extent_inks(&picture->extents.items[i], bytes);
-		for (enum ink ink = 0; ink < INK_END; at += bytes[ink++]) {
-			if (at < end && at + bytes[ink] > start)
-				total[ink] += min(at + bytes[ink], end) - max(at, start);
+		extent_fills(&picture->extents.items[i], bytes);
+		for (enum fill fill = 0; fill < FILL_END; at += bytes[fill++]) {
+			if (at < end && at + bytes[fill] > start)
+				total[fill] += min(at + bytes[fill], end) - max(at, start);
 		}
 	}
-	for (enum ink ink = 0; ink < INK_END; ink++) {
-		if (total[ink] > total[most])
-			most = ink;
+	for (enum fill fill = 0; fill < FILL_END; fill++) {
+		if (total[fill] > total[most])
+			most = fill;
 	}
 	/* One small block can pin a whole region, so it must not vanish. */
-	return total[INK_USED] && 4 * total[INK_FREE] > end - start ? INK_MIXED : most;
+	return total[FILL_USED] && 4 * total[FILL_FREE] > end - start ? FILL_MIXED : most;
 }
 
 static void draw_row(struct picture *picture, u64 start, u64 cell, unsigned int cells, int margin)
@@ -42,9 +42,9 @@ static void draw_row(struct picture *picture, u64 start, u64 cell, unsigned int 
 	struct terminal *terminal = &picture->terminal;
 	u64 end = min(start + cell * cells, picture->size);
 
-	put(terminal, "%*s |", margin, size_phrase(start).text);
+	put(terminal, "%*s |", margin, SIZE(start));
 	for (u64 at = start; at < end; at += cell)
-		put_ink(terminal, cell_ink(picture, at, min(at + cell, end)), 1);
+		put_fill(terminal, cell_fill(picture, at, min(at + cell, end)), 1);
 	put(terminal, "|");
 	end_line(terminal);
 	if (holds(start, end - start, picture->focus)) {
@@ -79,7 +79,7 @@ static size_t busy_rows(const struct picture *picture, u64 bytes, u64 rows[MAP_R
 static void draw_to_scale(struct picture *picture)
 {
 	struct terminal *terminal = &picture->terminal;
-	u64 widest_margin = max_t(u64, MARGIN, strlen(phrase_of("%llu", picture->size).text));
+	u64 widest_margin = max(MARGIN, strlen(short_printf("%llu", picture->size).text));
 	/* A multiple of 16 keeps the rows' offsets round. */
 	unsigned int cells = ALIGN_DOWN(terminal->width - widest_margin - 3, 16);
 	u64 rows[MAP_ROWS], cell = 8;
@@ -89,10 +89,10 @@ static void draw_to_scale(struct picture *picture)
 	while ((count = busy_rows(picture, cell * cells, rows)) > MAP_ROWS)
 		cell *= 2;
 	for (size_t i = 0; i < count; i++)
-		margin = max_t(u64, margin, strlen(size_phrase(rows[i]).text));
+		margin = max_t(int, margin, strlen(SIZE(rows[i])));
 	for (size_t i = 0; i < count; i++)
 		draw_row(picture, rows[i], cell, cells, margin);
-	put(terminal, "each cell is %s bytes", size_phrase(cell).text);
+	put(terminal, "each cell is %s bytes", SIZE(cell));
 	if (count * cell * cells < picture->size)
 		put(terminal, "; empty rows are left out");
 	end_line(terminal);

@@ -72,9 +72,9 @@ static void draw_roots(const struct graph *graph)
 	for (size_t i = 0; i < graph->roots; i++) {
 		const struct alloclab_edge *edge = &graph->edges.items[i];
 		const char *name = names->root ? names->root(names->arg, edge->slot) : NULL;
-		struct phrase item =
-			phrase_of("%s %.16s -> @%llu", i ? "," : "",
-				  name ?: phrase_of("r%llu", edge->slot).text, edge->to);
+		struct short_text item =
+			short_printf("%s %.16s -> @%llu", i ? "," : "",
+				     name ?: short_printf("r%llu", edge->slot).text, edge->to);
 
 		if (!put_item(terminal, item.text, graph->roots - i))
 			break;
@@ -89,10 +89,10 @@ static void draw_slots(const struct graph *graph, const struct alloclab_extent *
 
 	put(terminal, "  slots:");
 	for (u32 slot = 0; slot < object->refs; slot++) {
-		struct phrase item = phrase_of(" nil");
+		struct short_text item = short_printf(" nil");
 
 		if (is_from(graph, edge, object->offset) && graph->edges.items[edge].slot == slot)
-			item = phrase_of(" @%llu", graph->edges.items[edge++].to);
+			item = short_printf(" @%llu", graph->edges.items[edge++].to);
 		if (!put_item(terminal, item.text, object->refs - slot))
 			break;
 	}
@@ -103,12 +103,12 @@ static void draw_object(const struct graph *graph, size_t index)
 	const struct alloclab_extent *object = &graph->picture->extents.items[index];
 	struct terminal *terminal = &graph->picture->terminal;
 
-	put(terminal, "%8s %5s bytes", phrase_of("@%llu", object->offset).text,
-	    size_phrase(object->size).text);
+	put(terminal, "%8s %5s bytes", short_printf("@%llu", object->offset).text,
+	    SIZE(object->size));
 	if (object->count)
 		put(terminal, "  count %u", object->count);
 	if (object->colour)
-		put(terminal, "  %s", object->colour == GREY ? "grey " : "black");
+		put(terminal, "  %s", object->colour == ALLOCLAB_GREY ? "grey " : "black");
 	if (!graph->reached[index])
 		put(terminal, "  unreachable");
 	if (object->refs)

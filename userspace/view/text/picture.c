@@ -4,6 +4,12 @@
 
 #include <string.h>
 
+struct picture picture_of(struct alloclab *lab, FILE *out, u64 focus)
+{
+	return (struct picture){ terminal_of(out), .lab = lab, .size = alloclab_info(lab)->size,
+				 .focus = focus };
+}
+
 static u64 covered(const struct picture *picture)
 {
 	const struct alloclab_extent *last;
@@ -124,14 +130,14 @@ const char *picture_name(const struct picture *picture, const struct alloclab_ex
 	return picture->names.block(picture->names.arg, extent) ?: "";
 }
 
-void extent_inks(const struct alloclab_extent *extent, u64 bytes[INK_END])
+void extent_fills(const struct alloclab_extent *extent, u64 bytes[FILL_END])
 {
-	memset(bytes, 0, INK_END * sizeof(*bytes));
-	bytes[ink_of(extent)] = extent->size;
+	memset(bytes, 0, FILL_END * sizeof(*bytes));
+	bytes[fill_of(extent)] = extent->size;
 	/* Without a ledger, `requested` is 0. */
 	if (extent->kind == ALLOCLAB_EXTENT_LIVE && extent->requested &&
 	    extent->requested < extent->size) {
-		bytes[INK_USED] = extent->requested;
-		bytes[INK_WASTED] = extent->size - extent->requested;
+		bytes[FILL_USED] = extent->requested;
+		bytes[FILL_WASTED] = extent->size - extent->requested;
 	}
 }

@@ -23,6 +23,8 @@ struct picture {
 
 /* ---- Looking things up (picture.c) ---- */
 
+/* An empty picture, for picture_load() to fill in. */
+struct picture picture_of(struct alloclab *lab, FILE *out, u64 focus);
 /* Adds an extent after the others. A gap before it becomes free space, and an overlap is cut. */
 void picture_add(struct picture *picture, const struct alloclab_extent *extent);
 /* Ends the extents at the heap's size. */
@@ -38,8 +40,8 @@ bool picture_has(const struct picture *picture, u32 group_kind);
 /* The user's name for a live block, or "". */
 const char *picture_name(const struct picture *picture, const struct alloclab_extent *extent);
 
-/* How many of an extent's bytes take each ink; only a live block takes more than one. */
-void extent_inks(const struct alloclab_extent *extent, u64 bytes[INK_END]);
+/* How many of an extent's bytes take each fill; only a live block takes more than one. */
+void extent_fills(const struct alloclab_extent *extent, u64 bytes[FILL_END]);
 
 static inline bool holds(u64 start, u64 size, u64 offset)
 {

@@ -5,7 +5,6 @@
  *   class 16: 4 of 8 slots in use, in 1 slab
  *         0  11011000  partial
  */
-#include "util/numeral.h"
 #include "view/text/picture.h"
 
 #define MARGIN 10
@@ -69,8 +68,8 @@ static void draw_class(struct picture *picture, const struct alloclab_group *cla
 	u64 drawn = 0;
 
 	put(&picture->terminal, "class %s: %llu of %llu slots in use, in %llu slab%s",
-	    size_phrase(class->group).text, class->live_blocks,
-	    class->live_blocks + class->free_blocks, class->slabs, PLURAL(class->slabs));
+	    SIZE(class->group), class->live_blocks, class->live_blocks + class->free_blocks,
+	    class->slabs, PLURAL(class->slabs));
 	if (class->slabs > most && most)
 		put(&picture->terminal, ", among them");
 	end_line(&picture->terminal);
@@ -94,7 +93,7 @@ void draw_slabs(struct picture *picture)
 	for (size_t i = 0; i < picture->groups.count; i++) {
 		if (has_slabs(&picture->groups.items[i]))
 			draw_class(picture, &picture->groups.items[i],
-				   min_t(u64, 4, PICTURE_ROWS * 3 / 4 / max_t(u64, classes, 1)));
+				   min(4U, PICTURE_ROWS * 3 / 4 / classes));
 	}
 	if (picture_has(picture, ALLOCLAB_GROUP_ORDER))
 		draw_orders(picture, "free beneath the slabs:", 0);

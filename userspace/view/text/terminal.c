@@ -13,11 +13,11 @@ static const struct {
 	char glyph;
 	const char *colour;
 	const char *meaning;
-} inks[INK_END] = {
-	[INK_USED] = { '#', "1;34", "used" },	    [INK_WASTED] = { '~', "33", "wasted" },
-	[INK_FREE] = { '.', "2", "free" },	    [INK_METADATA] = { '=', "35", "metadata" },
-	[INK_HELD] = { 'o', "36", "held back" },    [INK_LOST] = { 'x', "2", "unusable" },
-	[INK_MIXED] = { '+', "34", "partly used" },
+} fills[FILL_END] = {
+	[FILL_USED] = { '#', "1;34", "used" },	     [FILL_WASTED] = { '~', "33", "wasted" },
+	[FILL_FREE] = { '.', "2", "free" },	     [FILL_METADATA] = { '=', "35", "metadata" },
+	[FILL_HELD] = { 'o', "36", "held back" },    [FILL_UNUSABLE] = { 'x', "2", "unusable" },
+	[FILL_MIXED] = { '+', "34", "partly used" },
 };
 
 static bool is_set(const char *value)
@@ -29,7 +29,7 @@ struct terminal terminal_of(FILE *out)
 {
 	const char *columns = getenv("COLUMNS"), *term = getenv("TERM");
 	bool tty = isatty(fileno(out));
-	struct winsize window;
+	struct winsize window = { 0 };
 	u64 width = 80;
 
 	if (tty && !ioctl(fileno(out), TIOCGWINSZ, &window) && window.ws_col)
@@ -38,7 +38,8 @@ struct terminal terminal_of(FILE *out)
 		width = 80;
 	return (struct terminal){
 		.out = out,
-		.width = min_t(u64, max_t(u64, width, TERMINAL_MIN_WIDTH), TERMINAL_MAX_WIDTH),
+		.width = clamp(width, TERMINAL_MIN_WIDTH, TERMINAL_MAX_WIDTH),
+		.height = window.ws_row,
 		.lines_left = U32_MAX,
 		.colour = tty && !is_set(getenv("NO_COLOR")) && !(term && !strcmp(term, "dumb")),
 	};
@@ -74,14 +75,14 @@ void put(struct terminal *terminal, const char *format, ...)
 		put_repeated(terminal, (unsigned char)*at < ' ' || *at == 0x7f ? '?' : *at, 1);
 }
 
-void put_ink(struct terminal *terminal, enum ink ink, unsigned int count)
+void put_fill(struct terminal *terminal, enum fill fill, unsigned int count)
 {
 	if (!count)
 		return;
-	terminal->inks |= 1U << ink;
+	terminal->fills |= 1U << fill;
 	if (terminal->colour)
-		fprintf(terminal->out, "\033[%sm", inks[ink].colour);
-	put_repeated(terminal, inks[ink].glyph, count);
+		fprintf(terminal->out, "\033[%sm", fills[fill].colour);
+	put_repeated(terminal, fills[fill].glyph, count);
 	if (terminal->colour)
 		fputs("\033[m", terminal->out);
 }
@@ -103,7 +104,7 @@ void end_line(struct terminal *terminal)
 
 bool put_item(struct terminal *terminal, const char *item, u64 left)
 {
-	size_t for_the_rest = left > 1 ? strlen(phrase_of(" (%llu more)", left - 1).text) : 0;
+	size_t for_the_rest = left > 1 ? strlen(short_printf(" (%llu more)", left - 1).text) : 0;
 
 	if (terminal->column + strlen(item) + for_the_rest > terminal->width) {
 		put(terminal, " (%llu more)", left);
@@ -113,36 +114,37 @@ bool put_item(struct terminal *terminal, const char *item, u64 left)
 	return true;
 }
 
-void put_legend(struct terminal *terminal, const u64 bytes[INK_END])
+void put_legend(struct terminal *terminal, const u64 bytes[FILL_END])
 {
-	for (enum ink ink = 0; ink < INK_END; ink++) {
-		struct phrase entry = phrase_of(" %s %llu", inks[ink].meaning, bytes[ink]);
+	for (enum fill fill = 0; fill < FILL_END; fill++) {
+		struct short_text entry =
+			short_printf(" %s %llu", fills[fill].meaning, bytes[fill]);
 
-		if (!bytes[ink] && !(terminal->inks & 1U << ink))
+		if (!bytes[fill] && !(terminal->fills & 1U << fill))
 			continue;
-		if (!bytes[ink])
-			entry = phrase_of(" %s", inks[ink].meaning);
+		if (!bytes[fill])
+			entry = short_printf(" %s", fills[fill].meaning);
 		if (terminal->column + 1 + strlen(entry.text) > terminal->width)
 			end_line(terminal);
-		put_ink(terminal, ink, 1);
+		put_fill(terminal, fill, 1);
 		put(terminal, "%s   ", entry.text);
 	}
 	end_line(terminal);
 }
 
-enum ink ink_of(const struct alloclab_extent *extent)
+enum fill fill_of(const struct alloclab_extent *extent)
 {
 	switch (extent->kind) {
 	case ALLOCLAB_EXTENT_FREE:
-		return INK_FREE;
+		return FILL_FREE;
 	case ALLOCLAB_EXTENT_LIVE:
-		return INK_USED;
+		return FILL_USED;
 	case ALLOCLAB_EXTENT_METADATA:
-		return INK_METADATA;
+		return FILL_METADATA;
 	case ALLOCLAB_EXTENT_CACHED:
 	case ALLOCLAB_EXTENT_QUARANTINE:
-		return INK_HELD;
+		return FILL_HELD;
 	default:
-		return INK_LOST;
+		return FILL_UNUSABLE;
 	}
 }

@@ -6,25 +6,33 @@
 #include <stdio.h>
 
 #include "base/env.h"
-#include "view/text/phrase.h"
+#include "util/numeral.h"
+#include "view/text/short_text.h"
 
-#define TERMINAL_MIN_WIDTH 40
-#define TERMINAL_MAX_WIDTH 400
+#define TERMINAL_MIN_WIDTH 40U
+#define TERMINAL_MAX_WIDTH 400U
 
-/* What a byte of the heap is doing. Each has a glyph, so colour only repeats what is there. */
-enum ink { INK_USED, INK_WASTED, INK_FREE, INK_METADATA, INK_HELD, INK_LOST, INK_MIXED, INK_END };
-
-/* The colours of alloclab_extent, and of a mark event. */
-enum { WHITE, GREY, BLACK };
+/* How a byte of the heap is drawn. Each fill has a glyph, so colour only repeats what is there. */
+enum fill {
+	FILL_USED,
+	FILL_WASTED,
+	FILL_FREE,
+	FILL_METADATA,
+	FILL_HELD,
+	FILL_UNUSABLE,
+	FILL_MIXED,
+	FILL_END
+};
 
 struct terminal {
 	FILE *out;
 	unsigned int width;
+	unsigned int height;	 /* 0 if it is not known */
 	unsigned int lines_left; /* before the bottom edge, if it has one */
 	bool colour;
 	unsigned int column;
-	unsigned int blanks; /* owed: they are written only if something follows them */
-	unsigned int inks;   /* a bit for each that has been used, for the legend */
+	unsigned int blanks; /* pending: they are written only if something follows them */
+	unsigned int fills;  /* a bit for each that has been used, for the legend */
 };
 
 /* Measures the stream as it is now. */
@@ -33,7 +41,7 @@ struct terminal terminal_of(FILE *out);
 /* Text within one line. What would pass an edge is cut off. */
 __printf(2, 3) void put(struct terminal *terminal, const char *format, ...);
 void put_repeated(struct terminal *terminal, char glyph, unsigned int count);
-void put_ink(struct terminal *terminal, enum ink ink, unsigned int count);
+void put_fill(struct terminal *terminal, enum fill fill, unsigned int count);
 /* Moves right to `column`, unless the line has already passed it. */
 void put_at(struct terminal *terminal, unsigned int column);
 void end_line(struct terminal *terminal);
@@ -43,9 +51,9 @@ void end_line(struct terminal *terminal);
  * full, it writes "(N more)" instead and returns false.
  */
 bool put_item(struct terminal *terminal, const char *item, u64 left);
-/* Names each ink that has been drawn or has bytes, with those bytes. */
-void put_legend(struct terminal *terminal, const u64 bytes[INK_END]);
+/* Names each fill that has been drawn or has bytes, with those bytes. */
+void put_legend(struct terminal *terminal, const u64 bytes[FILL_END]);
 
-enum ink ink_of(const struct alloclab_extent *extent);
+enum fill fill_of(const struct alloclab_extent *extent);
 
 #endif

@@ -13,10 +13,10 @@
 
 #include "view/text/picture.h"
 
-#define MARGIN	    6
-#define MOST_LEVELS 9
-#define LIST_WIDTH  22
-#define LEAF_WIDTH  3 /* at least */
+#define MARGIN	   6
+#define MAX_LEVELS 9
+#define LIST_WIDTH 22
+#define LEAF_WIDTH 3 /* at least */
 
 struct span {
 	u64 offset;
@@ -75,7 +75,7 @@ static void draw_leaf(struct picture *picture, struct span leaf, unsigned int wi
 	name = picture_name(picture, extent);
 	/* Part of a name would be some other block's. */
 	put(terminal, "[%s", strlen(name) <= width - 2 ? name : "");
-	put_ink(terminal, ink_of(extent), wall - terminal->column);
+	put_fill(terminal, fill_of(extent), wall - terminal->column);
 	put(terminal, "]");
 }
 
@@ -114,7 +114,8 @@ static void draw_free_list(struct picture *picture, const struct alloclab_group 
 
 		if (extent->kind == ALLOCLAB_EXTENT_FREE &&
 		    block_size(picture, extent) == order->block_size &&
-		    !put_item(&picture->terminal, phrase_of(" %llu", extent->offset).text, left--))
+		    !put_item(&picture->terminal, short_printf(" %llu", extent->offset).text,
+			      left--))
 			break;
 	}
 }
@@ -135,8 +136,8 @@ void draw_orders(struct picture *picture, const char *title, u64 above)
 	put(terminal, "%s%s", title, left ? "" : " nothing");
 	for (size_t i = 0; i < picture->groups.count; i++) {
 		const struct alloclab_group *order = &picture->groups.items[i];
-		struct phrase item = phrase_of(" %llux%s", order->free_blocks,
-					       size_phrase(order->block_size).text);
+		struct short_text item =
+			short_printf(" %llux%s", order->free_blocks, SIZE(order->block_size));
 
 		if (has_free_above(order, above) && !put_item(terminal, item.text, left--))
 			break;
@@ -147,7 +148,7 @@ void draw_orders(struct picture *picture, const char *title, u64 above)
 void draw_tree(struct picture *picture)
 {
 	struct terminal *terminal = &picture->terminal;
-	unsigned int room = terminal->width - MARGIN - LIST_WIDTH, width;
+	unsigned int columns = terminal->width - MARGIN - LIST_WIDTH, width;
 	struct span leaves[TERMINAL_MAX_WIDTH / LEAF_WIDTH];
 	struct span shown = { 0, roundup_pow_of_two(picture->size) };
 	u64 focus = picture->focus < picture->size ? picture->focus : 0, smallest;
@@ -155,19 +156,18 @@ void draw_tree(struct picture *picture)
 
 	for (;; shown.size /= 2) {
 		shown.offset = ALIGN_DOWN(focus, shown.size);
-		count = find_leaves(picture, shown, leaves, room / LEAF_WIDTH);
-		if (count > room / LEAF_WIDTH)
+		count = find_leaves(picture, shown, leaves, columns / LEAF_WIDTH);
+		if (count > columns / LEAF_WIDTH)
 			continue;
 		smallest = shown.size;
 		for (size_t i = 0; i < count; i++)
 			smallest = min(smallest, leaves[i].size);
-		if (shown.size >> MOST_LEVELS < smallest)
+		if (shown.size >> MAX_LEVELS < smallest)
 			break;
 	}
-	width = room / max_t(u64, count, 1);
+	width = columns / max(count, 1U);
 	if (shown.size < picture->size) {
-		put(terminal, "the tree of the %s at %llu:", size_phrase(shown.size).text,
-		    shown.offset);
+		put(terminal, "the tree of the %s at %llu:", SIZE(shown.size), shown.offset);
 		end_line(terminal);
 	}
 
@@ -178,10 +178,10 @@ void draw_tree(struct picture *picture)
 		if (order->group_kind != ALLOCLAB_GROUP_ORDER || order->block_size > shown.size ||
 		    (!in_tree && !order->free_blocks))
 			continue;
-		put(terminal, "%*s ", MARGIN - 1, size_phrase(order->block_size).text);
+		put(terminal, "%*s ", MARGIN - 1, SIZE(order->block_size));
 		if (in_tree)
 			draw_level(picture, order->block_size, leaves, count, width);
-		put_at(terminal, MARGIN + room + 2);
+		put_at(terminal, MARGIN + columns + 2);
 		draw_free_list(picture, order);
 		end_line(terminal);
 	}

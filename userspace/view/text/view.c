@@ -2,6 +2,7 @@
 /* Putting a picture together. The structure follows from how blocks are filed, not from a name. */
 #include "view/text/view.h"
 
+#include "run/replay.h"
 #include "view/text/explain.h"
 #include "view/text/picture.h"
 
@@ -14,6 +15,11 @@ struct view {
 	u64 focus;
 	size_t cost;
 	char line[ALLOCLAB_MESSAGE_MAX];
+
+	/* Only for view_open_replay(). */
+	struct source *source;
+	struct replay *replay;
+	char name[STEP_TEXT_MAX];
 };
 
 struct view *view_open(struct alloclab *lab, FILE *out, const struct view_names *names)
@@ -25,6 +31,41 @@ struct view *view_open(struct alloclab *lab, FILE *out, const struct view_names 
 	if (names)
 		view->names = *names;
 	view_skip(view);
+	return view;
+}
+
+static const char *spell_name(struct view *view, u32 name)
+{
+	struct text text = text_in(view->name, sizeof(view->name));
+
+	if (name == NO_NAME)
+		return NULL;
+	source_name(view->source, name, &text);
+	return view->name;
+}
+
+static const char *block_name(void *arg, const struct alloclab_extent *live)
+{
+	struct view *view = arg;
+
+	return spell_name(view, replay_name_at(view->replay, live->offset));
+}
+
+static const char *root_name(void *arg, __u64 root)
+{
+	struct view *view = arg;
+
+	return spell_name(view, replay_name_of_root(view->replay, root));
+}
+
+struct view *view_open_replay(struct alloclab *lab, FILE *out, struct source *source,
+			      struct replay *replay)
+{
+	struct view *view = view_open(lab, out, NULL);
+
+	view->names = (struct view_names){ block_name, root_name, view };
+	view->source = source;
+	view->replay = replay;
 	return view;
 }
 
@@ -70,12 +111,12 @@ static int draw_structure(struct picture *picture)
 /* Doubles as the legend: each glyph stands beside its meaning and its bytes. */
 static void draw_totals(struct picture *picture)
 {
-	u64 total[INK_END] = { 0 }, bytes[INK_END];
+	u64 total[FILL_END] = { 0 }, bytes[FILL_END];
 
 	for (size_t i = 0; i < picture->extents.count; i++) {
-		extent_inks(&picture->extents.items[i], bytes);
-		for (enum ink ink = 0; ink < INK_END; ink++)
-			total[ink] += bytes[ink];
+		extent_fills(&picture->extents.items[i], bytes);
+		for (enum fill fill = 0; fill < FILL_END; fill++)
+			total[fill] += bytes[fill];
 	}
 	put_legend(&picture->terminal, total);
 }
@@ -95,15 +136,11 @@ int draw_parts(struct picture *picture, unsigned int parts)
 
 int view_draw(struct view *view, unsigned int parts)
 {
-	struct picture picture = {
-		.terminal = terminal_of(view->out),
-		.names = view->names,
-		.lab = view->lab,
-		.size = alloclab_info(view->lab)->size,
-		.focus = view->focus,
-	};
-	int error = draw_parts(&picture, parts);
+	struct picture picture = picture_of(view->lab, view->out, view->focus);
+	int error;
 
+	picture.names = view->names;
+	error = draw_parts(&picture, parts);
 	view->cost = picture.extents.count + picture.edges;
 	picture_destroy(&picture);
 	return error;

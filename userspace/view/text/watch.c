@@ -4,12 +4,11 @@
 
 #include <poll.h>
 #include <signal.h>
-#include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
-#include "format/status.h"
 #include "view/text/events.h"
+#include "view/text/messages.h"
 #include "view/text/picture.h"
 
 #define RECENT 3
@@ -19,7 +18,7 @@ struct watch {
 	struct alloclab *lab;
 	struct events events;
 	struct alloclab_stats stats;
-	struct phrase recent[RECENT]; /* newest last */
+	char recent[RECENT][48]; /* newest last */
 	u64 focus;
 	bool whole_screen;
 	bool keys;
@@ -36,34 +35,13 @@ static void stop(int number)
 /* Several clients' events interleave, so each request gets only its own closing event's words. */
 static void note_event(struct watch *watch, const struct alloclab_event *event)
 {
-	struct phrase size = size_phrase(event->size), line;
+	struct text text;
 
-	switch (event->type) {
-	case ALLOCLAB_EVENT_ALLOC:
-		line = phrase_of("alloc %llu: %s at %llu", event->requested, size.text,
-				 event->offset);
-		break;
-	case ALLOCLAB_EVENT_REALLOC:
-		line = phrase_of("realloc @%llu: %s at %llu", event->other, size.text,
-				 event->offset);
-		break;
-	case ALLOCLAB_EVENT_FREE:
-	case ALLOCLAB_EVENT_RECLAIM:
-		line = phrase_of("%s %s at %llu",
-				 event->type == ALLOCLAB_EVENT_FREE ? "free" : "reclaim", size.text,
-				 event->offset);
-		break;
-	case ALLOCLAB_EVENT_FAIL:
-		line = phrase_of("alloc %llu: no-memory", event->requested);
-		break;
-	case ALLOCLAB_EVENT_REJECT:
-		line = phrase_of("rejected: %s", status_name(event->detail));
-		break;
-	default:
+	if (event->type >= ALLOCLAB_EVENT_END || !messages[event->type].log)
 		return;
-	}
-	memmove(watch->recent, watch->recent + 1, (RECENT - 1) * sizeof(line));
-	watch->recent[RECENT - 1] = line;
+	memmove(watch->recent, watch->recent + 1, (RECENT - 1) * sizeof(*watch->recent));
+	text = text_in(watch->recent[RECENT - 1], sizeof(*watch->recent));
+	message_add_event(&text, messages[event->type].log, event);
 	watch->focus = event->size ? event->offset : ALLOCLAB_NONE;
 }
 
@@ -86,34 +64,28 @@ static void draw_heading(const struct watch *watch, struct terminal *terminal)
 	const struct alloclab_info *info = alloclab_info(watch->lab);
 	const struct alloclab_stats *stats = &watch->stats;
 
-	put(terminal, "arena %s: %s in %s%s", info->name, info->spec, size_phrase(info->size).text,
+	put(terminal, "arena %s: %s in %s%s", info->name, info->spec, SIZE(info->size),
 	    watch->keys ? "    (q to quit)" : "");
 	end_line(terminal);
 	put(terminal, "live %llu   allocs %llu   frees %llu   failed %llu   rejected %llu",
 	    stats->live_blocks, stats->allocs, stats->frees, stats->failed, stats->rejected);
 	end_line(terminal);
 	put(terminal, "latest:");
-	for (int i = RECENT - 1; i >= 0 && *watch->recent[i].text; i--)
-		put(terminal, "%s %s", i < RECENT - 1 ? ";" : "", watch->recent[i].text);
+	for (int i = RECENT - 1; i >= 0 && *watch->recent[i]; i--)
+		put(terminal, "%s %s", i < RECENT - 1 ? ";" : "", watch->recent[i]);
 	end_line(terminal);
 	end_line(terminal);
 }
 
 static int draw_frame(const struct watch *watch)
 {
-	struct picture picture = {
-		.terminal = terminal_of(stdout),
-		.lab = watch->lab,
-		.size = alloclab_info(watch->lab)->size,
-		.focus = watch->focus,
-	};
-	struct winsize window;
+	struct picture picture = picture_of(watch->lab, stdout, watch->focus);
 	int error;
 
 	if (watch->whole_screen) {
 		fputs("\033[H\033[J", stdout);
-		if (!ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) && window.ws_row)
-			picture.terminal.lines_left = window.ws_row - 1;
+		if (picture.terminal.height)
+			picture.terminal.lines_left = picture.terminal.height - 1;
 	}
 	draw_heading(watch, &picture.terminal);
 	error = draw_parts(&picture, VIEW_ALL);

@@ -1,42 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/** @file The numbers of uapi/alloclab.h that appear on the tapes. */
+/** @file The records of uapi/alloclab.h as the page holds them. The build makes enums.js. */
+import { ExtentKind } from "page/enums.js";
+
+export * from "page/enums.js";
 
 /** No block, and nil. */
 export const NONE = -1;
 
-export const Kind = {
-	FREE: 0,
-	LIVE: 1,
-	METADATA: 2,
-	CACHED: 3,
-	QUARANTINE: 4,
-	DEAD: 5,
-	UNUSABLE: 6,
-};
-export const Group = { LIST: 0, ORDER: 1, CLASS: 2, BIN: 3, CHUNK: 4, CACHE: 5, SPACE: 6 };
-export const Colour = { WHITE: 0, GREY: 1, BLACK: 2 };
-export const Status = { OK: 0, NO_MEMORY: 1 };
-export const IDLE = 0;
-
-export const Type = {
-	ALLOC: 1,
-	FREE: 2,
-	REALLOC: 3,
-	FAIL: 4,
-	REJECT: 5,
-	RECLAIM: 6,
-	SPLIT: 7,
-	MERGE: 8,
-	SLAB_GROW: 9,
-	SLAB_SHRINK: 10,
-	REFILL: 11,
-	DRAIN: 12,
-	PHASE: 13,
-	MARK: 14,
-	COPY: 15,
-	COUNT: 16,
-	EDGE: 17,
-};
+/** @param {Extent} extent */
+export const isLive = ({ kind }) => kind === ExtentKind.LIVE;
 
 /**
  * @typedef {object} Extent

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /** @file The structures that are bitmaps: slabs by class, and chunks. 1 is in use. */
-import { Group, Kind } from "page/abi.js";
-import { html } from "page/dom.js";
-import { counted, exact, grouped, percent } from "page/words.js";
+import { GroupKind, ExtentKind } from "page/abi.js";
+import { html, quiet } from "page/dom.js";
+import { counted, exact, grouped, percent } from "page/text.js";
 
 /** @import { GroupInfo } from "page/abi.js" */
-/** @import { Census, Tally } from "page/census.js" */
-/** @import { Scene } from "page/scene.js" */
+/** @import { Totals, GroupTotal } from "page/totals.js" */
+/** @import { Frame } from "page/frame.js" */
 
 const BITS_A_SLAB = 32;
 const BITS_IN_FOCUS = 256;
@@ -14,11 +14,11 @@ const SLABS_A_CLASS = 4;
 
 /**
  * The bits from `first` to `end`, in groups of eight. Bit 0 is for the `unit` bytes at `offset`.
- * @param {Scene} scene
+ * @param {Frame} frame
  * @param {{offset: number, unit: number, first: number, end: number}} bitmap
  */
-function drawBits(scene, { offset, unit, first, end }) {
-	const marksFocus = (scene.focus?.size ?? 0) < unit * (end - first);
+function drawBits(frame, { offset, unit, first, end }) {
+	const marksFocus = (frame.focus?.size ?? 0) < unit * (end - first);
 	const bits = html("span", "bits");
 
 	for (let byte = first; byte < end; byte += 8) {
@@ -27,8 +27,8 @@ function drawBits(scene, { offset, unit, first, end }) {
 		// Like bits share an element, since laying elements out is most of the cost of a seek.
 		for (let bit = byte, run = group; bit < Math.min(byte + 8, end); bit++) {
 			const span = { offset: offset + bit * unit, size: unit };
-			const set = scene.heap.at(span.offset).kind !== Kind.FREE;
-			const classes = `${set ? "ink-used" : "clear"} ${marksFocus && scene.isFocused(span) ? "focus" : ""}`;
+			const set = frame.heap.at(span.offset).kind !== ExtentKind.FREE;
+			const classes = `${set ? "fill-used" : "clear"} ${marksFocus && frame.isFocused(span) ? "focus" : ""}`;
 
 			if (run.className !== classes)
 				run = group.appendChild(html("span", classes));
@@ -40,37 +40,36 @@ function drawBits(scene, { offset, unit, first, end }) {
 
 /**
  * At most `most` of a bitmap's bits: the first, or those around the latest block.
- * @param {Scene} scene
+ * @param {Frame} frame
  * @param {{offset: number, unit: number, count: number}} bitmap
  * @param {number} most
  */
-function drawBitmap(scene, { offset, unit, count }, most) {
-	const focused = scene.focus && scene.isFocused({ offset, size: unit * count });
-	const bit = focused ? Math.max((scene.focus?.offset ?? 0) - offset, 0) / unit : 0;
+function drawBitmap(frame, { offset, unit, count }, most) {
+	const focused = frame.focus && frame.isFocused({ offset, size: unit * count });
+	const bit = focused ? Math.max((frame.focus?.offset ?? 0) - offset, 0) / unit : 0;
 	const first = Math.floor(bit / most) * most;
 	const end = Math.min(first + most, count);
-	const bits = drawBits(scene, { offset, unit, first, end });
+	const bits = drawBits(frame, { offset, unit, first, end });
 
-	if (end < count) bits.append(html("span", "quiet", "…"));
+	if (end < count) bits.append(quiet("…"));
 	return html("div", "row", html("span", "key", String(offset + first * unit)), bits);
 }
 
 /**
  * The offsets of a class's first slabs, if it has few, and of the one with the latest block.
- * @param {Scene} scene
- * @param {Tally} tally
+ * @param {Frame} frame
+ * @param {GroupTotal} total
  * @param {number} slabSize
  */
-function slabsToDraw({ heap, focus }, tally, slabSize) {
+function slabsToDraw({ heap, focus }, total, slabSize) {
 	const inClass = (/** @type {number} */ index) =>
-		heap.get(index).groupKind === Group.CLASS && heap.get(index).group === tally.group;
-	const count = tally.bytes / slabSize;
+		heap.get(index).groupKind === GroupKind.CLASS &&
+		heap.get(index).group === total.group;
+	const count = total.bytes / slabSize;
+	const wanted = count <= SLABS_A_CLASS ? count : 0;
 	const slabs = [];
 
-	for (
-		let i = tally.first;
-		count <= SLABS_A_CLASS && slabs.length < count && i < heap.count;
-	) {
+	for (let i = total.first; slabs.length < wanted && i < heap.count;) {
 		const { offset } = heap.get(i);
 
 		if (inClass(i)) slabs.push(offset);
@@ -82,48 +81,37 @@ function slabsToDraw({ heap, focus }, tally, slabSize) {
 }
 
 /**
- * @param {Scene} scene
- * @param {Tally} tally
+ * @param {Frame} frame
+ * @param {GroupTotal} total
  * @param {GroupInfo} info
  */
-function drawClass(scene, tally, { blockSize, slabSize }) {
-	const [count, slabs] = [
-		Math.floor(slabSize / blockSize),
-		Math.ceil(tally.bytes / slabSize),
-	];
-	const meter = html("span", "meter", html("span", "ink-used"));
-	const summary = `${grouped(tally.live)} of ${grouped(count * slabs)} in ${counted(slabs, "slab")}`;
-
-	meter.style.setProperty("--full", percent(tally.live / (count * slabs)));
-	return html(
-		"div",
-		"class",
-		html(
-			"div",
-			"row",
-			html("b", "key", exact(blockSize)),
-			meter,
-			html("span", "", summary),
-		),
-		...slabsToDraw(scene, tally, slabSize).map((offset) => {
-			const most = slabs > SLABS_A_CLASS ? BITS_IN_FOCUS / 2 : BITS_A_SLAB;
-
-			return drawBitmap(scene, { offset, unit: blockSize, count }, most);
-		}),
+function drawClass(frame, total, { blockSize, slabSize }) {
+	const count = Math.floor(slabSize / blockSize);
+	const slabs = Math.ceil(total.bytes / slabSize);
+	const most = slabs > SLABS_A_CLASS ? BITS_IN_FOCUS / 2 : BITS_A_SLAB;
+	const meter = html("span", "meter", html("span", "fill-used"));
+	const summary = `${grouped(total.live)} of ${grouped(count * slabs)} in ${counted(slabs, "slab")}`;
+	const key = html("b", "key", exact(blockSize));
+	const heading = html("div", "row", key, meter, html("span", "", summary));
+	const bitmaps = slabsToDraw(frame, total, slabSize).map((offset) =>
+		drawBitmap(frame, { offset, unit: blockSize, count }, most),
 	);
+
+	meter.style.setProperty("--full", percent(total.live / (count * slabs)));
+	return html("div", "class", heading, ...bitmaps);
 }
 
 /**
- * @param {Scene} scene
- * @param {Census} census
+ * @param {Frame} frame
+ * @param {Totals} totals
  */
-export function drawSlabs(scene, census) {
-	const classes = census.filed(Group.CLASS).flatMap((tally) => {
-		const info = scene.lane.groups.find(
-			({ kind, group }) => kind === Group.CLASS && group === tally.group,
+export function drawSlabs(frame, totals) {
+	const classes = totals.groupsOf(GroupKind.CLASS).flatMap((total) => {
+		const info = frame.recording.groups.find(
+			({ kind, group }) => kind === GroupKind.CLASS && group === total.group,
 		);
 
-		return info ? [drawClass(scene, tally, info)] : [];
+		return info ? [drawClass(frame, total, info)] : [];
 	});
 
 	return [
@@ -133,18 +121,14 @@ export function drawSlabs(scene, census) {
 }
 
 /**
- * @param {Scene} scene
+ * @param {Frame} frame
  * @param {GroupInfo} info
  */
-export function drawChunks(scene, { blockSize }) {
-	const bitmap = {
-		offset: 0,
-		unit: blockSize,
-		count: Math.floor(scene.lane.size / blockSize),
-	};
+export function drawChunks(frame, { blockSize }) {
+	const count = Math.floor(frame.recording.size / blockSize);
 
 	return [
 		html("h3", "", `Bitmap: a bit for each ${exact(blockSize)} bytes`),
-		drawBitmap(scene, bitmap, BITS_IN_FOCUS),
+		drawBitmap(frame, { offset: 0, unit: blockSize, count }, BITS_IN_FOCUS),
 	];
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /** @file The buttons, the keys that do the same, and playing. */
 import { byId } from "page/dom.js";
-import { grouped } from "page/words.js";
+import { grouped } from "page/text.js";
 
 /** @import { Run } from "page/run.js" */
 /** @import { Timeline } from "page/timeline.js" */
@@ -21,31 +21,27 @@ export class Controls {
 	 * @param {() => void} themeChanged
 	 */
 	constructor(run, timeline, zoom, themeChanged) {
+		const none = (/** @type {"failures" | "collections"} */ list) =>
+			timeline.recordings.every((recording) => !recording[list].length);
+
 		this.run = run;
 		this.timeline = timeline;
-		this.finely = byId("finely", HTMLInputElement);
+		this.byEvent = byId("finely", HTMLInputElement);
 		this.speed = byId("speed", HTMLSelectElement);
 		this.slider = byId("slider", HTMLInputElement);
-		/** While playing, the frame that has been asked for. */
-		this.frame = 0;
+		/** While playing, the animation frame that has been asked for. */
+		this.animation = 0;
 
-		this.speed.append(
-			...SPEEDS.map(
-				(speed) => new Option(`${grouped(speed)} a second`, String(speed)),
-			),
-		);
+		for (const speed of SPEEDS)
+			this.speed.add(new Option(`${grouped(speed)} a second`, `${speed}`));
 		this.speed.value = String(
 			SPEEDS.find((speed) => run.steps / speed <= SECONDS_A_RUN) ?? SPEEDS.at(-1),
 		);
 		this.slider.max = String(run.steps);
 		this.slider.oninput = () => timeline.go(this.slider.valueAsNumber);
-		byId("failure", HTMLButtonElement).disabled = !timeline.lanes.some(
-			(lane) => lane.failures.length,
-		);
-		byId("collection", HTMLButtonElement).disabled = !timeline.lanes.some(
-			(lane) => lane.collections.length,
-		);
-		byId("collection", HTMLButtonElement).hidden = !timeline.lanes[0].collected;
+		byId("failure", HTMLButtonElement).disabled = none("failures");
+		byId("collection", HTMLButtonElement).disabled = none("collections");
+		byId("collection", HTMLButtonElement).hidden = !timeline.recordings[0].collected;
 		this.#bind(this.#actions(zoom, themeChanged));
 	}
 
@@ -53,7 +49,7 @@ export class Controls {
 	 * Each has its button's id, if it has one, and its keys.
 	 * @param {Zoom} zoom
 	 * @param {() => void} themeChanged
-	 * @returns {[string, string[], (finely: boolean) => void][]}
+	 * @returns {[string, string[], (byEvent: boolean) => void][]}
 	 */
 	#actions(zoom, themeChanged) {
 		const { timeline } = this;
@@ -61,22 +57,18 @@ export class Controls {
 		const help = byId("keys", HTMLDialogElement);
 
 		return [
-			["play", [" "], () => (this.frame ? this.#pause() : this.#play())],
+			["play", [" "], () => (this.animation ? this.#pause() : this.#play())],
 			// A presenter's clicker sends Page Up and Page Down.
-			[
-				"forward",
-				["arrowright", "pagedown"],
-				(finely) => timeline.forward(finely),
-			],
-			["back", ["arrowleft", "pageup"], (finely) => timeline.back(finely)],
+			["forward", ["arrowright", "pagedown"], timeline.forward.bind(timeline)],
+			["back", ["arrowleft", "pageup"], timeline.back.bind(timeline)],
 			["", ["arrowdown"], () => timeline.go(timeline.step + leap)],
 			["", ["arrowup"], () => timeline.go(timeline.step - leap)],
 			["start", ["home"], () => timeline.go(0)],
 			["end", ["end"], () => timeline.go(timeline.steps)],
 			["peak", ["p"], () => timeline.toPeak()],
 			["failure", ["f"], () => timeline.toFailure()],
-			["collection", ["c"], (finely) => timeline.toCollection(finely)],
-			["", ["i"], () => this.finely.click()],
+			["collection", ["c"], timeline.toCollection.bind(timeline)],
+			["", ["i"], () => this.byEvent.click()],
 			["closer", ["+", "="], () => zoom.by(2)],
 			["further", ["-"], () => zoom.by(1 / 2)],
 			["", ["0"], () => zoom.by(0)],
@@ -86,12 +78,12 @@ export class Controls {
 		];
 	}
 
-	/** @param {[string, string[], (finely: boolean) => void][]} actions */
+	/** @param {[string, string[], (byEvent: boolean) => void][]} actions */
 	#bind(actions) {
 		/** @type {(action: (typeof actions)[number], shifted: boolean) => void} */
 		const perform = ([id, , act], shifted) => {
 			if (PAUSING.includes(id)) this.#pause();
-			act(this.finely.checked !== shifted);
+			act(this.byEvent.checked !== shifted);
 		};
 
 		for (const action of actions) {
@@ -100,18 +92,11 @@ export class Controls {
 					perform(action, event.shiftKey);
 		}
 		addEventListener("keydown", (event) => {
-			const action = actions.find(([, keys]) =>
-				keys.includes(event.key.toLowerCase()),
-			);
+			const key = event.key.toLowerCase();
+			const action = actions.find(([, keys]) => keys.includes(key));
+			const modified = event.ctrlKey || event.metaKey || event.altKey;
 
-			if (
-				!action ||
-				event.ctrlKey ||
-				event.metaKey ||
-				event.altKey ||
-				event.target === this.speed
-			)
-				return;
+			if (!action || modified || event.target === this.speed) return;
 			event.preventDefault();
 			perform(action, event.shiftKey);
 		});
@@ -124,17 +109,17 @@ export class Controls {
 
 	#play() {
 		const { timeline } = this;
-		let [last, owed] = [performance.now(), 1];
+		let [last, due] = [performance.now(), 1];
 		const tick = () => {
 			const now = performance.now();
 
 			// A hidden tab gets no frames, and must not make up for them.
-			owed += (Math.min(now - last, 250) / 1000) * Number(this.speed.value);
+			due += (Math.min(now - last, 250) / 1000) * Number(this.speed.value);
 			last = now;
-			if (owed >= 2) timeline.go(timeline.step + owed);
-			else if (owed >= 1) timeline.forward(this.finely.checked);
-			owed %= 1;
-			this.frame = requestAnimationFrame(tick);
+			if (due >= 2) timeline.go(timeline.step + due);
+			else if (due >= 1) timeline.forward(this.byEvent.checked);
+			due %= 1;
+			this.animation = requestAnimationFrame(tick);
 			if (timeline.atEnd) this.#pause();
 		};
 
@@ -144,8 +129,8 @@ export class Controls {
 	}
 
 	#pause() {
-		cancelAnimationFrame(this.frame);
-		this.frame = 0;
+		cancelAnimationFrame(this.animation);
+		this.animation = 0;
 		byId("play", HTMLButtonElement).textContent = "Play";
 	}
 

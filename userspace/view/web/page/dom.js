@@ -4,13 +4,15 @@
 /** @typedef {Record<string, string | number>} Attributes */
 /** @typedef {(Node | string)[]} Children */
 
+const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
+
 /**
  * @template {Element} T
  * @param {T} element
  * @param {Attributes} attributes
  * @param {Children} children
  */
-function fill(element, attributes, children) {
+function populate(element, attributes, children) {
 	for (const [name, value] of Object.entries(attributes))
 		element.setAttribute(name, String(value));
 	element.append(...children);
@@ -24,8 +26,11 @@ function fill(element, attributes, children) {
  * @param {Children} children
  */
 export function html(tag, classes, ...children) {
-	return fill(document.createElement(tag), classes ? { class: classes } : {}, children);
+	return populate(document.createElement(tag), classes ? { class: classes } : {}, children);
 }
+
+/** Text in a muted colour. @param {string} text */
+export const quiet = (text) => html("span", "quiet", text);
 
 /**
  * @param {string} tag
@@ -33,11 +38,7 @@ export function html(tag, classes, ...children) {
  * @param {Children} children
  */
 export function svg(tag, attributes, ...children) {
-	return fill(
-		document.createElementNS("http://www.w3.org/2000/svg", tag),
-		attributes,
-		children,
-	);
+	return populate(document.createElementNS(SVG_NAMESPACE, tag), attributes, children);
 }
 
 /**
@@ -70,18 +71,16 @@ export function rem() {
  * @param {number} height
  */
 export function prepare(canvas, width, height) {
-	const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-	const [across, down] = [
-		Math.round(width * devicePixelRatio),
-		Math.round(height * devicePixelRatio),
-	];
+	const ctx = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+	const across = Math.round(width * devicePixelRatio);
+	const down = Math.round(height * devicePixelRatio);
 
 	if (canvas.width !== across || canvas.height !== down)
 		[canvas.width, canvas.height] = [across, down];
 	Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
-	pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-	pen.clearRect(0, 0, width, height);
-	return pen;
+	ctx.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+	ctx.clearRect(0, 0, width, height);
+	return ctx;
 }
 
 /**
@@ -91,10 +90,10 @@ export function prepare(canvas, width, height) {
  */
 export function reveal(box, element) {
 	if (!element) return;
-	const [frame, inside] = [box.getBoundingClientRect(), element.getBoundingClientRect()];
+	const [outside, inside] = [box.getBoundingClientRect(), element.getBoundingClientRect()];
 
-	if (inside.top < frame.top || inside.bottom > frame.bottom) {
-		box.scrollTop += (inside.top + inside.bottom - frame.top - frame.bottom) / 2;
+	if (inside.top < outside.top || inside.bottom > outside.bottom) {
+		box.scrollTop += (inside.top + inside.bottom - outside.top - outside.bottom) / 2;
 	}
 }
 
@@ -105,13 +104,7 @@ export function reveal(box, element) {
  * @param {Children} children
  */
 export function drawing(width, height, children, scale = 1) {
-	return svg(
-		"svg",
-		{
-			width: `${width * scale}rem`,
-			height: `${height * scale}rem`,
-			viewBox: `0 0 ${width} ${height}`,
-		},
-		...children,
-	);
+	const size = { width: `${width * scale}rem`, height: `${height * scale}rem` };
+
+	return svg("svg", { ...size, viewBox: `0 0 ${width} ${height}` }, ...children);
 }

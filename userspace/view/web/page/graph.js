@@ -4,20 +4,21 @@
  *
  * Address order keeps an object still until the collector really moves it. Lengths are in rem.
  */
-import { Kind, NONE } from "page/abi.js";
+import { ExtentKind, NONE, isLive } from "page/abi.js";
 import { drawing, html, svg } from "page/dom.js";
-import { inkClass } from "page/inks.js";
-import { address, counted } from "page/words.js";
+import { fillClass } from "page/fills.js";
+import { clamp } from "page/math.js";
+import { address, counted } from "page/text.js";
 
 /** @import { Edge, Extent } from "page/abi.js" */
-/** @import { Census } from "page/census.js" */
-/** @import { Scene } from "page/scene.js" */
+/** @import { Totals } from "page/totals.js" */
+/** @import { Frame } from "page/frame.js" */
 
 const BOX = 1.6;
 const ROOTS = 5;
 const SLOT = 1.1;
-const MOST_SLOTS = 4;
-/** With more room than this, the whole drawing grows. */
+const MAX_SLOTS = 4;
+/** In a wider area than this, the whole drawing grows. */
 const NARROWEST = 24;
 
 /**
@@ -34,14 +35,14 @@ function reachable(edges) {
 }
 
 /**
- * @param {Scene} scene
+ * @param {Frame} frame
  * @param {Extent} object
  * @param {Edge[]} edges
  */
-function drawRoots(scene, object, edges) {
+function drawRoots(frame, object, edges) {
 	const names = edges
 		.filter(({ from, to }) => from === NONE && to === object.offset)
-		.map(({ slot }) => scene.run.rootName(slot));
+		.map(({ slot }) => frame.run.rootName(slot));
 	const all = names.join(", ");
 
 	if (!names.length) return [];
@@ -63,88 +64,72 @@ function drawRoots(scene, object, edges) {
  * @param {number} right the box's edge
  */
 function drawSlots(object, edges, right) {
-	const slots = Math.min(object.refs, MOST_SLOTS);
+	const slots = Math.min(object.refs, MAX_SLOTS);
+	const own = edges.filter(({ from }) => from === object.offset);
 
 	return Array.from({ length: slots }, (_, slot) => {
 		const x = right - (slots - slot) * SLOT;
-		const to =
-			edges.find((edge) => edge.from === object.offset && edge.slot === slot)
-				?.to ?? NONE;
+		const to = own.find((edge) => edge.slot === slot)?.to ?? NONE;
+		const stroke = { class: "link", d: `M${x} ${BOX / 2}l${SLOT} ${-BOX}` };
+		const dot = { cx: x + SLOT / 2, cy: slotHeight(slot, object), r: 0.17 };
 
 		return svg(
 			"g",
 			{ class: "slot" },
 			svg("title", {}, `slot ${slot}: ${address(to)}`),
 			svg("rect", { x, y: -BOX / 2, width: SLOT, height: BOX }),
-			to === NONE
-				? svg("path", {
-						class: "link",
-						d: `M${x} ${BOX / 2}l${SLOT} ${-BOX}`,
-					})
-				: svg("circle", {
-						cx: x + SLOT / 2,
-						cy: slotHeight(slot, object),
-						r: 0.17,
-					}),
+			to === NONE ? svg("path", stroke) : svg("circle", dot),
 		);
 	});
 }
 
 /** Each slot's arrow leaves at its own height. @type {(slot: number, object: Extent) => number} */
 const slotHeight = (slot, { refs }) =>
-	0.6 - (0.75 * Math.min(slot + 0.5, MOST_SLOTS)) / Math.min(refs, MOST_SLOTS);
+	0.6 - (0.75 * Math.min(slot + 0.5, MAX_SLOTS)) / Math.min(refs, MAX_SLOTS);
 
 /**
- * @param {Scene} scene
+ * @param {Frame} frame
  * @param {Extent} object
  * @param {boolean} reached
  */
-function titleOf(scene, object, reached) {
-	const name = scene.run.nameMadeAt(object.made).slice(0, 8);
+function titleOf(frame, object, reached) {
+	const name = frame.run.nameMadeAt(object.made).slice(0, 8);
 
-	if (object.kind !== Kind.LIVE) return `${name} ${address(object.offset)} moved`;
+	if (!isLive(object)) return `${name} ${address(object.offset)} moved`;
 	return `${name} ${address(object.offset)}${object.count ? ` · count ${object.count}` : ""}${reached ? "" : " · garbage"}`;
 }
 
 /**
- * @param {Scene} scene
- * @param {Census} census
- * @param {{width: number, height: number}} space
+ * @param {Frame} frame
+ * @param {Totals} totals
+ * @param {{width: number, height: number}} area
  */
-export function drawGraph(scene, census, space) {
-	const { edges, forwards, heap, lane } = scene;
+export function drawGraph(frame, totals, area) {
+	const { edges, forwards, heap, recording } = frame;
 
 	if (!edges) {
-		const text = `${counted(census.blocks, "object")}: too many to draw with their references. Zoom into the map to see each one.`;
+		const text = `${counted(totals.blocks, "object")}: too many to draw with their references. Zoom into the map to see each one.`;
 
 		return [html("h3", "", "Objects"), html("p", "quiet", text)];
 	}
+	const moved = (/** @type {Extent} */ { kind, offset }) =>
+		kind === ExtentKind.DEAD && forwards.has(offset);
 	const objects = heap
-		.within(0, lane.size)
-		.filter(
-			({ kind, offset }) =>
-				kind === Kind.LIVE || (kind === Kind.DEAD && forwards.has(offset)),
-		);
-	const scale = Math.max(1, Math.min(space.width / NARROWEST, space.height / 20));
-	const room = { width: space.width / scale, height: space.height / scale };
-	const pitch = Math.max(
-		Math.min(2.6, (room.height - 2) / Math.max(objects.length, 1)),
-		BOX + 0.25,
-	);
+		.within(0, recording.size)
+		.filter((each) => isLive(each) || moved(each));
+	const scale = Math.max(1, Math.min(area.width / NARROWEST, area.height / 20));
+	const inner = { width: area.width / scale, height: area.height / scale };
+	const pitch = clamp((inner.height - 2) / Math.max(objects.length, 1), BOX + 0.25, 2.6);
 	const rowOf = (/** @type {number} */ offset) =>
 		objects.findIndex((object) => object.offset === offset);
-	const right = Math.min(Math.max(room.width - 4.5, ROOTS + 9), ROOTS + 16);
+	const right = clamp(inner.width - 4.5, ROOTS + 9, ROOTS + 16);
 	const reached = reachable(edges);
 
 	/** @type {(from: number, to: number, x: number, dy: number, classes: string) => SVGElement} */
 	const drawArrow = (from, to, x, dy, classes) => {
 		const [start, end] = [(from + 0.5) * pitch + dy, (to + 0.5) * pitch - 0.45];
-		const bend =
-			right +
-			Math.min(
-				1.5 + 0.7 * Math.abs(to - from) + (to < from ? 0.5 : 0),
-				1.3 * (room.width - right),
-			);
+		const bulge = 1.5 + 0.7 * Math.abs(to - from) + (to < from ? 0.5 : 0);
+		const bend = right + Math.min(bulge, 1.3 * (inner.width - right));
 
 		return svg("path", {
 			class: classes,
@@ -153,60 +138,44 @@ export function drawGraph(scene, census, space) {
 	};
 	const boxes = objects.map((object, row) => {
 		const alive = reached.has(object.offset);
+		const focus = frame.isFocused(object) ? "focus" : "";
+		const box = svg(
+			"g",
+			{ class: `${fillClass(object)} ${alive ? "" : "garbage"} ${focus}` },
+			svg("rect", { x: ROOTS, y: -BOX / 2, width: right - ROOTS, height: BOX }),
+			svg("text", { x: ROOTS + 0.4 }, titleOf(frame, object, alive)),
+		);
 
 		return svg(
 			"g",
 			{ transform: `translate(0 ${(row + 0.5) * pitch})` },
-			...drawRoots(scene, object, edges),
-			svg(
-				"g",
-				{
-					class: `${inkClass(object)} ${alive ? "" : "garbage"} ${scene.isFocused(object) ? "focus" : ""}`,
-				},
-				svg("rect", {
-					x: ROOTS,
-					y: -BOX / 2,
-					width: right - ROOTS,
-					height: BOX,
-				}),
-				svg("text", { x: ROOTS + 0.4 }, titleOf(scene, object, alive)),
-			),
-			...(object.kind === Kind.LIVE ? drawSlots(object, edges, right) : []),
+			...drawRoots(frame, object, edges),
+			box,
+			...(isLive(object) ? drawSlots(object, edges, right) : []),
 		);
 	});
 	const arrows = edges
 		.filter(({ from, to }) => rowOf(from) >= 0 && rowOf(to) >= 0)
 		.map(({ from, slot, to }) => {
 			const object = objects[rowOf(from)];
-			const x =
-				right -
-				Math.max(Math.min(object.refs, MOST_SLOTS) - slot - 0.5, 0) * SLOT;
-
-			return drawArrow(
-				rowOf(from),
-				rowOf(to),
-				x,
-				slotHeight(slot, object),
-				"edge",
+			const fromRight = Math.max(
+				Math.min(object.refs, MAX_SLOTS) - slot - 0.5,
+				0,
 			);
+			const [x, dy] = [right - fromRight * SLOT, slotHeight(slot, object)];
+
+			return drawArrow(rowOf(from), rowOf(to), x, dy, "edge");
 		});
 
-	for (const [row, { kind, offset }] of objects.entries()) {
-		if (kind === Kind.DEAD)
-			arrows.push(
-				drawArrow(
-					row,
-					rowOf(forwards.get(offset) ?? offset),
-					right,
-					0,
-					"edge forward",
-				),
-			);
+	for (const [row, object] of objects.entries()) {
+		const copy = rowOf(forwards.get(object.offset) ?? object.offset);
+
+		if (moved(object)) arrows.push(drawArrow(row, copy, right, 0, "edge forward"));
 	}
 	return [
 		html("h3", "", "Roots, objects and references"),
 		objects.length
-			? drawing(room.width, objects.length * pitch, [...boxes, ...arrows], scale)
+			? drawing(inner.width, objects.length * pitch, [...boxes, ...arrows], scale)
 			: html("p", "quiet", "No objects."),
 	];
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/** @file A lane's heap at one moment: its extents by address, which events can paint over. */
+/** @file A recording's heap at one moment: its extents by address, which events can paint over. */
 
 /** @import { Extent } from "page/abi.js" */
 /** @import { History } from "page/history.js" */

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /**
- * @file Every extent that a lane's heap ever had, with the steps at which it came and went.
+ * @file Every extent that a recording's heap ever had, with the steps at which it came and went.
  *
  * The heap at any step is then those extents that were alive at it: one pass, with no checkpoints
  * and no undoing, however far the reader jumps. Extents are numbers into columns, since there can
  * be millions.
  */
-import { Kind } from "page/abi.js";
+import { ExtentKind } from "page/abi.js";
 
 /** @import { Extent } from "page/abi.js" */
-/** @import { Tape } from "page/tape.js" */
+/** @import { Reader } from "page/reader.js" */
 
 /** Numbers beyond the recorded ones, for extents that exist only within a request. */
 const SCRATCH = 1 << 16;
@@ -17,25 +17,25 @@ const NEVER = 0xffffffff;
 
 export class History {
 	/**
-	 * @param {Tape} tape of splices; see report/shadow.h
-	 * @param {number} count extents on it
+	 * @param {Reader} reader of the splices; see web/snapshot.h
+	 * @param {number} count of the extents in them
 	 * @param {number} steps
 	 * @param {{size: number, collected: boolean}} arena
 	 */
-	constructor(tape, count, steps, { size, collected }) {
-		const room = count + 1 + SCRATCH;
+	constructor(reader, count, steps, { size, collected }) {
+		const capacity = count + 1 + SCRATCH;
 
 		this.count = count;
 		this.collected = collected;
-		this.offset = new Float64Array(room);
-		this.size = new Float64Array(room);
-		this.requested = new Float64Array(room);
-		this.group = new Float64Array(room);
+		this.offset = new Float64Array(capacity);
+		this.size = new Float64Array(capacity);
+		this.requested = new Float64Array(capacity);
+		this.group = new Float64Array(capacity);
 		/** kind | groupKind << 3 | colour << 6 */
-		this.tag = new Uint8Array(room);
-		this.made = new Uint32Array(room);
-		this.refs = new Uint32Array(collected ? room : 0);
-		this.counts = new Uint32Array(collected ? room : 0);
+		this.tag = new Uint8Array(capacity);
+		this.made = new Uint32Array(capacity);
+		this.refs = new Uint32Array(collected ? capacity : 0);
+		this.counts = new Uint32Array(collected ? capacity : 0);
 
 		/** For each step: where its latest splice starts, and the totals of its live blocks. */
 		this.anchor = new Float64Array(steps + 1);
@@ -46,18 +46,18 @@ export class History {
 		this.order = new Uint32Array(count);
 		this.born = new Uint32Array(count);
 		this.died = new Uint32Array(count);
-		// Extent 1, the whole arena, is on no tape. It lasts if the empty heap is just like it.
+		// Extent 1, the whole arena, is not recorded. It lasts if the empty heap is just like it.
 		this.size[1] = size;
-		this.#replay(tape, steps);
+		this.#replay(reader, steps);
 	}
 
 	/**
 	 * `next` and `previous` link the extents now alive. `after` links all there have been: the new
 	 * go just behind the first that they replace, which keeps them in order with no sort.
-	 * @param {Tape} tape
+	 * @param {Reader} reader
 	 * @param {number} steps
 	 */
-	#replay(tape, steps) {
+	#replay(reader, steps) {
 		const links = () => new Uint32Array(this.count + 2);
 		const [next, previous, after, born] = [links(), links(), links(), links()];
 		const died = links().fill(NEVER);
@@ -65,14 +65,11 @@ export class History {
 
 		for (let step = 0; step <= steps; step++) {
 			if (step) this.#carryTotals(step);
-			for (let gone = tape.number(); gone; gone = tape.number()) {
-				const first = newest + 1 - tape.number();
+			for (let gone = reader.number(); gone; gone = reader.number()) {
+				const first = newest + 1 - reader.number();
 				const behind = after[first];
-				let [left, right, offset] = [
-					previous[first],
-					first,
-					this.offset[first],
-				];
+				let [left, right] = [previous[first], first];
+				let offset = this.offset[first];
 
 				this.anchor[step] = offset;
 				for (; gone; gone--, right = next[right]) {
@@ -80,8 +77,8 @@ export class History {
 					this.#total(right, step, -1);
 				}
 				after[first] = newest + 1;
-				for (let come = tape.number(); come; come--) {
-					offset += this.#read(tape, ++newest, offset, step);
+				for (let come = reader.number(); come; come--) {
+					offset += this.#read(reader, ++newest, offset, step);
 					born[newest] = step;
 					after[newest] = newest + 1;
 					previous[newest] = left;
@@ -112,28 +109,28 @@ export class History {
 	 * @param {number} sign
 	 */
 	#total(id, step, sign) {
-		if ((this.tag[id] & 7) !== Kind.LIVE) return;
+		if ((this.tag[id] & 7) !== ExtentKind.LIVE) return;
 		this.live[step] += sign * this.used(id);
 		this.granted[step] += sign * this.size[id];
 	}
 
 	/**
 	 * Returns the extent's size.
-	 * @param {Tape} tape
+	 * @param {Reader} reader
 	 * @param {number} id
 	 * @param {number} offset
 	 * @param {number} step
 	 */
-	#read(tape, id, offset, step) {
+	#read(reader, id, offset, step) {
 		this.offset[id] = offset;
-		this.tag[id] = tape.number();
-		this.size[id] = tape.number();
-		this.group[id] = tape.number();
-		if ((this.tag[id] & 7) === Kind.LIVE) {
-			this.requested[id] = tape.number();
-			this.made[id] = step - tape.number();
-			const refs = tape.number();
-			const count = tape.number();
+		this.tag[id] = reader.number();
+		this.size[id] = reader.number();
+		this.group[id] = reader.number();
+		if ((this.tag[id] & 7) === ExtentKind.LIVE) {
+			this.requested[id] = reader.number();
+			this.made[id] = step - reader.number();
+			const refs = reader.number();
+			const count = reader.number();
 
 			if (this.collected) [this.refs[id], this.counts[id]] = [refs, count];
 			this.#total(id, step, 1);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /** @file The input's lines, with the current one marked. Of a long input, only those near it. */
-import { byId, html, reveal } from "page/dom.js";
+import { byId, html, quiet, reveal } from "page/dom.js";
 
 /** @import { Run } from "page/run.js" */
 /** @import { Timeline } from "page/timeline.js" */
@@ -17,10 +17,9 @@ export class Listing {
 		this.run = run;
 		this.timeline = timeline;
 		this.element = byId("listing", HTMLElement);
-		this.element.style.setProperty(
-			"--digits",
-			String(String(run.numbers.at(-1) ?? 0).length),
-		);
+		const digits = String(run.numbers.at(-1) ?? 0).length;
+
+		this.element.style.setProperty("--digits", String(digits));
 		/** The lines that are in the element. */
 		this.first = this.end = 0;
 	}
@@ -29,17 +28,13 @@ export class Listing {
 	#drawLine(line) {
 		const text = this.run.text(line);
 		const comment = text.includes("#") ? text.indexOf("#") : text.length;
-		const code = html(
-			"span",
-			"",
-			text.slice(0, comment).replace(/\s+$/, " "),
-			html("span", "quiet", text.slice(comment)),
-		);
+		const code = text.slice(0, comment).replace(/\s+$/, " ");
+		const number = html("span", "number", String(this.run.numbers[line]));
 		const row = html(
 			"div",
 			"",
-			html("span", "number", String(this.run.numbers[line])),
-			code,
+			number,
+			html("span", "", code, quiet(text.slice(comment))),
 		);
 
 		// A comment leads to the step that it introduces.
@@ -53,18 +48,13 @@ export class Listing {
 		const count = this.run.numbers.length;
 		const reach = count <= ALL_UP_TO ? count + 1 : AROUND;
 		const [first, end] = [Math.max(line - reach, 0), Math.min(line + reach, count)];
+		const drift = Math.max(Math.abs(first - this.first), Math.abs(end - this.end));
 
-		if (
-			Math.abs(first - this.first) > AROUND / 4 ||
-			Math.abs(end - this.end) > AROUND / 4 ||
-			!this.end
-		) {
+		if (drift > AROUND / 4 || !this.end) {
 			[this.first, this.end] = [first, end];
-			this.element.replaceChildren(
-				...Array.from({ length: end - first }, (_, i) =>
-					this.#drawLine(first + i),
-				),
-			);
+			this.element.replaceChildren();
+			for (let each = first; each < end; each++)
+				this.element.append(this.#drawLine(each));
 		}
 		this.element.querySelector(".now")?.classList.remove("now");
 		this.element.children[line - this.first]?.classList.add("now");

@@ -1,39 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
-/** @file Loads the tapes, puts the page together, and redraws it as the reader moves. */
+/** @file Loads the sections, puts the page together, and redraws it as the reader moves. */
 import { Controls } from "page/controls.js";
 import { byId } from "page/dom.js";
-import { Lane, TAPES_A_LANE } from "page/lane.js";
+import { Recording, SECTIONS_EACH } from "page/recording.js";
 import { Listing } from "page/listing.js";
 import { Panel } from "page/panel.js";
 import { makePlots } from "page/plots.js";
 import { Run } from "page/run.js";
-import { Scene } from "page/scene.js";
-import { loadTapes } from "page/tape.js";
+import { Frame } from "page/frame.js";
+import { loadSections } from "page/reader.js";
 import { Timeline } from "page/timeline.js";
 import { Zoom } from "page/zoom.js";
 
-const [about, lines, ...tapes] = await loadTapes();
+const [about, lines, ...sections] = await loadSections();
 const run = new Run(about, lines);
-const lanes = Array.from(
-	{ length: tapes.length / TAPES_A_LANE },
-	(_, i) => new Lane(tapes.slice(i * TAPES_A_LANE), run.steps),
+const recordings = Array.from(
+	{ length: sections.length / SECTIONS_EACH },
+	(_, i) => new Recording(sections.slice(i * SECTIONS_EACH), run.steps),
 );
 
-export const timeline = new Timeline(lanes, run.steps, draw);
-export const panels = lanes.map((lane, i) => new Panel(new Scene(run, lane), timeline, i));
+export const timeline = new Timeline(recordings, run.steps, draw);
+export const panels = recordings.map((each, i) => new Panel(new Frame(run, each), timeline, i));
 const zoom = new Zoom(panels.map((panel) => panel.map));
 const plots = makePlots(timeline);
 const listing = new Listing(run, timeline);
 const controls = new Controls(run, timeline, zoom, () =>
 	setTheme(document.documentElement.dataset.theme !== "dark"),
 );
-const stage = byId("lanes", HTMLElement);
+const container = byId("lanes", HTMLElement);
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 let measured = "";
 
 function draw() {
 	for (const panel of panels) {
-		panel.scene.seek(timeline.step, timeline.inner);
+		panel.frame.seek(timeline.step, timeline.inner);
 		panel.map.followFocus();
 		panel.draw();
 	}
@@ -45,12 +45,8 @@ function draw() {
 
 /** Returns whether the size or the theme has changed. */
 function measure() {
-	const now = [
-		stage.clientWidth,
-		stage.clientHeight,
-		devicePixelRatio,
-		document.documentElement.dataset.theme,
-	].join();
+	const { theme } = document.documentElement.dataset;
+	const now = [container.clientWidth, container.clientHeight, devicePixelRatio, theme].join();
 
 	if (now === measured) return false;
 	measured = now;
@@ -68,16 +64,16 @@ function setTheme(dark) {
 
 document.title = `${run.name} – alloclab`;
 byId("title", HTMLElement).textContent = run.name;
-stage.dataset.count = String(lanes.length);
-stage.classList.toggle(
+container.dataset.count = String(recordings.length);
+container.classList.toggle(
 	"crowded",
 	panels.every((panel) => panel.isCrowded),
 );
-stage.replaceChildren(...panels.map((panel) => panel.element));
+container.replaceChildren(...panels.map((panel) => panel.element));
 setTheme(prefersDark.matches);
 measure();
 timeline.follow(location.href);
 
 prefersDark.addEventListener("change", () => setTheme(prefersDark.matches));
 addEventListener("hashchange", (event) => timeline.follow(event.newURL));
-new ResizeObserver(() => measure() && draw()).observe(stage);
+new ResizeObserver(() => measure() && draw()).observe(container);

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /** @file The heap map: rows of bytes by address, with labels where blocks are large enough. */
-import { Kind } from "page/abi.js";
+import { ExtentKind, isLive } from "page/abi.js";
 import { html, prepare, rem, themed } from "page/dom.js";
-import { INKS, inkOf } from "page/inks.js";
+import { FILLS, fillOf } from "page/fills.js";
+import { clamp, pow2Up } from "page/math.js";
 import { Pixels } from "page/pixels.js";
-import { Rows, pow2Up } from "page/rows.js";
-import { about, exact } from "page/words.js";
+import { Rows } from "page/rows.js";
+import { about, exact } from "page/text.js";
 
 /** @import { Extent } from "page/abi.js" */
-/** @import { Scene } from "page/scene.js" */
+/** @import { Frame } from "page/frame.js" */
 
 /** In rem. */
 const GUTTER = 3.9;
@@ -22,13 +23,13 @@ const MARGIN = 3;
 const HEADROOM = 8;
 
 export class HeapMap {
-	/** @param {Scene} scene */
-	constructor(scene) {
-		this.scene = scene;
-		this.rows = new Rows(scene.lane);
+	/** @param {Frame} frame */
+	constructor(frame) {
+		this.frame = frame;
+		this.rows = new Rows(frame.recording);
 		this.canvas = html("canvas", "");
 		this.canvas.role = "img";
-		this.canvas.ariaLabel = `Heap map of ${scene.lane.spec}`;
+		this.canvas.ariaLabel = `Heap map of ${frame.recording.spec}`;
 		this.element = html("div", "map", this.canvas);
 		this.pixels = new Pixels(1, 1);
 		this.rem = this.left = this.width = this.height = this.rowHeight = 1;
@@ -44,7 +45,7 @@ export class HeapMap {
 		this.height = Math.max(this.element.clientHeight - 2 * HEADROOM, THINNEST_ROW);
 		this.pixels = new Pixels(this.width, this.height);
 
-		const { size } = this.scene.lane;
+		const { size } = this.frame.recording;
 		const legible = pow2Up(
 			(this.rows.smallestBlock * this.width) / (LABELLED_BLOCK * this.rem) / 2,
 		);
@@ -81,14 +82,11 @@ export class HeapMap {
 
 	/** @param {number} row */
 	scrollTo(row) {
-		this.top = Math.max(
-			0,
-			Math.min(Math.round(row), this.rows.count - this.rowsInSight),
-		);
+		this.top = clamp(Math.round(row), 0, this.rows.count - this.rowsInSight);
 	}
 
 	followFocus() {
-		const row = this.scene.focus ? this.rows.rowOf(this.scene.focus.offset) : this.top;
+		const row = this.frame.focus ? this.rows.rowOf(this.frame.focus.offset) : this.top;
 
 		if (row < this.top || row >= this.top + this.rowsInSight)
 			this.scrollTo(row - this.rowsInSight / 2);
@@ -100,95 +98,70 @@ export class HeapMap {
 	 * @param {number} y
 	 */
 	offsetAt(x, y) {
-		const [row, across] = [
-			Math.floor((y - HEADROOM) / this.rowHeight),
-			(x - this.left) / this.width,
-		];
+		const row = Math.floor((y - HEADROOM) / this.rowHeight);
+		const across = (x - this.left) / this.width;
+
+		if (row < 0 || row >= this.rowsInSight || across < 0 || across >= 1) return null;
 		const offset =
 			this.rows.offsetOf(this.top + row) + Math.floor(across * this.rows.bytes);
 
-		return row < 0 ||
-			row >= this.rowsInSight ||
-			across < 0 ||
-			across >= 1 ||
-			offset >= this.scene.lane.size
-			? null
-			: offset;
+		return offset < this.frame.recording.size ? offset : null;
 	}
 
 	draw() {
-		const pen = prepare(
-			this.canvas,
-			this.left + this.width + 3 * MARGIN,
-			this.height + 2 * HEADROOM,
-		);
+		const { frame, rows, rowHeight } = this;
+		const width = this.left + this.width + 3 * MARGIN;
+		const ctx = prepare(this.canvas, width, this.height + 2 * HEADROOM);
 		const starts = Array.from({ length: this.rowsInSight }, (_, row) =>
 			this.rows.offsetOf(this.top + row),
 		);
 		const height = this.rowHeight - Math.ceil(this.rowHeight / 9);
 
 		starts.forEach((start, row) =>
-			this.pixels.fillRow(
-				this.scene.heap,
-				start,
-				this.rows.bytes,
-				row * this.rowHeight,
-				height,
-			),
+			this.pixels.fillRow(frame.heap, start, rows.bytes, row * rowHeight, height),
 		);
-		pen.translate(this.left, HEADROOM);
-		pen.imageSmoothingEnabled = false;
-		pen.drawImage(this.pixels.finish(), 0, 0);
-		pen.textBaseline = "middle";
-		this.#drawGutter(pen, starts, height);
+		ctx.translate(this.left, HEADROOM);
+		ctx.imageSmoothingEnabled = false;
+		ctx.drawImage(this.pixels.finish(), 0, 0);
+		ctx.textBaseline = "middle";
+		this.#drawGutter(ctx, starts, height);
 		starts.forEach((start, row) => {
 			if (height >= this.rem)
-				this.#drawLabels(pen, start, row * this.rowHeight + height / 2);
-			this.#drawFocus(pen, start, row * this.rowHeight, height);
+				this.#drawLabels(ctx, start, row * this.rowHeight + height / 2);
+			this.#drawFocus(ctx, start, row * this.rowHeight, height);
 		});
 	}
 
 	/**
 	 * Offsets on the left, a dash where rows are left out, and on the right a scroll bar.
-	 * @param {CanvasRenderingContext2D} pen
+	 * @param {CanvasRenderingContext2D} ctx
 	 * @param {number[]} starts
 	 * @param {number} height
 	 */
-	#drawGutter(pen, starts, height) {
+	#drawGutter(ctx, starts, height) {
 		const every = pow2Up((1.1 * this.rem) / this.rowHeight);
 		const share = this.height / this.rows.count;
 
-		pen.font = `${0.78 * this.rem}px ${themed("sans")}`;
-		pen.textAlign = "right";
-		pen.fillStyle = themed("quiet");
+		ctx.font = `${0.78 * this.rem}px ${themed("sans")}`;
+		ctx.textAlign = "right";
+		ctx.fillStyle = themed("quiet");
 		starts.forEach((start, row) => {
 			const y = row * this.rowHeight;
 			const label =
 				this.rows.bytes * every > start / 64 ? about(start) : exact(start);
+			const middle = y + Math.max(height / 2, 0.3 * this.rem);
+			const dashTop = y - (this.rowHeight - height) / 2 - 1;
 
-			if (row % every === 0)
-				pen.fillText(
-					label,
-					-0.4 * this.rem,
-					y + Math.max(height / 2, 0.3 * this.rem),
-				);
+			if (row % every === 0) ctx.fillText(label, -0.4 * this.rem, middle);
 			if (every === 1 && row && start - starts[row - 1] > this.rows.bytes) {
 				for (let x = -this.left + MARGIN; x < -MARGIN; x += 7)
-					pen.fillRect(
-						x,
-						y - (this.rowHeight - height) / 2 - 1,
-						4,
-						1.5,
-					);
+					ctx.fillRect(x, dashTop, 4, 1.5);
 			}
 		});
 		if (starts.length < this.rows.count) {
-			pen.fillRect(
-				this.width + MARGIN,
-				this.top * share,
-				2 * MARGIN,
-				Math.max(starts.length * share, 2 * MARGIN),
-			);
+			const length = Math.max(starts.length * share, 2 * MARGIN);
+
+			ctx.fillRect(this.width + MARGIN, this.top * share, 2 * MARGIN, length);
 		}
 	}
 
@@ -197,13 +170,14 @@ export class HeapMap {
 	 * @param {Extent} extent
 	 */
 	#labelsOf(extent) {
-		const [name, size] = [this.scene.nameOf(extent), exact(extent.size)];
+		const [name, size] = [this.frame.nameOf(extent), exact(extent.size)];
 
-		if (extent.kind === Kind.DEAD && this.scene.forwards.has(extent.offset))
-			return [`→ @${this.scene.forwards.get(extent.offset)}`, "→"];
-		if (extent.kind !== Kind.LIVE)
-			return extent.kind === Kind.FREE ? [about(extent.size)] : [];
-		if (this.scene.lane.collected) return [`${name} @${extent.offset}`, name || size];
+		if (extent.kind === ExtentKind.DEAD && this.frame.forwards.has(extent.offset))
+			return [`→ @${this.frame.forwards.get(extent.offset)}`, "→"];
+		if (extent.kind !== ExtentKind.LIVE)
+			return extent.kind === ExtentKind.FREE ? [about(extent.size)] : [];
+		if (this.frame.recording.collected)
+			return [`${name} @${extent.offset}`, name || size];
 		if (extent.requested === extent.size) return [`${name} ${size}`, name || size];
 		return [
 			`${name} ${exact(extent.requested)}/${size}`,
@@ -213,73 +187,65 @@ export class HeapMap {
 	}
 
 	/**
-	 * @param {CanvasRenderingContext2D} pen
+	 * @param {CanvasRenderingContext2D} ctx
 	 * @param {number} start
 	 * @param {number} y
 	 */
-	#drawLabels(pen, start, y) {
-		const { heap } = this.scene;
+	#drawLabels(ctx, start, y) {
+		const { heap } = this.frame;
 		const scale = this.width / this.rows.bytes;
 		const pad = 0.35 * this.rem;
+		const last = heap.find(start + this.rows.bytes - 1);
 
-		pen.font = `600 ${0.9 * this.rem}px ${themed("sans")}`;
-		pen.textAlign = "left";
-		for (
-			let i = heap.find(start), last = heap.find(start + this.rows.bytes - 1);
-			i <= last;
-			i++
-		) {
+		ctx.font = `600 ${0.9 * this.rem}px ${themed("sans")}`;
+		ctx.textAlign = "left";
+		for (let i = heap.find(start); i <= last; i++) {
 			if (heap.history.size[heap.ids[i]] * scale < this.rem) continue;
 			const extent = heap.get(i);
 			const x = (extent.offset - start) * scale;
-			const bytes =
-				extent.kind === Kind.LIVE
-					? heap.history.used(heap.ids[i])
-					: extent.size;
-			const room =
-				Math.min(x + bytes * scale, this.width) -
-				Math.max(x, 0) -
-				1.5 * pad;
+			const bytes = isLive(extent) ? heap.history.used(heap.ids[i]) : extent.size;
+			const right = Math.min(x + bytes * scale, this.width);
+			const space = right - Math.max(x, 0) - 1.5 * pad;
 			const labels =
-				x >= 0 ? this.#labelsOf(extent) : [this.scene.nameOf(extent)];
+				x >= 0 ? this.#labelsOf(extent) : [this.frame.nameOf(extent)];
 			const label = labels.find(
-				(text) => pen.measureText(text.trim()).width <= room,
+				(text) => ctx.measureText(text.trim()).width <= space,
 			);
 
 			if (!label) continue;
-			pen.fillStyle = themed(`on-${INKS[inkOf(extent)].name}`);
-			pen.fillText(label.trim(), Math.max(x, 0) + pad, y + 1);
+			ctx.fillStyle = themed(`on-${FILLS[fillOf(extent)].name}`);
+			ctx.fillText(label.trim(), Math.max(x, 0) + pad, y + 1);
 		}
 	}
 
 	/**
-	 * @param {CanvasRenderingContext2D} pen
+	 * @param {CanvasRenderingContext2D} ctx
 	 * @param {number} start
 	 * @param {number} y
 	 * @param {number} height
 	 */
-	#drawFocus(pen, start, y, height) {
-		const { focus } = this.scene;
+	#drawFocus(ctx, start, y, height) {
+		const { focus } = this.frame;
 		const scale = this.width / this.rows.bytes;
 
-		if (!focus || !this.scene.isFocused({ offset: start, size: this.rows.bytes }))
+		if (!focus || !this.frame.isFocused({ offset: start, size: this.rows.bytes }))
 			return;
 		const from = Math.max(focus.offset - start, 0) * scale;
 		const width =
 			Math.min(focus.offset + focus.size - start, this.rows.bytes) * scale - from;
 
-		pen.beginPath();
+		ctx.beginPath();
 		// A block too small to outline gets a ring around it.
 		if (width < this.rem / 3)
-			pen.arc(from + width / 2, y + height / 2, 0.6 * this.rem, 0, 2 * Math.PI);
-		else pen.rect(from, y, width, height);
+			ctx.arc(from + width / 2, y + height / 2, 0.6 * this.rem, 0, 2 * Math.PI);
+		else ctx.rect(from, y, width, height);
 		for (const [colour, thickness] of /** @type {const} */ ([
 			["paper", 0.32],
 			["text", 0.17],
 		])) {
-			pen.strokeStyle = themed(colour);
-			pen.lineWidth = thickness * this.rem;
-			pen.stroke();
+			ctx.strokeStyle = themed(colour);
+			ctx.lineWidth = thickness * this.rem;
+			ctx.stroke();
 		}
 	}
 }

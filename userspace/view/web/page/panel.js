@@ -1,88 +1,77 @@
 // SPDX-License-Identifier: GPL-2.0
 /** @file One allocator's panel: its figures, what the request did, the map and the structure. */
-import { Group, IDLE, Status, Type } from "page/abi.js";
+import { GroupKind, Phase, Status, EventType } from "page/abi.js";
 import { drawChunks, drawSlabs } from "page/bitmaps.js";
-import { takeCensus } from "page/census.js";
-import { html, rem, reveal } from "page/dom.js";
+import { totalsOf } from "page/totals.js";
+import { html, quiet, rem, reveal } from "page/dom.js";
 import { drawGraph } from "page/graph.js";
-import { INKS } from "page/inks.js";
+import { FILLS } from "page/fills.js";
 import { drawBins, drawFreeList, drawOrders } from "page/lists.js";
 import { HeapMap } from "page/map.js";
 import { sampleOf } from "page/plots.js";
-import { partsOf } from "page/scene.js";
+import { partsOf } from "page/frame.js";
 import { drawTree } from "page/tree.js";
-import {
-	PHASES,
-	about,
-	counted,
-	describeEvent,
-	describeFailure,
-	exact,
-	grouped,
-	percent,
-} from "page/words.js";
+import { about, counted, exact, grouped, percent, phases } from "page/text.js";
+import { describeEvent, describeFailure } from "page/text.js";
 
-/** @import { Census } from "page/census.js" */
-/** @import { Scene } from "page/scene.js" */
+/** @import { Totals } from "page/totals.js" */
+/** @import { Frame } from "page/frame.js" */
 /** @import { Timeline } from "page/timeline.js" */
 
 const EVENTS_SHOWN = 24;
+const HINT = "The arena is empty. Press → to take a step, or Space to play.";
 
 /**
- * Follows from how the allocator files its blocks, so one that the page has never heard of is drawn too.
- * @param {Scene} scene
- * @param {Census} census
- * @param {{width: number, height: number}} room
+ * Follows from the kinds of the allocator's groups, so a new allocator is drawn too.
+ * @param {Frame} frame
+ * @param {Totals} totals
+ * @param {{width: number, height: number}} area
  */
-function drawStructure(scene, census, room) {
-	const { lane } = scene;
+function drawStructure(frame, totals, area) {
+	const { recording } = frame;
 	const groupOf = (/** @type {number} */ kind) =>
-		lane.groups.find((group) => group.kind === kind);
-	const chunks = groupOf(Group.CHUNK);
+		recording.groups.find((group) => group.kind === kind);
+	const chunks = groupOf(GroupKind.CHUNK);
 
-	if (lane.collected) return drawGraph(scene, census, room);
-	if (groupOf(Group.CLASS)) {
-		const beneath = lane.orders.length
-			? drawOrders(scene, census.filed(Group.ORDER), "Free beneath the slabs")
-			: drawFreeList(scene, census);
+	if (recording.collected) return drawGraph(frame, totals, area);
+	if (groupOf(GroupKind.CLASS)) {
+		const orders = totals.groupsOf(GroupKind.ORDER);
+		const beneath = recording.orders.length
+			? drawOrders(frame, orders, "Free beneath the slabs")
+			: drawFreeList(frame, totals);
 
-		return [...drawSlabs(scene, census), ...beneath];
+		return [...drawSlabs(frame, totals), ...beneath];
 	}
-	if (lane.orders.length) return drawTree(scene, census, room);
-	if (chunks && !lane.hasFreeList) return drawChunks(scene, chunks);
-	return groupOf(Group.BIN) || census.filed(Group.BIN).length
-		? drawBins(scene, census)
-		: drawFreeList(scene, census);
+	if (recording.orders.length) return drawTree(frame, totals, area);
+	if (chunks && !recording.hasFreeList) return drawChunks(frame, chunks);
+	return groupOf(GroupKind.BIN) || totals.groupsOf(GroupKind.BIN).length
+		? drawBins(frame, totals)
+		: drawFreeList(frame, totals);
 }
 
 export class Panel {
 	/**
-	 * @param {Scene} scene
+	 * @param {Frame} frame
 	 * @param {Timeline} timeline
-	 * @param {number} index among the lanes
+	 * @param {number} index among the recordings
 	 */
-	constructor(scene, timeline, index) {
-		this.scene = scene;
+	constructor(frame, timeline, index) {
+		this.frame = frame;
 		this.timeline = timeline;
-		this.map = new HeapMap(scene);
+		this.map = new HeapMap(frame);
 		this.figures = html("div", "figures");
-		this.story = html("div", "story");
+		this.events = html("div", "events");
 		this.legend = html("div", "legend");
 		this.structure = html("div", "structure");
-		this.room = { width: 0, height: 0 };
-		const title = html(
-			"h2",
-			"",
-			sampleOf(index),
-			scene.lane.spec,
-			html("span", "quiet", ` in ${exact(scene.lane.size)}`),
-		);
+		this.area = { width: 0, height: 0 };
+		const { spec, size } = frame.recording;
+		const title = html("h2", "", sampleOf(index), spec, quiet(` in ${exact(size)}`));
 
 		this.element = html(
 			"section",
-			"lane",
+			"panel",
 			html("header", "", title, this.figures),
-			this.story,
+			this.events,
 			this.map.element,
 			this.legend,
 			this.structure,
@@ -91,118 +80,104 @@ export class Panel {
 
 	/** Whether a collector's heap is mostly too large for its references to be drawn. */
 	get isCrowded() {
-		const { lane, run } = this.scene;
+		const { recording, run } = this.frame;
 
-		return lane.collected && !lane.edges(run.steps >> 2) && !lane.edges(run.steps >> 1);
+		return (
+			recording.collected &&
+			!recording.edges(run.steps >> 2) &&
+			!recording.edges(run.steps >> 1)
+		);
 	}
 
 	measure() {
-		this.room = {
+		this.area = {
 			width: this.structure.clientWidth / rem() - 0.1,
 			height: this.structure.clientHeight / rem(),
 		};
 	}
 
 	draw() {
-		const census = takeCensus(this.scene.heap);
+		const totals = totalsOf(this.frame.heap);
 
 		this.map.draw();
-		this.#drawFigures(census);
-		this.#drawStory(census);
-		this.#drawLegend(census);
-		this.structure.replaceChildren(...drawStructure(this.scene, census, this.room));
+		this.#drawFigures(totals);
+		this.#drawEvents(totals);
+		this.#drawLegend(totals);
+		this.structure.replaceChildren(...drawStructure(this.frame, totals, this.area));
 	}
 
 	/** Kept apart from draw(), so that the browser lays the page out once for all panels. */
 	reveal() {
 		reveal(this.structure, this.structure.querySelector(".focus"));
-		reveal(this.story, this.story.querySelector(".now, .failure"));
+		reveal(this.events, this.events.querySelector(".now, .failure"));
 	}
 
-	/** @param {Census} census */
-	#drawFigures(census) {
-		const { lane, settled, phase } = this.scene;
+	/** @param {Totals} totals */
+	#drawFigures(totals) {
+		const { recording, step, settled, phase } = this.frame;
 		/** @type {(name: string, value: string) => HTMLElement} */
 		const figure = (name, value) => html("span", "", `${name} `, html("b", "", value));
-		const collections = lane.collections.filter(
-			(step) => step <= this.scene.step,
-		).length;
+		const collections = recording.collections.filter((each) => each <= step).length;
 
 		this.figures.replaceChildren(
-			figure("footprint", about(lane.footprint[settled])),
-			lane.collected
+			figure("footprint", about(recording.footprint[settled])),
+			recording.collected
 				? figure("collections", String(collections))
-				: figure("internal", percent(lane.internal[settled])),
-			phase === IDLE
-				? figure("external", percent(lane.external[settled]))
-				: figure("now", PHASES[phase]),
-			figure(lane.collected ? "objects" : "blocks", grouped(census.blocks)),
+				: figure("internal", percent(recording.internal[settled])),
+			phase === Phase.IDLE
+				? figure("external", percent(recording.external[settled]))
+				: figure("now", phases[phase]),
+			figure(recording.collected ? "objects" : "blocks", grouped(totals.blocks)),
 		);
 	}
 
-	/** @param {Census} census */
+	/** @param {Totals} totals */
 	#drawLegend({ bytes }) {
-		const entries = INKS.map(({ name, meaning }, ink) => {
-			const reserve = name === "lost" && this.scene.lane.collected;
+		const entries = FILLS.map(({ name, meaning }, fill) => {
+			const reserve = name === "unusable" && this.frame.recording.collected;
+			const text = `${reserve ? "in reserve" : meaning} `;
+			const amount = html("b", "", about(bytes[fill]));
 
-			return html(
-				"span",
-				"",
-				html("i", `ink-${name}`),
-				`${reserve ? "in reserve" : meaning} `,
-				html("b", "", about(bytes[ink])),
-			);
+			return html("span", "", html("i", `fill-${name}`), text, amount);
 		});
 
-		this.legend.replaceChildren(...entries.filter((_, ink) => bytes[ink]));
+		this.legend.replaceChildren(...entries.filter((_, fill) => bytes[fill]));
 	}
 
 	/**
 	 * Each event is a button that goes to just after it.
-	 * @param {Census} census
+	 * @param {Totals} totals
 	 */
-	#drawStory(census) {
-		const { story, inner, step } = this.scene;
-		const first = Math.max(
-			0,
-			Math.min(inner - EVENTS_SHOWN / 2, story.events.length - EVENTS_SHOWN),
-		);
-		const shown = story.events.slice(first, first + EVENTS_SHOWN);
-		const later = story.events.length - first - shown.length + story.omitted;
+	#drawEvents(totals) {
+		const { outcome, inner, step } = this.frame;
+		const last = outcome.events.length - EVENTS_SHOWN;
+		const first = Math.max(0, Math.min(inner - EVENTS_SHOWN / 2, last));
+		const shown = outcome.events.slice(first, first + EVENTS_SHOWN);
+		const later = outcome.events.length - first - shown.length + outcome.omitted;
 		/** @type {HTMLElement[]} */
 		const parts = shown.map((event, i) => {
 			const number = first + i + 1;
 			const when =
 				number === inner ? "now" : inner && number > inner ? "later" : "";
-			const failed = event.type === Type.FAIL && !inner;
+			const failed = event.type === EventType.FAIL && !inner;
 			const text = failed
-				? describeFailure(event, census)
-				: describeEvent(event, this.scene);
-			const button = html(
-				"button",
-				failed || event.type === Type.REJECT ? "failure" : when,
-				text,
-			);
+				? describeFailure(event, totals)
+				: describeEvent(event, this.frame);
+			const style = failed || event.type === EventType.REJECT ? "failure" : when;
+			const button = html("button", style, text);
 
 			button.onclick = () =>
-				this.timeline.go(step, number < partsOf(story) ? number : 0);
+				this.timeline.go(step, number < partsOf(outcome) ? number : 0);
 			return button;
 		});
 
-		if (first) parts.unshift(html("span", "quiet", counted(first, "earlier step")));
-		else if (story.searched > 1 && this.scene.lane.hasFreeList)
-			parts.unshift(html("span", "", `searched ${story.searched}`));
-		if (later) parts.push(html("span", "quiet", counted(later, "more step")));
-		if (!parts.length && step && story.status === Status.OK)
-			parts.push(html("span", "quiet", "The heap is unchanged."));
-		if (!step)
-			parts.push(
-				html(
-					"span",
-					"quiet",
-					"The arena is empty. Press → to take a step, or Space to play.",
-				),
-			);
-		this.story.replaceChildren(...parts);
+		if (first) parts.unshift(quiet(counted(first, "earlier step")));
+		else if (outcome.searched > 1 && this.frame.recording.hasFreeList)
+			parts.unshift(html("span", "", `searched ${outcome.searched}`));
+		if (later) parts.push(quiet(counted(later, "more step")));
+		if (!parts.length && step && outcome.status === Status.OK)
+			parts.push(quiet("The heap is unchanged."));
+		if (!step) parts.push(quiet(HINT));
+		this.events.replaceChildren(...parts);
 	}
 }

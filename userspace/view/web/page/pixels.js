@@ -2,12 +2,12 @@
 /**
  * @file Filling a map's rows, pixel by pixel.
  *
- * A column of pixels may stand for hundreds of blocks. It shows its inks stacked in proportion, so
+ * A column of pixels may stand for hundreds of blocks. It shows its fills stacked in proportion, so
  * a colour always means one thing, where a blend would mean nothing.
  */
-import { Kind } from "page/abi.js";
+import { ExtentKind } from "page/abi.js";
 import { themed } from "page/dom.js";
-import { INKS, INK_OF_TAG, Ink } from "page/inks.js";
+import { FILLS, FILL_OF_TAG, Fill } from "page/fills.js";
 
 /** @import { Heap } from "page/heap.js" */
 
@@ -32,26 +32,26 @@ export class Pixels {
 		this.image = new ImageData(width, height);
 		this.pixels = new Uint32Array(this.image.data.buffer);
 		this.canvas = new OffscreenCanvas(width, height);
-		this.colours = INKS.map(({ name }) => pixelOf(name));
-		this.stripes = INKS.map(({ name, hatched }) =>
+		this.colours = FILLS.map(({ name }) => pixelOf(name));
+		this.stripes = FILLS.map(({ name, hatched }) =>
 			pixelOf(hatched ? `${name}-stripe` : name),
 		);
 		this.wall = pixelOf("wall");
 		this.thinWall = pixelOf("thin-wall");
-		/** For one row: how much of each column each ink covers, and where blocks start. */
-		this.cover = new Float32Array((width + 1) * INKS.length);
+		/** For one row: how much of each column each fill covers, and where blocks start. */
+		this.cover = new Float32Array((width + 1) * FILLS.length);
 		this.walls = new Uint8Array(width + 1);
 	}
 
 	/**
-	 * @param {number} ink
+	 * @param {number} fill
 	 * @param {number} from
 	 * @param {number} to
 	 */
-	#spread(ink, from, to) {
+	#spread(fill, from, to) {
 		to = Math.min(to, this.width);
 		for (let x = Math.max(from, 0); x < to; x = Math.floor(x) + 1) {
-			this.cover[Math.floor(x) * INKS.length + ink] +=
+			this.cover[Math.floor(x) * FILLS.length + fill] +=
 				Math.min(Math.floor(x) + 1, to) - x;
 		}
 	}
@@ -72,19 +72,19 @@ export class Pixels {
 			const from = (history.offset[id] - start) * scale;
 			const to = from + history.size[id] * scale;
 			const used =
-				(history.tag[id] & 7) === Kind.LIVE
+				(history.tag[id] & 7) === ExtentKind.LIVE
 					? from + history.used(id) * scale
 					: to;
 
 			if (from >= this.width) break;
-			// In a wide block, a column shared by two inks would look like a ragged edge.
+			// In a wide block, a column shared by two fills would look like a ragged edge.
 			const edge =
 				used < to && to - from >= WALLED_WIDTH
 					? Math.max(Math.floor(used), from)
 					: used;
 
-			this.#spread(INK_OF_TAG[history.tag[id]], from, edge);
-			if (edge < to) this.#spread(Ink.WASTED, edge, to);
+			this.#spread(FILL_OF_TAG[history.tag[id]], from, edge);
+			if (edge < to) this.#spread(Fill.WASTED, edge, to);
 			if (from > 0 && (wasWide || to - from >= WALLED_WIDTH))
 				this.walls[Math.floor(from)] = 1;
 			wasWide = to - from >= WALLED_WIDTH;
@@ -108,18 +108,14 @@ export class Pixels {
 		for (let x = 0; x < width; x++) {
 			let y = top + height - 1;
 
-			for (let ink = 0, share = 0; ink < INKS.length; ink++) {
-				share += cover[x * INKS.length + ink];
-				for (
-					const end = top + height - Math.round(share * height);
-					y >= end && y >= top;
-					y--
-				) {
-					pixels[y * width + x] = this.walls[x]
-						? wall
-						: (x + y) & 6
-							? colours[ink]
-							: stripes[ink];
+			for (let fill = 0, share = 0; fill < FILLS.length; fill++) {
+				share += cover[x * FILLS.length + fill];
+				const end = top + Math.max(height - Math.round(share * height), 0);
+
+				for (; y >= end; y--) {
+					const colour = (x + y) & 6 ? colours[fill] : stripes[fill];
+
+					pixels[y * width + x] = this.walls[x] ? wall : colour;
 				}
 			}
 		}

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/** @file The plots over time. Lanes differ in their dashes as well as their colours. */
+/** @file The plots over time. Allocators' lines differ in their dashes as well as their colours. */
 import { byId, drawing, html, prepare, rem, svg, themed } from "page/dom.js";
-import { about, percent } from "page/words.js";
+import { about, percent } from "page/text.js";
 
-/** @import { Lane } from "page/lane.js" */
+/** @import { Recording } from "page/recording.js" */
 /** @import { Timeline } from "page/timeline.js" */
-/** @typedef {(lane: Lane) => Float32Array | Float64Array} Series */
+/** @typedef {(recording: Recording) => Float32Array | Float64Array} Series */
 
 /** In rem. */
 const DASHES = [[], [0.5, 0.2], [0.15, 0.15], [0.7, 0.2, 0.15, 0.2], [0.3, 0.4], [1, 0.2]];
 const LINE = 0.14;
 
-/** A piece of a lane's line, for its title. @param {number} index */
+/** A piece of an allocator's line, for its title. @param {number} index */
 export function sampleOf(index) {
 	const line = {
 		d: "M0 .4H1.8",
@@ -19,7 +19,7 @@ export function sampleOf(index) {
 		"stroke-width": 1.5 * LINE,
 	};
 
-	return drawing(2.2, 0.8, [svg("path", { ...line, stroke: `var(--lane-${index})` })]);
+	return drawing(2.2, 0.8, [svg("path", { ...line, stroke: `var(--line-${index})` })]);
 }
 
 /**
@@ -69,19 +69,16 @@ class Plot {
 	}
 
 	draw() {
-		const { lanes, steps } = this.timeline;
-		const [width, height, unit] = [
-			this.field.clientWidth,
-			this.field.clientHeight,
-			rem(),
-		];
-		const pen = prepare(this.canvas, width, height);
-		const lines = lanes.map((lane) => thin(this.line(lane), width));
+		const { recordings, steps } = this.timeline;
+		const { clientWidth: width, clientHeight: height } = this.field;
+		const unit = rem();
+		const ctx = prepare(this.canvas, width, height);
+		const lines = recordings.map((recording) => thin(this.line(recording), width));
 		const most = this.area ? Math.max(1, ...lines.map((line) => Math.max(...line))) : 1;
 		const trace = (/** @type {Float64Array} */ values) => {
-			pen.beginPath();
+			ctx.beginPath();
 			values.forEach((value, i) =>
-				pen.lineTo(
+				ctx.lineTo(
 					(i * width) / Math.max(values.length - 1, 1),
 					height - 1 - ((height - 3) * value) / most,
 				),
@@ -89,50 +86,48 @@ class Plot {
 		};
 
 		this.top.textContent = this.area ? about(most) : percent(most);
-		lanes.forEach((lane, index) => {
-			pen.fillStyle = pen.strokeStyle = themed(`lane-${index}`);
+		recordings.forEach((recording, index) => {
+			ctx.fillStyle = ctx.strokeStyle = themed(`line-${index}`);
 			if (this.area) {
-				trace(thin(this.area(lane), width));
-				pen.lineTo(width, height);
-				pen.lineTo(0, height);
-				pen.globalAlpha = 0.3 / lanes.length;
-				pen.fill();
-				pen.globalAlpha = 1;
+				trace(thin(this.area(recording), width));
+				ctx.lineTo(width, height);
+				ctx.lineTo(0, height);
+				ctx.globalAlpha = 0.3 / recordings.length;
+				ctx.fill();
+				ctx.globalAlpha = 1;
 			}
-			pen.lineWidth = LINE * unit;
-			pen.lineJoin = "round";
-			pen.setLineDash(DASHES[index].map((length) => length * unit));
+			ctx.lineWidth = LINE * unit;
+			ctx.lineJoin = "round";
+			ctx.setLineDash(DASHES[index].map((length) => length * unit));
 			trace(lines[index]);
-			pen.stroke();
-			pen.fillStyle = themed("alarm");
-			for (const x of new Set(
-				lane.failures.map((step) =>
-					Math.round((step * (width - 3)) / steps),
-				),
-			)) {
-				pen.fillRect(x, height - 0.5 * unit, 3, 0.5 * unit);
-			}
+			ctx.stroke();
+			ctx.fillStyle = themed("alarm");
+			const marks = recording.failures.map(
+				(step) => (step * (width - 3)) / steps,
+			);
+
+			for (const x of new Set(marks.map(Math.round)))
+				ctx.fillRect(x, height - 0.5 * unit, 3, 0.5 * unit);
 		});
 	}
 }
 
 /** @param {Timeline} timeline */
 export function makePlots(timeline) {
-	const { collected } = timeline.lanes[0];
+	const { collected } = timeline.recordings[0];
 	const bytes = `Footprint, over ${collected ? "bytes in objects" : "live bytes"} (shaded)`;
 	const plots = [
 		new Plot(
 			timeline,
 			bytes,
-			(lane) => lane.footprint,
-			(lane) => lane.history.live,
+			(each) => each.footprint,
+			(each) => each.history.live,
 		),
-		...(collected
-			? []
-			: [new Plot(timeline, "Internal fragmentation", (lane) => lane.internal)]),
-		new Plot(timeline, "External fragmentation", (lane) => lane.external),
 	];
 
+	if (!collected)
+		plots.push(new Plot(timeline, "Internal fragmentation", (each) => each.internal));
+	plots.push(new Plot(timeline, "External fragmentation", (each) => each.external));
 	byId("plots", HTMLElement).append(...plots.map((plot) => plot.element));
 	return plots;
 }

@@ -5,44 +5,38 @@
  * A lecture's ten blocks may sit in an arena of 64M, so rows that stay empty throughout the run are
  * left out. What is left is the same at every step, and a block never moves on the screen.
  */
-import { Kind } from "page/abi.js";
+import { ExtentKind } from "page/abi.js";
+import { pow2Up } from "page/math.js";
 
-/** @import { Lane } from "page/lane.js" */
+/** @import { Recording } from "page/recording.js" */
 
-const MOST_GRAINS = 1 << 20;
+const MAX_GRAINS = 1 << 20;
 /** Up to this size, free space is part of the lesson, and all of it is drawn. */
 const WHOLE_ARENA = 8192;
 
-/** @param {number} number */
-export const pow2Up = (number) => 2 ** Math.ceil(Math.log2(Math.max(number, 1)));
-
 export class Rows {
-	/** @param {Lane} lane */
+	/** @param {Recording} recording */
 	constructor({ history, size }) {
-		const grain = Math.max(16, pow2Up(size / MOST_GRAINS));
+		const grain = Math.max(16, pow2Up(size / MAX_GRAINS));
 		const busy = new Uint8Array(Math.ceil(size / grain) + 1);
 
 		this.smallestBlock = size;
 		for (let id = 2; id <= history.count; id++) {
 			const kind = history.tag[id] & 7;
 
-			if (kind === Kind.FREE || kind === Kind.UNUSABLE) continue;
+			if (kind === ExtentKind.FREE || kind === ExtentKind.UNUSABLE) continue;
 			const end = (history.offset[id] + history.size[id]) / grain;
 
 			for (let at = Math.floor(history.offset[id] / grain); at < end; at++)
 				busy[at] = 1;
-			if (kind === Kind.LIVE)
+			if (kind === ExtentKind.LIVE)
 				this.smallestBlock = Math.min(this.smallestBlock, history.size[id]);
 		}
 		if (size <= WHOLE_ARENA || !busy.includes(1)) busy.fill(1, 0, -1);
 
 		/** @type {[number, number][]} The stretches that are ever in use. */
 		this.stretches = [];
-		for (
-			let start = busy.indexOf(1), end = 0;
-			start >= 0;
-			start = busy.indexOf(1, end)
-		) {
+		for (let start = 0, end = 0; (start = busy.indexOf(1, end)) >= 0;) {
 			end = busy.indexOf(0, start);
 			this.stretches.push([start * grain, Math.min(end * grain, size)]);
 		}
@@ -84,10 +78,8 @@ export class Rows {
 
 		if (index < 0) return 0;
 		const { row, first } = this.runs[index];
+		const end = this.runs[index + 1]?.row ?? this.count;
 
-		return Math.min(
-			row + wanted - first,
-			(this.runs[index + 1]?.row ?? this.count) - 1,
-		);
+		return Math.min(row + wanted - first, end - 1);
 	}
 }

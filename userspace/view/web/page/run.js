@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/** @file What all lanes share: the input's name, its lines, and which of them are steps. */
-import { Tape } from "page/tape.js";
+/** @file What all recordings share: the input's name, its lines, and which of them are steps. */
+import { Reader } from "page/reader.js";
 
 export class Run {
 	/**
-	 * @param {Tape} about
-	 * @param {Tape} listing
+	 * @param {Reader} about
+	 * @param {Reader} listing
 	 */
 	constructor(about, listing) {
 		this.name = about.string();
@@ -30,7 +30,7 @@ export class Run {
 
 	/** @param {number} line */
 	text(line) {
-		return line < 0 ? "" : new Tape(this.listing, this.places[line]).string();
+		return line < 0 ? "" : new Reader(this.listing, this.places[line]).string();
 	}
 
 	/** @param {number} step */

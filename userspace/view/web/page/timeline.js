@@ -5,24 +5,22 @@
  * `step` requests have been made. If `inner` is not 0, the last of them is only that many events
  * along. The page's address says the same, so any position can be linked to.
  */
-import { partsOf } from "page/scene.js";
+import { partsOf } from "page/frame.js";
+import { clamp } from "page/math.js";
 
-/** @import { Lane } from "page/lane.js" */
+/** @import { Recording } from "page/recording.js" */
 
 /** Browsers ration changes to the address, so it waits for the reader to stop. */
 const ADDRESS_DELAY_MS = 150;
 
-/** @type {(number: number, most: number) => number} */
-const clamp = (number, most) => Math.max(0, Math.min(Math.floor(number) || 0, most));
-
 export class Timeline {
 	/**
-	 * @param {Lane[]} lanes
+	 * @param {Recording[]} recordings
 	 * @param {number} steps
 	 * @param {() => void} moved
 	 */
-	constructor(lanes, steps, moved) {
-		this.lanes = lanes;
+	constructor(recordings, steps, moved) {
+		this.recordings = recordings;
 		this.steps = steps;
 		this.moved = moved;
 		this.step = 0;
@@ -30,9 +28,9 @@ export class Timeline {
 		this.timer = 0;
 	}
 
-	/** The most positions that any lane has in a request. @param {number} step */
+	/** The most positions that any recording has in a request. @param {number} step */
 	parts(step) {
-		return Math.max(1, ...this.lanes.map((lane) => partsOf(lane.story(step))));
+		return Math.max(1, ...this.recordings.map((each) => partsOf(each.outcome(step))));
 	}
 
 	get address() {
@@ -41,8 +39,8 @@ export class Timeline {
 
 	/** @param {number} step */
 	go(step, inner = 0) {
-		this.step = clamp(step, this.steps);
-		this.inner = inner < this.parts(this.step) ? clamp(inner, inner) : 0;
+		this.step = clamp(Math.floor(step) || 0, 0, this.steps);
+		this.inner = inner < this.parts(this.step) ? Math.max(Math.floor(inner), 0) : 0;
 		clearTimeout(this.timer);
 		this.timer = window.setTimeout(
 			() => history.replaceState(null, "", this.address),
@@ -62,17 +60,17 @@ export class Timeline {
 		return this.step === this.steps && !this.inner;
 	}
 
-	/** @param {boolean} finely event by event */
-	forward(finely) {
-		if (this.inner) this.go(this.step, finely ? this.inner + 1 : 0);
-		else if (!this.atEnd) this.go(this.step + 1, finely ? 1 : 0);
+	/** @param {boolean} byEvent whether to stop inside requests */
+	forward(byEvent) {
+		if (this.inner) this.go(this.step, byEvent ? this.inner + 1 : 0);
+		else if (!this.atEnd) this.go(this.step + 1, byEvent ? 1 : 0);
 	}
 
-	/** @param {boolean} finely */
-	back(finely) {
+	/** @param {boolean} byEvent */
+	back(byEvent) {
 		const inner = (this.inner || this.parts(this.step)) - 1;
 
-		if (finely && inner) this.go(this.step, inner);
+		if (byEvent && inner) this.go(this.step, inner);
 		else this.go(this.step - 1);
 	}
 
@@ -80,7 +78,7 @@ export class Timeline {
 	toPeak() {
 		let [peak, most] = [0, 0];
 
-		for (const { history } of this.lanes) {
+		for (const { history } of this.recordings) {
 			history.live.forEach((bytes, step) => {
 				if (bytes > most) [peak, most] = [step, bytes];
 			});
@@ -90,34 +88,28 @@ export class Timeline {
 
 	/**
 	 * The first of some steps after `from`; failing that, the first of all.
-	 * @param {(lane: Lane) => number[]} stepsOf
+	 * @param {(recording: Recording) => number[]} stepsOf
 	 * @param {number} from
 	 */
 	#next(stepsOf, from) {
+		const lists = this.recordings.map(stepsOf);
 		const after = (/** @type {number} */ start) =>
-			Math.min(
-				...this.lanes.map(
-					(lane) =>
-						stepsOf(lane).find((step) => step > start) ??
-						Infinity,
-				),
-			);
+			Math.min(...lists.flatMap((list) => list.find((at) => at > start) ?? []));
 
 		return [after(from), after(-1), this.step].find(Number.isFinite) ?? 0;
 	}
 
 	/** The first failure; or, from a failure, the next. */
 	toFailure() {
-		const atOne = this.lanes.some((lane) => lane.failures.includes(this.step));
+		const atOne = this.recordings.some(({ failures }) => failures.includes(this.step));
 
-		this.go(this.#next((lane) => lane.failures, atOne ? this.step : -1));
+		this.go(this.#next((recording) => recording.failures, atOne ? this.step : -1));
 	}
 
-	/** @param {boolean} finely to its start, not its end */
-	toCollection(finely) {
-		this.go(
-			this.#next((lane) => lane.collections, this.step),
-			finely ? 1 : 0,
-		);
+	/** @param {boolean} byEvent to its start, not its end */
+	toCollection(byEvent) {
+		const step = this.#next((recording) => recording.collections, this.step);
+
+		this.go(step, byEvent ? 1 : 0);
 	}
 }

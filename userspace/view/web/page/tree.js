@@ -5,20 +5,20 @@
  * A node is split exactly when it is not one block, so the extents tell the tree's shape. If it is
  * too large, the part around the latest block is drawn. Lengths are in rem.
  */
-import { Group, Kind } from "page/abi.js";
+import { GroupKind, ExtentKind } from "page/abi.js";
 import { drawing, html, svg } from "page/dom.js";
-import { inkClass } from "page/inks.js";
+import { fillClass } from "page/fills.js";
 import { drawOrders } from "page/lists.js";
-import { pow2Up } from "page/rows.js";
-import { exact, grouped } from "page/words.js";
+import { clamp, pow2Up } from "page/math.js";
+import { exact, grouped } from "page/text.js";
 
 /** @import { Extent, Span } from "page/abi.js" */
-/** @import { Census } from "page/census.js" */
-/** @import { Scene } from "page/scene.js" */
-/** @typedef {Span & {face: Extent}} Leaf */
+/** @import { GroupTotal, Totals } from "page/totals.js" */
+/** @import { Frame } from "page/frame.js" */
+/** @typedef {Span & {extent: Extent}} Leaf */
 
 const LEVEL = 1.9;
-const MOST_LEVELS = 9;
+const MAX_LEVELS = 9;
 const MARGIN = 2.8;
 const LIST = 7;
 const NARROWEST_LEAF = 1.2;
@@ -26,61 +26,63 @@ const NARROWEST_LEAF = 1.2;
 /**
  * A span's blocks, or null if there are more than `most`. A guard cuts a block into several
  * extents, so the order is a surer guide to its size.
- * @param {Scene} scene
+ * @param {Frame} frame
  * @param {Span} span
  * @param {number} most
  */
-function leavesOf({ heap, lane }, span, most) {
+function leavesOf({ heap, recording }, span, most) {
 	/** @type {Leaf[]} */
 	const leaves = [];
 
-	for (let offset = span.offset; offset < Math.min(span.offset + span.size, lane.size);) {
+	for (
+		let offset = span.offset;
+		offset < Math.min(span.offset + span.size, recording.size);
+	) {
 		const first = heap.at(offset);
-		const size = first.groupKind === Group.ORDER && lane.orders[first.group]?.blockSize;
+		const size =
+			first.groupKind === GroupKind.ORDER &&
+			recording.orders[first.group]?.blockSize;
 
 		if (!size) break;
 		if (leaves.length === most) return null;
-		leaves.push({
-			offset,
-			size,
-			face:
-				heap
-					.within(offset, size)
-					.find(({ kind }) => kind !== Kind.METADATA) ?? first,
-		});
+		const extent = heap
+			.within(offset, size)
+			.find(({ kind }) => kind !== ExtentKind.METADATA);
+
+		leaves.push({ offset, size, extent: extent ?? first });
 		offset += size;
 	}
 	return leaves;
 }
 
 /**
- * @param {Scene} scene
+ * @param {Frame} frame
  * @param {number} most leaves
  */
-function chooseSubtree(scene, most) {
-	const focus = scene.focus?.offset ?? 0;
+function chooseSubtree(frame, most) {
+	const focus = frame.focus?.offset ?? 0;
 
-	for (let size = pow2Up(scene.lane.size); ; size /= 2) {
+	for (let size = pow2Up(frame.recording.size); ; size /= 2) {
 		const root = { offset: focus - (focus % size), size };
-		const leaves = leavesOf(scene, root, most);
+		const leaves = leavesOf(frame, root, most);
 
-		if (leaves?.every((leaf) => size / leaf.size < 2 ** MOST_LEVELS))
+		if (leaves?.every((leaf) => size / leaf.size < 2 ** MAX_LEVELS))
 			return { root, leaves };
 	}
 }
 
 /**
- * @param {Scene} scene
+ * @param {Frame} frame
  * @param {Leaf} leaf
  * @param {{x: number, y: number, width: number}} place
  */
-function drawLeaf(scene, leaf, { x, y, width }) {
+function drawLeaf(frame, leaf, { x, y, width }) {
 	const fits = (/** @type {string} */ text) => text && text.length * 0.55 < width - 0.2;
-	const label = [scene.nameOf(leaf.face), String(leaf.offset)].find(fits) ?? "";
+	const label = [frame.nameOf(leaf.extent), String(leaf.offset)].find(fits) ?? "";
 
 	return svg(
 		"g",
-		{ class: `${inkClass(leaf.face)} ${scene.isFocused(leaf) ? "focus" : ""}` },
+		{ class: `${fillClass(leaf.extent)} ${frame.isFocused(leaf) ? "focus" : ""}` },
 		svg("title", {}, `${exact(leaf.size)} at ${leaf.offset}`),
 		svg("rect", { x: x - width / 2, y: y - 0.65, width, height: 1.3, rx: 0.2 }),
 		svg("text", { x, y, class: "middle" }, label),
@@ -88,39 +90,36 @@ function drawLeaf(scene, leaf, { x, y, width }) {
 }
 
 /**
- * @param {Scene} scene
- * @param {import("page/census.js").Tally | undefined} tally
+ * @param {Frame} frame
+ * @param {GroupTotal | undefined} total
  */
-function listText(scene, tally) {
-	const offsets = tally?.someFree.map((index) => scene.heap.get(index).offset).join(" → ");
+function listText(frame, total) {
+	const offsets = total?.someFree.map((index) => frame.heap.get(index).offset).join(" → ");
 
-	if (!tally || !offsets) return "–";
-	return offsets.length <= 14 ? offsets : `${grouped(tally.free)} blocks`;
+	if (!total || !offsets) return "–";
+	return offsets.length <= 14 ? offsets : `${grouped(total.free)} blocks`;
 }
 
 /**
- * @param {Scene} scene
- * @param {Census} census
- * @param {{width: number, height: number}} room
+ * @param {Frame} frame
+ * @param {Totals} totals
+ * @param {{width: number, height: number}} area
  */
-export function drawTree(scene, census, room) {
-	const across = Math.max(room.width - MARGIN - LIST, 2 * NARROWEST_LEAF);
-	const { root, leaves } = chooseSubtree(scene, Math.floor(across / NARROWEST_LEAF));
-	const tallyOf = (/** @type {number} */ order) =>
-		census.filed(Group.ORDER).find(({ group }) => group === order);
+export function drawTree(frame, totals, area) {
+	const across = Math.max(area.width - MARGIN - LIST, 2 * NARROWEST_LEAF);
+	const { root, leaves } = chooseSubtree(frame, Math.floor(across / NARROWEST_LEAF));
+	const orders = totals.groupsOf(GroupKind.ORDER);
+	const totalOf = (/** @type {number} */ order) =>
+		orders.find(({ group }) => group === order);
 	const smallest = Math.min(...leaves.map(({ size }) => size));
-	const levels = scene.lane.orders
+	const levels = frame.recording.orders
 		.filter(({ blockSize }) => blockSize >= smallest && blockSize <= root.size)
 		.reverse();
-	const others = census
-		.filed(Group.ORDER)
-		.filter(
-			({ group, free }) => free && !levels.some((level) => level.group === group),
-		);
-	const pitch = Math.max(
-		Math.min(LEVEL * 1.9, (room.height - 2) / Math.max(levels.length, 1)),
-		LEVEL * 0.8,
+	const others = orders.filter(
+		({ group, free }) => free && !levels.some((level) => level.group === group),
 	);
+	const levelHeight = (area.height - 2) / Math.max(levels.length, 1);
+	const pitch = clamp(levelHeight, LEVEL * 0.8, LEVEL * 1.9);
 	const yOf = (/** @type {number} */ size) =>
 		pitch * (levels.findIndex(({ blockSize }) => blockSize === size) + 0.5);
 	const column = across / leaves.length;
@@ -132,14 +131,9 @@ export function drawTree(scene, census, room) {
 
 		if (end - first === 1 && leaves[first].size >= node.size) {
 			const x = MARGIN + (first + 0.5) * column;
+			const width = Math.min(column - 0.15, 4);
 
-			nodes.append(
-				drawLeaf(scene, leaves[first], {
-					x,
-					y,
-					width: Math.min(column - 0.15, 4),
-				}),
-			);
+			nodes.append(drawLeaf(frame, leaves[first], { x, y, width }));
 			return x;
 		}
 		const middle =
@@ -153,7 +147,7 @@ export function drawTree(scene, census, room) {
 		const x = children.reduce((sum, each) => sum + each) / children.length;
 
 		// An arena of an odd size has several roots, with nothing above them.
-		if (node.offset + node.size > scene.lane.size) return x;
+		if (node.offset + node.size > frame.recording.size) return x;
 		lines.append(
 			...children.map((to) =>
 				svg("path", { class: "link", d: `M${x} ${y}L${to} ${yOf(half)}` }),
@@ -164,31 +158,27 @@ export function drawTree(scene, census, room) {
 	};
 
 	if (leaves.length) drawNode(root, 0, leaves.length);
-	const labels = levels.flatMap(({ group, blockSize }) => [
-		svg(
-			"text",
-			{ x: MARGIN - 0.4, y: yOf(blockSize), class: "end quiet" },
-			exact(blockSize),
-		),
-		svg(
-			"text",
-			{ x: MARGIN + across + 0.6, y: yOf(blockSize) },
-			listText(scene, tallyOf(group)),
-		),
-	]);
+	const labels = levels.flatMap(({ group, blockSize }) => {
+		const y = yOf(blockSize);
+
+		return [
+			svg("text", { x: MARGIN - 0.4, y, class: "end quiet" }, exact(blockSize)),
+			svg(
+				"text",
+				{ x: MARGIN + across + 0.6, y },
+				listText(frame, totalOf(group)),
+			),
+		];
+	});
 	const title =
-		root.size < scene.lane.size
+		root.size < frame.recording.size
 			? `Tree of the ${exact(root.size)} at ${root.offset}`
 			: "Buddy tree";
+	const headings = [html("span", "", title), html("span", "lists-title", "Free lists")];
 
 	return [
-		html(
-			"h3",
-			"spread",
-			html("span", "", title),
-			html("span", "lists-title", "Free lists"),
-		),
+		html("h3", "spread", ...headings),
 		drawing(MARGIN + across + LIST, levels.length * pitch, [lines, nodes, ...labels]),
-		...(others.length ? drawOrders(scene, others, "Free in other orders") : []),
+		...(others.length ? drawOrders(frame, others, "Free in other orders") : []),
 	];
 }

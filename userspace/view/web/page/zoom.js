@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /** @file The pointer on the maps: zooming, dragging and details. All maps keep one scale. */
 import { byId, html } from "page/dom.js";
-import { describeExtent, exact } from "page/words.js";
+import { clamp } from "page/math.js";
+import { describeExtent, exact } from "page/text.js";
 
 /** @import { HeapMap } from "page/map.js" */
 
@@ -28,7 +29,7 @@ export class Zoom {
 
 	/** @param {number} factor */
 	#rescale(factor) {
-		this.factor = Math.max(1, Math.min(factor, this.whole / FEWEST_BYTES));
+		this.factor = clamp(factor, 1, this.whole / FEWEST_BYTES);
 		const rows = Math.max(
 			...this.maps.map((map) => map.rows.wrap(this.whole / this.factor)),
 		);
@@ -49,22 +50,17 @@ export class Zoom {
 			const under =
 				pointer?.target === map.canvas
 					? map.offsetAt(pointer.offsetX, y)
-					: map.scene.focus?.offset;
+					: map.frame.focus?.offset;
+			const middle = map.rows.offsetOf(map.top + (map.rowsInSight >> 1));
 
-			return {
-				y,
-				offset:
-					under ??
-					map.rows.offsetOf(map.top + (map.rowsInSight >> 1)),
-			};
+			return { y, offset: under ?? middle };
 		});
 
 		this.#rescale(this.factor * times);
 		this.maps.forEach((map, i) => {
-			map.scrollTo(
-				map.rows.rowOf(anchors[i].offset) -
-					Math.floor(anchors[i].y / map.rowHeight),
-			);
+			const { y, offset } = anchors[i];
+
+			map.scrollTo(map.rows.rowOf(offset) - Math.floor(y / map.rowHeight));
 			map.draw();
 		});
 		this.tip.hidden = true;
@@ -93,11 +89,10 @@ export class Zoom {
 
 	/** @param {WheelEvent} event */
 	#turn(event) {
+		const inPixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL;
+
 		event.preventDefault();
-		this.turned +=
-			event.deltaMode === WheelEvent.DOM_DELTA_PIXEL
-				? event.deltaY
-				: event.deltaY * NOTCH;
+		this.turned += inPixels ? event.deltaY : event.deltaY * NOTCH;
 		if (Math.abs(this.turned) < NOTCH) return;
 		this.by(this.turned < 0 ? 2 : 1 / 2, event);
 		this.turned = 0;
@@ -113,7 +108,7 @@ export class Zoom {
 		this.tip.hidden = offset === null;
 		if (offset === null) return;
 		this.tip.replaceChildren(
-			...describeExtent(map.scene.heap.at(offset), map.scene).map((line) =>
+			...describeExtent(map.frame.heap.at(offset), map.frame).map((line) =>
 				html("div", "", line),
 			),
 		);

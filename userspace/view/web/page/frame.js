@@ -1,34 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
 /**
- * @file What a lane shows at one position: after a request, or part of the way through it.
+ * @file One position in a recording: after a request, or part of the way through it.
  *
  * Within a request, the heap is the one before it with the recorded events painted on. Each event
  * says where and what, so nothing here decides anything that an allocator would.
  */
-import { Colour, Group, IDLE, Kind, NONE, Status, Type } from "page/abi.js";
+import { Colour, GroupKind, Phase, isLive, ExtentKind, NONE, Status, EventType } from "page/abi.js";
 import { Heap } from "page/heap.js";
 
 /** @import { Edge, Extent, HeapEvent, Span } from "page/abi.js" */
-/** @import { Lane } from "page/lane.js" */
+/** @import { Outcome, Recording } from "page/recording.js" */
 /** @import { Run } from "page/run.js" */
 
-const MOST_PIECES = 4096;
+const MAX_PIECES = 4096;
 const BLANK = { colour: Colour.WHITE, requested: 0, made: 0, refs: 0, count: 0 };
 
-export class Scene {
+export class Frame {
 	/**
 	 * @param {Run} run
-	 * @param {Lane} lane
+	 * @param {Recording} recording
 	 */
-	constructor(run, lane) {
+	constructor(run, recording) {
 		this.run = run;
-		this.lane = lane;
-		this.heap = new Heap(lane.history);
+		this.recording = recording;
+		this.heap = new Heap(recording.history);
 		this.step = 0;
-		this.story = lane.story(0);
-		/** How many of the story's events have happened; 0 once the request is whole. */
+		this.outcome = recording.outcome(0);
+		/** How many of the outcome's events have happened; 0 once the request is whole. */
 		this.inner = 0;
-		this.phase = IDLE;
+		this.phase = Phase.IDLE;
 		/** @type {Span | null} */
 		this.focus = null;
 		/** @type {Edge[] | null} */
@@ -48,40 +48,36 @@ export class Scene {
 	 */
 	seek(step, inner) {
 		this.step = step;
-		this.story = this.lane.story(step);
-		this.inner = inner < partsOf(this.story) ? inner : 0;
+		this.outcome = this.recording.outcome(step);
+		this.inner = inner < partsOf(this.outcome) ? inner : 0;
 		this.heap.seek(this.settled);
-		this.edges = this.lane.edges(this.settled);
-		this.phase = this.lane.story(this.settled).phase;
+		this.edges = this.recording.edges(this.settled);
+		this.phase = this.recording.outcome(this.settled).phase;
 		this.forwards.clear();
-		for (const event of this.story.events.slice(0, this.inner)) this.#apply(event);
+		for (const event of this.outcome.events.slice(0, this.inner)) this.#apply(event);
 		this.focus = this.#findFocus();
 	}
 
 	#findFocus() {
-		const { block, events, status } = this.story;
+		const { block, events, status } = this.outcome;
 		const event = this.inner ? events[this.inner - 1] : null;
 
-		if (event)
-			return event.offset === NONE
-				? null
-				: event.size
-					? event
-					: this.heap.at(event.offset);
+		if (event?.offset === NONE) return null;
+		if (event) return event.size ? event : this.heap.at(event.offset);
 		return block === NONE || status === Status.NO_MEMORY ? null : this.heap.at(block);
 	}
 
 	/**
-	 * An extent of a new kind and size, filed as the one that is there now.
+	 * An extent of a new kind and size, in the same group as the one that is there now.
 	 * @param {number} kind
 	 * @param {number} offset
 	 * @param {number} size
 	 * @returns {Extent}
 	 */
 	#extent(kind, offset, size, { groupKind, group } = this.heap.at(offset)) {
-		const order = this.lane.orders.find(({ blockSize }) => blockSize === size);
+		const order = this.recording.orders.find(({ blockSize }) => blockSize === size);
 
-		if (groupKind === Group.ORDER && order) group = order.group;
+		if (groupKind === GroupKind.ORDER && order) group = order.group;
 		return { ...BLANK, kind, offset, size, groupKind, group };
 	}
 
@@ -90,80 +86,66 @@ export class Scene {
 	 * @param {number} kind
 	 * @param {HeapEvent} event
 	 */
-	#pieces(kind, { offset, size, other }, filed = this.heap.at(offset)) {
+	#pieces(kind, { offset, size, other }, like = this.heap.at(offset)) {
 		const each =
-			other > 0 && other <= size && size / other <= MOST_PIECES ? other : size;
+			other > 0 && other <= size && size / other <= MAX_PIECES ? other : size;
 
 		return Array.from({ length: Math.floor(size / each) }, (_, i) =>
-			this.#extent(kind, offset + i * each, each, filed),
+			this.#extent(kind, offset + i * each, each, like),
 		);
 	}
 
 	/** @param {HeapEvent} event */
 	#apply(event) {
 		const { heap } = this;
+		const { orders } = this.recording;
 		const { type, offset, size, other } = event;
 
-		if (type === Type.PHASE) this.phase = event.detail;
-		if (type === Type.EDGE)
+		if (type === EventType.PHASE) this.phase = event.detail;
+		if (type === EventType.EDGE)
 			this.#setEdge({ from: offset, slot: event.requested, to: other });
 		if (offset === NONE) return;
 		const there = heap.at(offset);
+		/** @type {(offset: number, size: number, like?: Extent) => void} */
+		const paintFree = (offset, size, like) =>
+			heap.paint([this.#extent(ExtentKind.FREE, offset, size, like)]);
 
 		switch (type) {
-			case Type.REALLOC:
-				heap.paint([this.#extent(Kind.FREE, other, heap.at(other).size)]);
+			case EventType.REALLOC:
+				paintFree(other, heap.at(other).size);
 				return this.#allocate(event, 0);
-			case Type.ALLOC:
+			case EventType.ALLOC:
 				return this.#allocate(event, Math.max(other, 0));
-			case Type.FREE:
-			case Type.RECLAIM:
+			case EventType.FREE:
+			case EventType.RECLAIM:
 				this.edges &&= this.edges.filter(({ from }) => from !== offset);
-				return heap.paint([this.#extent(Kind.FREE, offset, size)]);
-			case Type.SPLIT:
-				if (there.kind !== Kind.LIVE)
+				return paintFree(offset, size);
+			case EventType.SPLIT:
+				if (there.kind !== ExtentKind.LIVE)
 					heap.paint([this.#extent(there.kind, offset, other)]);
-				return heap.paint([
-					this.#extent(Kind.FREE, offset + other, size - other),
-				]);
-			case Type.MERGE:
-				// A block that grows in place swallows its neighbour, and is not freed by it.
-				if (
-					heap
-						.within(offset, size)
-						.some(({ kind }) => kind === Kind.LIVE)
-				)
-					return;
-				return heap.paint([this.#extent(Kind.FREE, offset, size)]);
-			case Type.SLAB_GROW:
-				return heap.paint(
-					this.#pieces(Kind.FREE, event, {
-						...there,
-						groupKind: Group.CLASS,
-						group: other,
-					}),
-				);
-			case Type.SLAB_SHRINK: {
-				const groupKind = this.lane.orders.length
-					? Group.ORDER
-					: Group.LIST;
+				return paintFree(offset + other, size - other);
+			case EventType.MERGE:
+				// A block that grows in place absorbs its neighbour, and stays live.
+				if (!heap.within(offset, size).some(isLive))
+					paintFree(offset, size);
+				return;
+			case EventType.SLAB_GROW: {
+				const slab = { ...there, groupKind: GroupKind.CLASS, group: other };
 
-				return heap.paint([
-					this.#extent(Kind.FREE, offset, size, {
-						...there,
-						groupKind,
-					}),
-				]);
+				return heap.paint(this.#pieces(ExtentKind.FREE, event, slab));
 			}
-			case Type.REFILL:
-				return heap.paint(this.#pieces(Kind.CACHED, event));
-			case Type.DRAIN:
-				return heap.paint(this.#pieces(Kind.FREE, event));
-			case Type.MARK:
+			case EventType.SLAB_SHRINK:
+				there.groupKind = orders.length ? GroupKind.ORDER : GroupKind.LIST;
+				return paintFree(offset, size, there);
+			case EventType.REFILL:
+				return heap.paint(this.#pieces(ExtentKind.CACHED, event));
+			case EventType.DRAIN:
+				return heap.paint(this.#pieces(ExtentKind.FREE, event));
+			case EventType.MARK:
 				return heap.paint([{ ...there, colour: event.detail }]);
-			case Type.COUNT:
+			case EventType.COUNT:
 				return heap.paint([{ ...there, count: other }]);
-			case Type.COPY:
+			case EventType.COPY:
 				return this.#move(other, offset);
 		}
 	}
@@ -173,14 +155,9 @@ export class Scene {
 	 * @param {number} refs
 	 */
 	#allocate({ offset, size, requested }, refs) {
-		this.heap.paint([
-			{
-				...this.#extent(Kind.LIVE, offset, size),
-				requested,
-				refs,
-				made: this.step,
-			},
-		]);
+		const block = this.#extent(ExtentKind.LIVE, offset, size);
+
+		this.heap.paint([{ ...block, requested, refs, made: this.step }]);
 	}
 
 	/** @param {Edge} edge */
@@ -199,7 +176,7 @@ export class Scene {
 		const object = this.heap.at(from);
 		const follow = (/** @type {number} */ offset) => (offset === from ? to : offset);
 
-		this.heap.paint([{ ...object, kind: Kind.DEAD }]);
+		this.heap.paint([{ ...object, kind: ExtentKind.DEAD }]);
 		this.heap.paint([{ ...object, offset: to, group: this.heap.at(to).group }]);
 		this.forwards.set(from, to);
 		this.edges &&= this.edges.map((edge) => ({
@@ -211,23 +188,25 @@ export class Scene {
 
 	/** @param {Extent} extent */
 	nameOf(extent) {
-		return extent.kind === Kind.LIVE ? this.run.nameMadeAt(extent.made) : "";
+		return isLive(extent) ? this.run.nameMadeAt(extent.made) : "";
 	}
 
 	/** @param {Span} span */
 	isFocused({ offset, size }) {
+		const { focus } = this;
+
 		return (
-			!!this.focus &&
-			offset < this.focus.offset + this.focus.size &&
-			this.focus.offset < offset + size
+			!!focus &&
+			offset < focus.offset + focus.size &&
+			focus.offset < offset + size
 		);
 	}
 }
 
 /**
  * Into how many positions a request falls. After its last event it is whole.
- * @param {import("page/lane.js").Story} story
+ * @param {Outcome} outcome
  */
-export function partsOf(story) {
-	return story.events.length + Math.min(story.omitted, 1);
+export function partsOf(outcome) {
+	return outcome.events.length + Math.min(outcome.omitted, 1);
 }

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/** @file One allocator's recording, from the tapes that report/lane.h describes. */
-import { Group, NONE } from "page/abi.js";
+/** @file One allocator's recording, from the sections that web/recording.h describes. */
+import { GroupKind, NONE } from "page/abi.js";
 import { History } from "page/history.js";
-import { Tape } from "page/tape.js";
+import { Reader } from "page/reader.js";
 
 /** @import { Edge, GroupInfo, HeapEvent, Span } from "page/abi.js" */
 
 /**
- * @typedef {object} Story
+ * @typedef {object} Outcome
  * @property {number} status
  * @property {number} phase the collector's, afterwards
  * @property {number} block the request's own, or NONE
@@ -16,18 +16,18 @@ import { Tape } from "page/tape.js";
  * @property {HeapEvent[]} events
  */
 
-export const TAPES_A_LANE = 5;
+export const SECTIONS_EACH = 5;
 const COLLECTION_BEGAN = 1 << 6;
 
 /** @type {(part: number, whole: number) => number} */
 const shortfall = (part, whole) => (whole ? 1 - part / whole : 0);
 
-export class Lane {
+export class Recording {
 	/**
-	 * @param {Tape[]} tapes
+	 * @param {Reader[]} sections
 	 * @param {number} steps
 	 */
-	constructor([about, splices, stories, figures, lists], steps) {
+	constructor([about, splices, outcomes, figures, lists], steps) {
 		this.spec = about.string();
 		this.size = about.number();
 		this.collected = about.number() === 1;
@@ -40,11 +40,11 @@ export class Lane {
 			blockSize: about.number(),
 			slabSize: about.number(),
 		}));
-		this.orders = this.groups.filter((group) => group.kind === Group.ORDER);
+		this.orders = this.groups.filter((group) => group.kind === GroupKind.ORDER);
 
-		/** Stories and lists are only found now, and read when they are shown. */
-		this.stories = stories.bytes;
-		this.storyAt = new Uint32Array(steps + 1);
+		/** Outcomes and lists are only found now, and read when they are shown. */
+		this.outcomes = outcomes.bytes;
+		this.outcomeAt = new Uint32Array(steps + 1);
 		this.lists = lists.bytes;
 		this.listAt = new Uint32Array(steps + 1);
 		/** @type {number[]} */
@@ -55,13 +55,12 @@ export class Lane {
 		this.internal = new Float32Array(steps + 1);
 		this.external = new Float32Array(steps + 1);
 
-		for (
-			let step = 0, [footprint, free, largest, list] = [0, 0, 0, 0];
-			step <= steps;
-			step++
-		) {
-			this.storyAt[step] = stories.at;
-			const outcome = stories.bytes[stories.skip()];
+		const { live, granted } = this.history;
+		let [footprint, free, largest, list] = [0, 0, 0, 0];
+
+		for (let step = 0; step <= steps; step++) {
+			this.outcomeAt[step] = outcomes.at;
+			const outcome = outcomes.bytes[outcomes.skip()];
 
 			if (outcome & 7) this.failures.push(step);
 			if (outcome & COLLECTION_BEGAN) this.collections.push(step);
@@ -73,10 +72,7 @@ export class Lane {
 			this.footprint[step] = footprint += figures.signed();
 			free += figures.signed();
 			largest += figures.signed();
-			this.internal[step] = shortfall(
-				this.history.live[step],
-				this.history.granted[step],
-			);
+			this.internal[step] = shortfall(live[step], granted[step]);
 			this.external[step] = shortfall(largest, free);
 		}
 		// A plug-in does not say what lies between its payloads.
@@ -86,22 +82,22 @@ export class Lane {
 
 	/**
 	 * @param {number} step
-	 * @returns {Story}
+	 * @returns {Outcome}
 	 */
-	story(step) {
-		const tape = new Tape(this.stories, this.storyAt[step]).part();
-		const outcome = tape.number();
-		const block = this.history.anchor[step] + tape.signed();
+	outcome(step) {
+		const reader = new Reader(this.outcomes, this.outcomeAt[step]).part();
+		const outcome = reader.number();
+		const block = this.history.anchor[step] + reader.signed();
 		const event = () => {
-			const code = tape.number();
+			const code = reader.number();
 
 			return {
 				type: code & 31,
 				detail: code >> 5,
-				offset: block + tape.signed(),
-				size: tape.number(),
-				requested: tape.number(),
-				other: tape.number() + NONE,
+				offset: block + reader.signed(),
+				size: reader.number(),
+				requested: reader.number(),
+				other: reader.number() + NONE,
 			};
 		};
 
@@ -109,9 +105,9 @@ export class Lane {
 			status: outcome & 7,
 			phase: (outcome >> 3) & 7,
 			block,
-			searched: tape.number(),
-			omitted: tape.number(),
-			events: tape.rest(event),
+			searched: reader.number(),
+			omitted: reader.number(),
+			events: reader.rest(event),
 		};
 	}
 
@@ -123,8 +119,8 @@ export class Lane {
 	/** @param {number} step */
 	#list(step) {
 		return this.listAt[step]
-			? new Tape(this.lists, this.listAt[step]).part()
-			: new Tape(new Uint8Array());
+			? new Reader(this.lists, this.listAt[step]).part()
+			: new Reader(new Uint8Array());
 	}
 
 	/**
@@ -133,9 +129,9 @@ export class Lane {
 	 * @returns {Span[]}
 	 */
 	freeList(step) {
-		const tape = this.#list(step);
+		const reader = this.#list(step);
 
-		return tape.rest(() => ({ offset: tape.number(), size: tape.number() }));
+		return reader.rest(() => ({ offset: reader.number(), size: reader.number() }));
 	}
 
 	/**
@@ -144,13 +140,13 @@ export class Lane {
 	 * @returns {Edge[] | null}
 	 */
 	edges(step) {
-		const tape = this.#list(step);
+		const reader = this.#list(step);
 
-		if (!this.collected || tape.done || !tape.number()) return null;
-		return tape.rest(() => ({
-			from: tape.number() + NONE,
-			slot: tape.number(),
-			to: tape.number(),
+		if (!this.collected || reader.done || !reader.number()) return null;
+		return reader.rest(() => ({
+			from: reader.number() + NONE,
+			slot: reader.number(),
+			to: reader.number(),
 		}));
 	}
 }

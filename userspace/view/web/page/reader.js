@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/** @file Reading what report/tape.h wrote. */
+/** @file Reading what web/buffer.h wrote. */
 
 const decoder = new TextDecoder();
 
-export class Tape {
+export class Reader {
 	/** @param {Uint8Array} bytes */
 	constructor(bytes, at = 0) {
 		this.bytes = bytes;
@@ -40,11 +40,11 @@ export class Tape {
 		return this.at - length;
 	}
 
-	/** Counted bytes, as a tape of their own. */
+	/** A reader of the counted bytes that come next. */
 	part() {
 		const start = this.skip();
 
-		return new Tape(this.bytes.subarray(start, this.at));
+		return new Reader(this.bytes.subarray(start, this.at));
 	}
 
 	string() {
@@ -70,12 +70,12 @@ async function unpack(element) {
 	const packed = new Uint8Array(text.length);
 
 	for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
-	const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
+	const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
 
-	return new Tape(new Uint8Array(await new Response(stream).arrayBuffer()));
+	return new Reader(new Uint8Array(await new Response(stream).arrayBuffer()));
 }
 
-/** All the page's tapes, in order. */
-export function loadTapes() {
-	return Promise.all([...document.querySelectorAll("script.tape")].map(unpack));
+/** A reader for each of the page's sections, in order. */
+export function loadSections() {
+	return Promise.all([...document.querySelectorAll("script.section")].map(unpack));
 }
