@@ -12,7 +12,7 @@
 # $(call objects,SOURCE) names that source's objects in every flavour, for such rules.
 
 GUESTS := $(if $(filter host,$(MAKECMDGOALS)),,yes)
-JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 PROGRAM := $(BUILD)/alloclab
 STATIC_LIB := $(BUILD)/liballoclab.a
 SHARED_LIB := $(BUILD)/liballoclab.so

@@ -6,8 +6,8 @@
  * After RUN, the streams flow both ways until the guest sends the files asked for, and EXIT.
  * Both ends are little-endian and come from one build, so frames have no version.
  */
-#ifndef ALLOCLAB_VM_CHANNEL_H
-#define ALLOCLAB_VM_CHANNEL_H
+#ifndef ALLOCLAB_GUEST_CHANNEL_H
+#define ALLOCLAB_GUEST_CHANNEL_H
 
 #include <stddef.h>
 #include <stdint.h>

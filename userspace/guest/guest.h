@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* One guest, as the files of this folder share it. */
-#ifndef ALLOCLAB_VM_GUEST_H
-#define ALLOCLAB_VM_GUEST_H
+#ifndef ALLOCLAB_GUEST_H
+#define ALLOCLAB_GUEST_H
 
 #include <pthread.h>
 #include <sys/types.h>
@@ -97,6 +97,6 @@ int gdb_await(struct guest *guest, const char *sections);
 
 /* log.c */
 /* Fills in what `result->log` says of the outcome. */
-void judge_log(struct vm_result *result);
+void classify_log(struct vm_result *result);
 
 #endif

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads a guest's fate from its kernel's log, and tells the user. */
+/* Reads how a guest ended from its kernel's log, and tells the user. */
 #include "util/kernel_log.h"
 #include "guest/guest.h"
 
-void judge_log(struct vm_result *result)
+void classify_log(struct vm_result *result)
 {
 	result->warned = first_warning(result->log);
 	/* The guest is told to panic when it locks up, but it is still a hang. */
@@ -12,7 +12,7 @@ void judge_log(struct vm_result *result)
 		result->outcome = VM_HUNG;
 }
 
-static const char *trouble(const struct vm_result *result)
+static const char *describe_failure(const struct vm_result *result)
 {
 	switch (result->outcome) {
 	case VM_PANICKED:
@@ -30,7 +30,7 @@ static const char *trouble(const struct vm_result *result)
 
 bool vm_report(const struct vm_result *result)
 {
-	const char *what = trouble(result);
+	const char *what = describe_failure(result);
 	size_t length = strlen(result->log);
 
 	if (!what)

@@ -5,9 +5,9 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "util/child.h"
 #include "util/kernel_log.h"
 #include "guest/guest.h"
 
@@ -97,13 +97,13 @@ static void add_machine(words_t *command, const struct guest *guest, bool kvm)
 static void add_kernel_arguments(words_t *command, const struct guest *guest, bool kvm)
 {
 	const struct vm_options *options = guest->options;
-	const char *theirs = options->kernel_arguments ?: "";
+	const char *extra = options->kernel_arguments ?: "";
 	char emulated[100] = "";
 
 	/* Under -icount there is one CPU, and time does not depend on the host. */
 	if (!kvm && !options->icount && !strcmp(machine_of(guest)->arch, "amd64")) {
 		/* A user who gives maxcpus= wants the other CPUs left offline. */
-		bool late = options->cpus != 1 && !strstr(theirs, "maxcpus=");
+		bool late = options->cpus != 1 && !strstr(extra, "maxcpus=");
 
 		snprintf(emulated, sizeof(emulated), "tsc_early_khz=%u %s", host_tsc_khz(),
 			 late ? BOOT_ON_ONE_CPU : "");
@@ -112,7 +112,7 @@ static void add_kernel_arguments(words_t *command, const struct guest *guest, bo
 	/* Under KASAN, ACPI takes seconds to route an interrupt; the MP table says the same. */
 	words_add(command, "console=%s " KERNEL_ARGUMENTS " " SKIPPED_AT_BOOT " %s %s %s",
 		  machine_of(guest)->console, is_debug(options) ? "pci=noacpi" : "", emulated,
-		  theirs);
+		  extra);
 }
 
 static void add_system(words_t *command, const struct guest *guest, int port)
@@ -129,45 +129,50 @@ static void add_system(words_t *command, const struct guest *guest, int port)
 				       "virtserialport,chardev=port,nr=1", NULL });
 }
 
-static _Noreturn void become_qemu(const struct guest *guest, char **command, int port, pid_t parent)
+/* What QEMU's process needs to know before its exec. */
+struct inherited {
+	pid_t parent;
+	int root, port;
+};
+
+static int prepare_qemu(void *arg)
 {
+	const struct inherited *inherited = arg;
+
 	/* However the caller ends, even by SIGKILL, no QEMU outlives it. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	if (getppid() != parent)
-		_exit(1);
-	dup2(guest->console, STDOUT_FILENO);
-	dup2(guest->console, STDERR_FILENO);
-	fcntl(guest->root, F_SETFD, 0);
-	fcntl(port, F_SETFD, 0);
-	execvp(command[0], command);
-	dprintf(STDERR_FILENO, "%s: %s; see `alloclab doctor`\n", command[0], strerror(errno));
-	_exit(1);
+	if (getppid() != inherited->parent)
+		return -ESRCH;
+	fcntl(inherited->root, F_SETFD, 0);
+	fcntl(inherited->port, F_SETFD, 0);
+	return 0;
 }
 
 int qemu_start(struct guest *guest, bool kvm)
 {
 	words_t command = { 0 };
-	pid_t parent = getpid();
 	int ends[2], error = 0;
 
 	guest->console = memfd_create("console", MFD_CLOEXEC);
 	if (guest->console < 0 || fcntl(guest->console, F_SETFL, O_APPEND) ||
-	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
-		error = errno;
-		goto out;
-	}
+	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return explain(guest->why, -EIO, "cannot start QEMU: %s", strerror(errno));
 	guest->channel = ends[0];
 	add_machine(&command, guest, kvm);
 	add_kernel_arguments(&command, guest, kvm);
 	add_system(&command, guest, ends[1]);
-	guest->qemu = fork();
-	if (!guest->qemu)
-		become_qemu(guest, command.items, ends[1], parent);
-	error = guest->qemu < 0 ? errno : 0;
+	guest->qemu = child_start(&(struct child){
+		.streams = (int[]){ STDIN_FILENO, guest->console, guest->console },
+		.prepare = prepare_qemu,
+		.argv = words_of(&command),
+		.arg = &(struct inherited){ getpid(), guest->root, ends[1] },
+	});
+	if (guest->qemu < 0)
+		error = explain(guest->why, guest->qemu, "%s: %s; see `alloclab doctor`",
+				command.items[0], strerror(-guest->qemu));
 	close(ends[1]);
 	words_free(&command);
-out:
-	return error ? explain(guest->why, -error, "cannot start QEMU: %s", strerror(error)) : 0;
+	return error;
 }
 
 /* Drops the serial line's carriage returns, and whatever could steer the user's terminal. */
@@ -197,11 +202,8 @@ char *qemu_stop(struct guest *guest)
 {
 	char *text;
 
-	if (guest->qemu > 0) {
-		kill(guest->qemu, SIGKILL);
-		while (waitpid(guest->qemu, NULL, 0) < 0 && errno == EINTR)
-			continue;
-	}
+	if (guest->qemu > 0)
+		child_stop(guest->qemu, SIGKILL);
 	text = read_console(guest->console);
 	close(guest->console);
 	close(guest->channel);

@@ -3,7 +3,7 @@
 #include <libgen.h>
 #include <sys/stat.h>
 
-#include "util/needs.h"
+#include "util/paths.h"
 #include "util/strings.h"
 #include "guest/guest.h"
 
@@ -16,7 +16,7 @@ static bool belongs_to_guest(const char *path)
 	       starts_with(path, "/sys/");
 }
 
-static void carry(words_t *put, const words_t *get, const char *path)
+static void put_if_file(words_t *put, const words_t *get, const char *path)
 {
 	struct stat status;
 
@@ -26,14 +26,14 @@ static void carry(words_t *put, const words_t *get, const char *path)
 }
 
 /* Brings the program that the user's PATH gives, and lets the guest's PATH find it. */
-static void carry_program(words_t *put, const words_t *get, words_t *variables, const char *name)
+static void put_program(words_t *put, const words_t *get, words_t *variables, const char *name)
 {
 	bool guest_has_it = strchr(name, '/') || !strcmp(name, "alloclab") || !strcmp(name, "sh");
 	char *path = guest_has_it ? NULL : find_on_path(name);
 
 	if (!path)
 		return;
-	carry(put, get, path);
+	put_if_file(put, get, path);
 	words_add(variables, "PATH=/usr/bin:%s:.", dirname(path));
 	free(path);
 }
@@ -51,11 +51,11 @@ int vm_rerun(const struct vm_options *options, char *const *arguments)
 	words_extend(&get, inner.get);
 	words_extend(&variables, inner.environment);
 	for_each_word(word, arguments + 1) {
-		carry(&put, &get, *word);
+		put_if_file(&put, &get, *word);
 		if (strchr(*word, '='))
-			carry(&put, &get, strchr(*word, '=') + 1);
+			put_if_file(&put, &get, strchr(*word, '=') + 1);
 		if (!strcmp(word[-1], "--"))
-			carry_program(&put, &get, &variables, *word);
+			put_program(&put, &get, &variables, *word);
 	}
 	inner.put = words_of(&put);
 	inner.environment = words_of(&variables);

@@ -10,6 +10,7 @@ HELPERS += $(BUILD)/guest-init
 $(PROGRAM): | $(BUILD)/guest-init
 endif
 
-$(BUILD)/guest-init: $(INIT_SOURCES:%.c=$(BUILD)/obj/%.o)
+$(BUILD)/guest-init: $(INIT_SOURCES:%.c=$(BUILD)/obj/%.o) \
+		$(patsubst %,$(BUILD)/obj/userspace/util/%.o,child memory word_list) $(STATIC_LIB)
 	$(call step,LINK)
 	$(Q)$(LINK) $^ -o $@

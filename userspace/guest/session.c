@@ -19,8 +19,8 @@ struct session {
 	struct guest *guest;
 	struct sender sender;
 	struct frame frame;
-	unsigned int patience; /* seconds of silence that mean a hang; 0 for no limit */
-	u64 deadline_ns;       /* 0 for none */
+	unsigned int max_silence; /* seconds of silence that mean a hang; 0 for no limit */
+	u64 deadline_ns;	  /* 0 for none */
 	u64 written[3];
 	struct outfile file; /* being received, if `receiving` */
 	bool receiving;
@@ -42,7 +42,7 @@ static int receive_bytes(struct session *session, void *data, size_t length)
 
 		if (session->deadline_ns && ktime_get_ns() > session->deadline_ns)
 			return -ETIME;
-		if (!ready && ++silence == session->patience)
+		if (!ready && ++silence == session->max_silence)
 			return -ETIMEDOUT;
 		if (ready <= 0)
 			continue;
@@ -70,7 +70,7 @@ static int receive_frame(struct session *session)
 
 int await_boot(struct guest *guest, unsigned int seconds)
 {
-	struct session session = { .guest = guest, .patience = seconds };
+	struct session session = { .guest = guest, .max_silence = seconds };
 
 	return receive_frame(&session);
 }
@@ -82,7 +82,7 @@ static int start_command(struct session *session)
 
 	if (error)
 		return error;
-	session->patience = guest->options->icount || guest->options->gdb ? 0 : SILENCE_SECONDS;
+	session->max_silence = guest->options->icount || guest->options->gdb ? 0 : SILENCE_SECONDS;
 	if (guest->terminals & START_TERMINAL(0))
 		terminal_make_raw();
 	sender_release(&session->sender);
@@ -94,8 +94,8 @@ static int write_stream(struct session *session)
 	const struct vm_options *options = session->guest->options;
 	int fd = session->frame.header.number == STDOUT_FILENO ? STDOUT_FILENO : STDERR_FILENO;
 	FILE *stream = fd == STDOUT_FILENO ? options->out ?: stdout : options->err ?: stderr;
-	u64 room = (options->output_limit ?: U64_MAX) - session->written[fd];
-	size_t length = session->frame.header.length < room ? session->frame.header.length : room;
+	u64 left = (options->output_limit ?: U64_MAX) - session->written[fd];
+	size_t length = min_t(u64, session->frame.header.length, left);
 
 	session->written[fd] += length;
 	if (fwrite(session->frame.data, 1, length, stream) != length || fflush(stream))
@@ -155,7 +155,7 @@ int run_session(struct guest *guest, struct vm_result *result)
 {
 	const struct vm_options *options = guest->options;
 	/* There is no heartbeat yet while files are copied and modules load, tests and all. */
-	struct session session = { .guest = guest, .patience = 15 * SILENCE_SECONDS };
+	struct session session = { .guest = guest, .max_silence = 15 * SILENCE_SECONDS };
 	int error = sender_start(&session.sender, guest);
 
 	if (error)

@@ -1,47 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Calls the scripts in userspace/setup, which fetch and build what a guest is made of. */
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "util/child.h"
 #include "util/outfile.h"
 #include "util/paths.h"
 #include "guest/guest.h"
-
-/* Runs a script, and gathers the lines that it writes to descriptor `fd`. Returns its status. */
-static int run_script(const words_t *command, int fd, words_t *lines)
-{
-	posix_spawn_file_actions_t actions;
-	int ends[2], status, error;
-	char *line = NULL;
-	size_t size = 0;
-	FILE *output;
-	pid_t child;
-
-	if (pipe2(ends, O_CLOEXEC))
-		return -errno;
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	posix_spawn_file_actions_adddup2(&actions, ends[1], fd);
-	error = posix_spawn(&child, command->items[0], &actions, NULL, command->items, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	close(ends[1]);
-	output = must(fdopen(ends[0], "r"));
-	while (getline(&line, &size, output) > 0)
-		words_add(lines, "%.*s", (int)strcspn(line, "\n"), line);
-	free(line);
-	fclose(output);
-	if (error) {
-		fprintf(stderr, "alloclab: %s: %s\n", command->items[0], strerror(error));
-		return -error;
-	}
-	while (waitpid(child, &status, 0) < 0)
-		if (errno != EINTR)
-			return -errno;
-	return WIFEXITED(status) ? WEXITSTATUS(status) : -EINTR;
-}
 
 static void add_script(words_t *command, const char *name)
 {
@@ -72,7 +36,7 @@ int find_parts(struct guest *guest)
 	add_kernel(&command, options);
 	if (options->build_tree)
 		words_add(&command, "%s", options->kernel ?: "");
-	status = run_script(&command, STDOUT_FILENO, &guest->parts);
+	status = child_read_lines(words_of(&command), STDOUT_FILENO, &guest->parts);
 	words_free(&command);
 	/* The script has said why. */
 	return status || guest->parts.count != PART_COUNT ? -ENOENT : 0;
@@ -90,7 +54,8 @@ int vm_build_module(const struct vm_options *options, const char *output,
 	add_kernel(&command, options);
 	words_add(&command, "%s", output);
 	words_extend(&command, arguments);
-	status = run_script(&command, options->err ? STDERR_FILENO : STDOUT_FILENO, &messages);
+	status = child_read_lines(words_of(&command), options->err ? STDERR_FILENO : STDOUT_FILENO,
+				  &messages);
 	for_each_word(message, messages.items)
 		fprintf(options->err ?: stderr, "%s\n", *message);
 	words_free(&messages);
@@ -107,7 +72,7 @@ static int run_quietly(const char *script, const char *first, const char *second
 
 	add_script(&command, script);
 	words_extend(&command, (const char *[]){ first, second, NULL });
-	status = run_script(&command, STDOUT_FILENO, &ignored);
+	status = child_read_lines(words_of(&command), STDOUT_FILENO, &ignored);
 	words_free(&ignored);
 	words_free(&command);
 	return status ? -EIO : 0;

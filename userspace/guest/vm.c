@@ -71,7 +71,7 @@ int vm_run(const struct vm_options *options, const char *const *command, struct 
 		qemu_forget_boot(&guest);
 		error = run_session(&guest, result);
 		result->log = qemu_stop(&guest);
-		judge_log(result);
+		classify_log(result);
 	}
 	if (error) {
 		if (guest.why[0])

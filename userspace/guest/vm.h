@@ -5,8 +5,8 @@
  * A guest has no network and no disk, and dies with its caller. It holds BusyBox, this program
  * and the files that it is given. `make host` has this API too, and every call then fails.
  */
-#ifndef ALLOCLAB_VM_H
-#define ALLOCLAB_VM_H
+#ifndef ALLOCLAB_GUEST_VM_H
+#define ALLOCLAB_GUEST_VM_H
 
 #include <stdbool.h>
 #include <stdint.h>

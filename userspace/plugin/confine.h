@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The part of a sandbox that depends on the system. */
+/* Limits the files and the system calls that a sandboxed process may use. */
 #ifndef ALLOCLAB_PLUGIN_CONFINE_H
 #define ALLOCLAB_PLUGIN_CONFINE_H
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A sandbox's folder, TMPDIR/alloclab-XXXXXX/work. Anyone may write in `work`, since root's inmates
- * run as nobody, but only its owner can pass through the folder above; inmates start inside.
+ * A sandbox's folder is TMPDIR/alloclab-XXXXXX/work. Anyone may write in `work`, since root runs
+ * confined processes as nobody. They start inside it, and only its owner can pass through the
+ * folder above.
  */
 #include "plugin/sandbox.h"
 

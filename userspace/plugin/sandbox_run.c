@@ -25,16 +25,20 @@
 #define PROGRAM_LOG   (64ULL << 10)
 #define PROGRAM_STACK (256ULL << 10)
 
-/* ---- Starting an inmate ---- */
+/* How the process that runs Kbuild exits, if it fails. */
+enum { KBUILD_BAD_SOURCE = 1, KBUILD_BROKEN };
 
-struct sentence {
+/* ---- Starting a process ---- */
+
+struct process {
 	const struct sandbox *sandbox;
 	enum confinement kind;
 	const char *const *argv; /* for Kbuild, its arguments */
-	int channel;		 /* or -1: no input, and the output goes to the log */
+	int channel;		 /* with CHILD_NO_INPUT, the output goes to the log */
 	const char *log;
 	u64 memory;
-	const char *kernel, *module, *cache; /* for Kbuild */
+	const char *kernel, *module; /* these and `cache` are for Kbuild */
+	char *cache;
 };
 
 static void limit(int resource, u64 most)
@@ -42,21 +46,10 @@ static void limit(int resource, u64 most)
 	setrlimit(resource, &(struct rlimit){ most, most });
 }
 
-static int redirect(const struct sentence *sentence)
-{
-	int null = open("/dev/null", O_RDONLY);
-	int log = sentence->log ? open(sentence->log, O_WRONLY | O_CREAT | O_TRUNC, 0644) : 2;
-
-	if (null < 0 || log < 0 || dup2(sentence->channel < 0 ? null : sentence->channel, 0) < 0 ||
-	    dup2(sentence->channel < 0 ? log : sentence->channel, 1) < 0 || dup2(log, 2) < 0)
-		return -errno;
-	return 0;
-}
-
-static int restrain(const struct sentence *sentence)
+static int limit_and_confine(const struct process *process)
 {
 	static char *environment[] = { NULL, "LC_ALL=C", "HOME=.", NULL };
-	bool program = sentence->kind == CONFINE_PROGRAM;
+	bool program = process->kind == CONFINE_PROGRAM;
 	int error;
 
 	limit(RLIMIT_CORE, 0);
@@ -67,71 +60,81 @@ static int restrain(const struct sentence *sentence)
 		signal(SIGXFSZ, SIG_IGN);
 		limit(RLIMIT_STACK, PROGRAM_STACK);
 	}
-	if (sentence->kind != CONFINE_KBUILD) {
+	if (process->kind != CONFINE_KBUILD) {
 		environment[0] = xasprintf("PATH=%s", getenv("PATH") ?: "/usr/bin:/bin");
 		environ = environment;
 	}
 	/* Where `cc` is ccache, it would fail with no HOME, or with no cache to write in. */
 	setenv("CCACHE_DISABLE", "1", 1);
 	/* Compilers write where TMPDIR says. Kbuild's move about, so theirs is absolute. */
-	setenv("TMPDIR", sentence->kind == CONFINE_KBUILD ? sentence->sandbox->folder : ".", 1);
+	setenv("TMPDIR", process->kind == CONFINE_KBUILD ? process->sandbox->folder : ".", 1);
 
 	/* EINVAL: a user namespace that maps no such user, whose root is no real one. */
-	if (sentence->kind != CONFINE_KBUILD && geteuid() == 0) {
+	if (process->kind != CONFINE_KBUILD && geteuid() == 0) {
 		setgroups(0, NULL);
 		if ((setgid(NOBODY) || setuid(NOBODY)) && errno != EINVAL)
 			return -errno;
 	}
-	error = confine(sentence->kind, sentence->cache);
+	error = confine(process->kind, process->cache);
 	/* Last, since until the exec this process may be larger than that. */
-	limit(RLIMIT_AS, sentence->memory);
+	limit(RLIMIT_AS, process->memory);
 	return error;
 }
 
-/* In the child. Until the inmate starts, a failure is this machine's, and goes to `excuses`. */
-static void serve(const struct sentence *sentence, int excuses)
+/* In the child. A failure here is this machine's fault, and not the student's. */
+static int enter_sandbox(void *arg)
 {
-	int error = chdir(sentence->sandbox->folder) ? -errno : redirect(sentence);
+	const struct process *process = arg;
 
-	/* Nothing of the checker's may stay open: a grade file, say. */
-	dup2(excuses, 3);
-	fcntl(3, F_SETFD, FD_CLOEXEC);
-	closefrom(4);
+	if (chdir(process->sandbox->folder))
+		return -errno;
 	umask(022);
-	if (!error && sentence->sandbox->confined) {
-		setpgid(0, 0);
-		alarm(SANDBOX_SECONDS);
-		error = restrain(sentence);
-	}
-	if (!error && sentence->kind == CONFINE_KBUILD) {
-		close(3);
-		error = vm_build_module(&(struct vm_options){ .kernel = sentence->kernel },
-					sentence->module, sentence->argv);
-		_exit(error == -ENOEXEC ? 1 : error ? 2 : 0);
-	}
-	if (!error && execvp(sentence->argv[0], (char *const *)sentence->argv))
-		error = -errno;
-	_exit(write(3, &error, sizeof(error)) < 0);
+	if (!process->sandbox->confined)
+		return 0;
+	setpgid(0, 0);
+	alarm(SANDBOX_SECONDS);
+	return limit_and_confine(process);
 }
 
-static pid_t start(const struct sentence *sentence, char *why)
+static int run_kbuild(void *arg)
 {
-	int excuses[2], error = 0;
-	pid_t pid;
+	const struct process *process = arg;
+	int error = vm_build_module(&(struct vm_options){ .kernel = process->kernel },
+				    process->module, process->argv);
 
-	if (pipe(excuses))
-		return explain(why, -EIO, "cannot make a pipe: %s", strerror(errno));
-	pid = fork();
-	if (pid == 0)
-		serve(sentence, excuses[1]);
+	if (error == -ENOEXEC)
+		return KBUILD_BAD_SOURCE;
+	return error ? KBUILD_BROKEN : 0;
+}
+
+/* Returns a new descriptor, or a negative errno. */
+static int open_log(const struct process *process)
+{
+	char *path = xasprintf("%s/%s", process->sandbox->folder, process->log ?: "");
+	int log = process->log ? open(path, O_WRONLY | O_CREAT | O_TRUNC, 0644) : dup(2);
+
+	free(path);
+	return log < 0 ? -errno : log;
+}
+
+static pid_t start(struct process *process, char *why)
+{
+	int channel = process->channel, log = open_log(process);
+	struct child child = {
+		.streams = (int[]){ channel, channel == CHILD_NO_INPUT ? log : channel, log },
+		/* Nothing of the checker's may stay open: a grade file, say. */
+		.close_others = true,
+		.prepare = enter_sandbox,
+		.run = process->kind == CONFINE_KBUILD ? run_kbuild : NULL,
+		.argv = process->argv,
+		.arg = process,
+	};
+	pid_t pid = log < 0 ? log : child_start(&child);
+
+	if (log >= 0)
+		close(log);
 	if (pid < 0)
-		error = -errno;
-	close(excuses[1]);
-	if (read(excuses[0], &error, sizeof(error)) > 0)
-		waitpid(pid, NULL, 0);
-	close(excuses[0]);
-	if (error)
-		return explain(why, -EIO, "cannot run %s: %s", sentence->argv[0], strerror(-error));
+		return explain(why, -EIO, "cannot run %s: %s", process->argv[0], strerror(-pid));
 	return pid;
 }
 
@@ -140,26 +143,22 @@ pid_t sandbox_start(const struct sandbox *sandbox, const char *program, int chan
 {
 	const char *argv[] = { program, NULL };
 
-	return start(&(struct sentence){ sandbox, CONFINE_PROGRAM, argv, channel, log,
-					 memory + (128 << 20) },
+	return start(&(struct process){ sandbox, CONFINE_PROGRAM, argv, channel, log,
+					memory + (128 << 20) },
 		     why);
 }
 
 int sandbox_stop(pid_t pid)
 {
-	int status = 0;
-
 	/* The leader is not yet reaped, so its group's number cannot have been reused. */
 	kill(-pid, SIGKILL);
-	kill(pid, SIGKILL);
-	waitpid(pid, &status, 0);
-	return status;
+	return child_stop(pid, SIGKILL);
 }
 
 /* ---- Tools ---- */
 
 /* A tool that runs out of disk fails, or cuts its output short, as if by a student's mistake. */
-static int check_room(const char *folder, const char *variable, char *why)
+static int check_free_space(const char *folder, const char *variable, char *why)
 {
 	struct statvfs disk;
 
@@ -172,25 +171,24 @@ static int check_room(const char *folder, const char *variable, char *why)
 }
 
 /* Returns an exit status, or a negative errno. */
-static int run(struct sentence sentence, char **output, char *why)
+static int run(struct process process, char **output, char *why)
 {
 	siginfo_t end;
 	pid_t pid;
 	int status;
 
 	*output = NULL;
-	sentence.channel = -1;
-	sentence.log = TOOL_LOG;
-	sentence.memory = TOOL_MEMORY;
-	pid = start(&sentence, why);
+	process.channel = CHILD_NO_INPUT;
+	process.log = TOOL_LOG;
+	process.memory = TOOL_MEMORY;
+	pid = start(&process, why);
 	if (pid < 0)
 		return pid;
-	while (waitid(P_PID, pid, &end, WEXITED | WNOWAIT) && errno == EINTR)
-		continue;
+	TEMP_FAILURE_RETRY(waitid(P_PID, pid, &end, WEXITED | WNOWAIT));
 	status = sandbox_stop(pid);
-	*output = sandbox_read(sentence.sandbox, TOOL_LOG, TOOL_OUTPUT);
-	if (check_room(sentence.sandbox->folder, "TMPDIR", why) ||
-	    check_room(sentence.cache, "ALLOCLAB_CACHE", why))
+	*output = sandbox_read(process.sandbox, TOOL_LOG, TOOL_OUTPUT);
+	if (check_free_space(process.sandbox->folder, "TMPDIR", why) ||
+	    check_free_space(process.cache, "ALLOCLAB_CACHE", why))
 		return -ENOSPC;
 	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
 		return explain(why, -ETIMEDOUT, "the build took over %d seconds", SANDBOX_SECONDS);
@@ -199,7 +197,7 @@ static int run(struct sentence sentence, char **output, char *why)
 
 int sandbox_tool(const struct sandbox *sandbox, const char *const *argv, char **output, char *why)
 {
-	int status = run((struct sentence){ sandbox, CONFINE_TOOL, argv }, output, why);
+	int status = run((struct process){ sandbox, CONFINE_TOOL, argv }, output, why);
 
 	return status > 0 ? explain(why, -ENOEXEC, "%s failed", argv[0]) : status;
 }
@@ -223,7 +221,8 @@ static int prepare_cache(const struct sandbox *sandbox, const char *kernel, char
 int sandbox_kbuild(const struct sandbox *sandbox, const char *kernel, const char *module,
 		   const char *const *arguments, char **output, char *why)
 {
-	char *cache = NULL;
+	struct process kbuild = { sandbox, CONFINE_KBUILD, arguments, .kernel = kernel,
+				  .module = module };
 	int status = 0;
 
 	*output = NULL;
@@ -231,14 +230,10 @@ int sandbox_kbuild(const struct sandbox *sandbox, const char *kernel, const char
 		return explain(why, -ENOTSUP,
 			       "this needs a guest; build with `make`, not `make host`");
 	if (sandbox->confined)
-		status = prepare_cache(sandbox, kernel, &cache, why);
-	if (!status)
-		status =
-			run((struct sentence){ sandbox, CONFINE_KBUILD, arguments, .kernel = kernel,
-					       .module = module, .cache = cache },
-			    output, why);
-	free(cache);
-	if (status > 1)
+		status = prepare_cache(sandbox, kernel, &kbuild.cache, why);
+	status = status ?: run(kbuild, output, why);
+	free(kbuild.cache);
+	if (status >= KBUILD_BROKEN)
 		return explain(why, -EIO, "cannot build a module: %s", *output);
-	return status == 1 ? explain(why, -ENOEXEC, "%s did not build", module) : status;
+	return status > 0 ? explain(why, -ENOEXEC, "%s did not build", module) : status;
 }

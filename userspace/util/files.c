@@ -8,7 +8,7 @@
 #include "util/memory.h"
 #include "util/outfile.h"
 
-static int blame(const char *path, char *why)
+static int explain_errno(const char *path, char *why)
 {
 	int error = errno;
 
@@ -27,12 +27,12 @@ int read_whole(const char *path, size_t limit, struct content *content, char *wh
 
 	*content = (struct content){ 0 };
 	if (stat(path, &status))
-		return blame(path, why);
+		return explain_errno(path, why);
 	if (!S_ISREG(status.st_mode))
 		return explain(why, -EINVAL, "%s: not a regular file", path);
 	file = fopen(path, "r");
 	if (!file)
-		return blame(path, why);
+		return explain_errno(path, why);
 	outfile_protect(path);
 	content->size = min_t(u64, status.st_size, limit);
 	content->bytes = xcalloc(content->size + 1, 1);
@@ -51,7 +51,7 @@ int make_parents(const char *path, char *why)
 	for (char *slash = part; *part && !error && (slash = strchr(slash + 1, '/'));) {
 		*slash = '\0';
 		if (mkdir(part, 0777) && !exists(part))
-			error = blame(part, why);
+			error = explain_errno(part, why);
 		*slash = '/';
 	}
 	free(part);

@@ -7,26 +7,13 @@
  */
 #include "util/paths.h"
 
-#include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
-#include <stdarg.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "util/memory.h"
+
 static char root[PATH_MAX];
-
-/* Where there is no /proc, as on macOS, the loader knows the program's path. */
-static bool find_program(char *path)
-{
-	Dl_info self;
-
-	return realpath("/proc/self/exe", path) ||
-	       (dladdr(root, &self) && realpath(self.dli_fname, path));
-}
 
 static bool try_root(const char *folder, const char *below)
 {
@@ -42,7 +29,7 @@ static void find_root(void)
 {
 	char folder[PATH_MAX], *slash;
 
-	if (find_program(folder)) {
+	if (realpath("/proc/self/exe", folder)) {
 		while ((slash = strrchr(folder, '/'))) {
 			*slash = '\0';
 			if (try_root(folder, "") || try_root(folder, "/share/alloclab"))
@@ -56,16 +43,29 @@ static void find_root(void)
 char *project_path(const char *format, ...)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	char *relative, *path;
+	char relative[PATH_MAX];
 	va_list arguments;
-	int length;
 
 	pthread_once(&once, find_root);
 	va_start(arguments, format);
-	length = vasprintf(&relative, format, arguments);
+	vsnprintf(relative, sizeof(relative), format, arguments);
 	va_end(arguments);
-	if (length < 0 || asprintf(&path, "%s/%s", root, relative) < 0)
-		abort();
-	free(relative);
+	return xasprintf("%s/%s", root, relative);
+}
+
+char *find_on_path(const char *name)
+{
+	/* Debian keeps some tools that need no root, such as bpftool, off an ordinary PATH. */
+	char *folders = xasprintf("%s:/usr/sbin", getenv("PATH") ?: "/usr/bin");
+	char *rest = folders, *folder, *path = NULL;
+
+	while (!path && (folder = strsep(&rest, ":"))) {
+		path = xasprintf("%s/%s", *folder ? folder : ".", name);
+		if (access(path, X_OK)) {
+			free(path);
+			path = NULL;
+		}
+	}
+	free(folders);
 	return path;
 }

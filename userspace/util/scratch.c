@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A signal handler could not remove a tree safely, and would never see SIGKILL. So another process
- * does it: the janitor reads from a pipe, which the kernel closes when this program ends.
+ * does it: the cleaner reads from a pipe, which the kernel closes when this program ends.
  */
 #include "util/scratch.h"
 
 #include <fcntl.h>
 #include <ftw.h>
 #include <signal.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/text.h"
-#include "util/memory.h"
+#include "util/child.h"
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
@@ -25,34 +24,34 @@ static void remove_tree(const char *folder)
 	nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
-static _Noreturn void be_janitor(const char *folder, int lifeline)
+static int clean_up(void *folder)
 {
 	char none;
 
-	dup2(lifeline, STDIN_FILENO);
-	closefrom(1);
-	while (read(STDIN_FILENO, &none, 1) < 0 && errno == EINTR)
-		continue;
+	/* Whoever reads our output must not have to wait for this process too. */
+	closefrom(STDOUT_FILENO);
+	TEMP_FAILURE_RETRY(read(STDIN_FILENO, &none, 1));
 	remove_tree(folder);
-	_exit(0);
+	return 0;
 }
 
-static int hire_janitor(struct scratch *scratch)
+static int start_cleaner(struct scratch *scratch)
 {
 	int ends[2];
+	pid_t pid;
 
-	if (pipe(ends))
-		return -1;
-	scratch->janitor = fork();
-	if (scratch->janitor == 0)
-		be_janitor(scratch->folder, ends[0]);
+	if (pipe2(ends, O_CLOEXEC))
+		return -errno;
+	pid = child_start(&(struct child){
+		.streams = (int[]){ ends[0], 1, 2 }, .run = clean_up, .arg = scratch->folder });
 	close(ends[0]);
-	scratch->lifeline = ends[1];
-	if (scratch->janitor < 0)
-		return -1;
+	scratch->cleaner = pid;
+	scratch->pipe = ends[1];
+	if (pid < 0)
+		return pid;
 	/* Outside our process group, it is spared by the Ctrl-C that ends us. */
-	setpgid(scratch->janitor, 0);
-	return fcntl(scratch->lifeline, F_SETFD, FD_CLOEXEC);
+	setpgid(pid, 0);
+	return 0;
 }
 
 int scratch_open(struct scratch *scratch, const char *prefix, char *why)
@@ -61,11 +60,12 @@ int scratch_open(struct scratch *scratch, const char *prefix, char *why)
 	char *pattern = prefix ? xasprintf("%sXXXXXX", prefix) :
 				 xasprintf("%s/alloclab-XXXXXX",
 					   temporary && *temporary ? temporary : "/tmp");
-	int error = 0;
+	int error;
 
 	*scratch = (struct scratch){ mkdtemp(pattern) ? realpath(pattern, NULL) : NULL };
-	if (!scratch->folder || hire_janitor(scratch)) {
-		error = explain(why, -EIO, "cannot make %s: %s", pattern, strerror(errno));
+	error = scratch->folder ? start_cleaner(scratch) : -errno;
+	if (error) {
+		error = explain(why, -EIO, "cannot make %s: %s", pattern, strerror(-error));
 		scratch_close(scratch);
 	}
 	free(pattern);
@@ -76,13 +76,10 @@ void scratch_close(struct scratch *scratch)
 {
 	if (scratch->folder)
 		remove_tree(scratch->folder);
-	if (scratch->janitor > 0) {
-		kill(scratch->janitor, SIGKILL);
-		while (waitpid(scratch->janitor, NULL, 0) < 0 && errno == EINTR)
-			continue;
-	}
-	if (scratch->janitor)
-		close(scratch->lifeline);
+	if (scratch->cleaner > 0)
+		child_stop(scratch->cleaner, SIGKILL);
+	if (scratch->cleaner)
+		close(scratch->pipe);
 	free(scratch->folder);
 	*scratch = (struct scratch){ 0 };
 }

@@ -7,8 +7,8 @@
 
 struct scratch {
 	char *folder;  /* absolute */
-	pid_t janitor; /* a process that removes it once `lifeline` closes */
-	int lifeline;
+	pid_t cleaner; /* a process that removes it once `pipe` closes */
+	int pipe;
 };
 
 /* Its path is `prefix` and six more letters; or, for NULL, one under TMPDIR. */

@@ -3,7 +3,8 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "util/needs.h"
+#include "util/child.h"
+#include "util/paths.h"
 #include "guest/vm.h"
 
 static const struct job {
@@ -20,72 +21,88 @@ static const struct job {
 	{ "deb", "make deb" },
 };
 
-static bool examine_job(const struct job *job, const char *missing)
+/* Returns the exit status that this job alone would give. */
+static int examine_job(const struct job *job, bool has_apt)
 {
-	printf("%-8s %s\n",
-	       !*missing      ? "ok" :
-	       job->essential ? "MISSING" :
-				"optional",
-	       job->purpose);
-	if (*missing && on_path("apt-get"))
-		printf("         mend: %sapt-get install%s\n", geteuid() ? "sudo " : "", missing);
-	else if (*missing)
-		printf("         mend: install what Debian calls%s\n", missing);
-	return !*missing || !job->essential;
+	char *script = project_path("userspace/setup/packages");
+	const char *argv[] = { script, "--list", job->name, NULL };
+	words_t missing = { 0 }; /* one line, or none */
+	int status = EXIT_DONE;
+
+	if (child_read_lines(argv, STDOUT_FILENO, &missing)) {
+		status = EXIT_USAGE;
+	} else if (!missing.count) {
+		printf("ok       %s\n", job->purpose);
+	} else {
+		printf("%-8s %s\n", job->essential ? "MISSING" : "optional", job->purpose);
+		printf("         mend: %s%s %s\n", has_apt && geteuid() ? "sudo " : "",
+		       has_apt ? "apt-get install" : "install what Debian calls", missing.items[0]);
+		status = job->essential ? EXIT_FAULT : EXIT_DONE;
+	}
+	words_free(&missing);
+	free(script);
+	return status;
 }
 
-static bool examine_kernels(void)
+static bool is_on_path(const char *name)
+{
+	char *path = find_on_path(name);
+	bool found = path;
+
+	free(path);
+	return found;
+}
+
+static bool examine_kernels(bool has_apt)
 {
 	static const char *const kernels[][2] = {
 		{ "stock", "fetched from Debian" },
 		{ "debug", "built" },
 		{ "lean", "built" },
 	};
-	bool can_fetch = on_path("apt-get"), well = true;
+	bool ready = true;
 
 	for (size_t i = 0; i < ARRAY_SIZE(kernels); i++) {
 		const char *name = kernels[i][0];
 
 		if (vm_kernel_is_cached(name)) {
 			printf("ok       the %s kernel\n", name);
-		} else if (can_fetch) {
+		} else if (has_apt) {
 			printf("later    the %s kernel, which is %s on first use\n", name,
 			       kernels[i][1]);
 			printf("         now: alloclab vm --kernel %s -- true\n", name);
 		} else {
 			printf("%-8s the %s kernel\n", i ? "optional" : "MISSING", name);
 			printf("         mend: alloclab vm --unpack BUNDLE\n");
-			well &= i > 0;
+			ready &= i > 0;
 		}
 	}
-	return well;
+	return ready;
 }
 
 static int run(int argc, char **argv)
 {
-	char why[ALLOCLAB_MESSAGE_MAX];
-	bool well = true;
+	bool has_apt = is_on_path("apt-get"), ready = true;
 
 	cli_option(&doctor_command, argc, argv, "", (const struct option[]){ { 0 } });
 	if (optind < argc)
 		return cli_error("doctor takes no arguments");
 	for (size_t i = 0; i < ARRAY_SIZE(jobs); i++) {
-		char missing[1024];
-		struct text list = text_in(missing, sizeof(missing));
+		int status = examine_job(&jobs[i], has_apt);
 
-		if (missing_packages(jobs[i].name, VM_NATIVE_ARCH, &list, why))
-			return cli_error("%s", why);
-		well &= examine_job(&jobs[i], missing);
+		if (status == EXIT_USAGE)
+			return status;
+		ready &= status == EXIT_DONE;
 	}
 	if (!vm_built_in) {
 		puts("MISSING  guests: `make host` leaves them out\n         mend: make");
 		return EXIT_FAULT;
 	}
-	well &= examine_kernels();
+	ready &= examine_kernels(has_apt);
 	puts(vm_kvm_may_work() ? "ok       KVM" : "optional KVM; without it, guests are emulated");
 	if (!access("/dev/kvm", F_OK) && access("/dev/kvm", R_OK | W_OK))
 		puts("         mend: sudo usermod -aG kvm $USER, and log in again");
-	return well ? EXIT_DONE : EXIT_FAULT;
+	return ready ? EXIT_DONE : EXIT_FAULT;
 }
 
 const struct command doctor_command = {

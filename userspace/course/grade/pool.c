@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Forks the workers and waits for them. */
+/* Starts the workers and waits for them. */
 #include <signal.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "course/grade/pool.h"
-#include "util/memory.h"
+#include "util/child.h"
 
 static const int stop_signals[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM };
 static volatile sig_atomic_t caught;
 
 struct worker {
-	pid_t pid;
+	const struct pool *pool;
 	size_t task;
+	pid_t pid;
 };
 
 static void note_signal(int number)
@@ -41,17 +41,22 @@ int pool_interrupted(void)
 	return caught;
 }
 
-static pid_t start(const struct pool *pool, size_t task)
+static int work(void *arg)
 {
-	pid_t pid;
+	const struct worker *worker = arg;
 
+	set_handlers(SIG_DFL);
+	return caught ? 1 : worker->pool->work(worker->task, worker->pool->arg);
+}
+
+static int start(struct worker *worker, char *why)
+{
+	/* Or the worker would print again what we have buffered. */
 	fflush(NULL);
-	pid = fork();
-	if (pid == 0) {
-		set_handlers(SIG_DFL);
-		_exit(caught ? 1 : pool->work(task, pool->arg));
-	}
-	return pid;
+	worker->pid = child_start(&(struct child){ .run = work, .arg = worker });
+	if (worker->pid < 0)
+		return explain(why, -EAGAIN, "cannot start a process: %s", strerror(-worker->pid));
+	return 0;
 }
 
 int pool_run(const struct pool *pool, const size_t *tasks, size_t count, char *why)
@@ -64,12 +69,9 @@ int pool_run(const struct pool *pool, const size_t *tasks, size_t count, char *w
 		pid_t pid;
 
 		if (started < count && running < pool->workers) {
-			pid = start(pool, tasks[started]);
-			if (pid > 0)
-				workers[running++] = (struct worker){ pid, tasks[started++] };
-			else
-				error = explain(why, -EAGAIN, "cannot start a process: %s",
-						strerror(errno));
+			workers[running] = (struct worker){ pool, tasks[started++] };
+			error = start(&workers[running], why);
+			running += !error;
 			continue;
 		}
 		pid = wait(&status);
@@ -84,11 +86,8 @@ int pool_run(const struct pool *pool, const size_t *tasks, size_t count, char *w
 			workers[i] = workers[--running];
 		}
 	}
-	while (running--) {
-		kill(workers[running].pid, SIGTERM);
-		while (waitpid(workers[running].pid, NULL, 0) < 0 && errno == EINTR)
-			continue;
-	}
+	while (running--)
+		child_stop(workers[running].pid, SIGTERM);
 	free(workers);
 	return caught ? explain(why, -EINTR, "interrupted; the same command goes on from here") :
 			error;

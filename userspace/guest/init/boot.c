@@ -11,7 +11,6 @@
 #include <sys/reboot.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "guest/init/init.h"
@@ -46,11 +45,11 @@ static void mount_filesystems(void)
 		{ "/proc/self/fd/2", "/dev/stderr" },
 	};
 
-	for (size_t i = 0; i < sizeof(mounts) / sizeof(*mounts); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(mounts); i++) {
 		mkdir(mounts[i][1], 0755);
 		mount(mounts[i][0], mounts[i][1], mounts[i][0], 0, NULL);
 	}
-	for (size_t i = 0; i < sizeof(links) / sizeof(*links); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(links); i++)
 		if (symlink(links[i][0], links[i][1]))
 			die(links[i][1]);
 }
@@ -84,16 +83,11 @@ static void load_drivers(void)
 }
 
 /* A starting CPU times its delay loop against jiffies, which stand still while we are idle. */
-static pid_t keep_ticking(void)
+static int keep_ticking(void *unused)
 {
-	pid_t child = fork();
-
-	if (child < 0)
-		die("fork");
-	if (child)
-		return child;
 	for (;;)
 		usleep(1000);
+	return 0;
 }
 
 static void start_cpus(void)
@@ -103,7 +97,9 @@ static void start_cpus(void)
 
 	if (glob("/sys/devices/system/cpu/cpu[1-9]*/online", 0, NULL, &found))
 		return;
-	ticker = keep_ticking();
+	ticker = child_start(&(struct child){ .run = keep_ticking });
+	if (ticker < 0)
+		die("fork");
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		int file = open(found.gl_pathv[i], O_WRONLY);
 
@@ -111,20 +107,17 @@ static void start_cpus(void)
 			die(found.gl_pathv[i]);
 		close(file);
 	}
-	kill(ticker, SIGKILL);
-	waitpid(ticker, NULL, 0);
+	child_stop(ticker, SIGKILL);
 	globfree(&found);
 }
 
 static void link_busybox(void)
 {
-	pid_t child = fork();
+	const char *argv[] = { "/usr/bin/busybox", "--install", "-s", "/usr/bin", NULL };
+	pid_t pid = child_start(&(struct child){ .argv = argv });
 
-	if (!child) {
-		execl("/usr/bin/busybox", "busybox", "--install", "-s", "/usr/bin", NULL);
-		_exit(STATUS_NOT_FOUND);
-	}
-	waitpid(child, NULL, 0);
+	if (pid > 0)
+		child_wait(pid);
 }
 
 /* The port appears a moment after its driver, when QEMU announces it. */

@@ -47,27 +47,28 @@ static void open_streams(const struct request *request)
 	}
 }
 
-static _Noreturn void become_command(const struct request *request)
+static int prepare_command(void *unused)
 {
-	char **arguments = request->arguments.items;
 	sigset_t none;
 
 	setsid();
-	for (int fd = 0; fd < 3; fd++)
-		dup2(theirs[fd], fd);
-	closefrom(3);
-	if (request->flags & START_TERMINAL(0))
-		ioctl(0, TIOCSCTTY, 0);
+	if (ours[0] == terminal)
+		ioctl(STDIN_FILENO, TIOCSCTTY, 0);
 	umask(022);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
-	execvp(arguments[0], arguments);
-	if (errno != ENOENT) {
-		fprintf(stderr, "alloclab: %s: %s\n", arguments[0], strerror(errno));
-		_exit(STATUS_NOT_RUNNABLE);
-	}
-	fprintf(stderr, "alloclab: the guest has no %s; bring it with --put\n", arguments[0]);
-	_exit(STATUS_NOT_FOUND);
+	return 0;
+}
+
+/* Says so on the command's standard error, and returns the status. */
+static int report_failed_start(const char *name, int error)
+{
+	if (error == -ENOENT)
+		dprintf(theirs[2], "alloclab: the guest has no %s; bring it with --put\n", name);
+	else
+		dprintf(theirs[2], "alloclab: %s: %s\n", name, strerror(-error));
+	finish_output();
+	return shell_status(error);
 }
 
 /* A thread of its own, so that a command that does not read cannot hold up its output. */
@@ -98,7 +99,7 @@ static int reap(int signals, pid_t command)
 		return -1;
 	while ((ended = waitpid(-1, &status, WNOHANG)) > 0)
 		if (ended == command)
-			result = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+			result = shell_status(status);
 	return result;
 }
 
@@ -129,11 +130,12 @@ int run_command(const struct request *request)
 	sigprocmask(SIG_BLOCK, &blocked, NULL);
 	open_streams(request);
 	start_output(ours[1], ours[2]);
-	command = fork();
+	command = child_start(&(struct child){ .streams = theirs,
+					       .close_others = true,
+					       .prepare = prepare_command,
+					       .argv = words_of(&request->arguments) });
 	if (command < 0)
-		die("fork");
-	if (!command)
-		become_command(request);
+		return report_failed_start(request->arguments.items[0], command);
 	/* We keep the pty's other end, or reading ours would fail once the command closed it. */
 	for (int fd = 0; fd < 3; fd++)
 		if (ours[fd] != terminal)

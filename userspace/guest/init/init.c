@@ -28,24 +28,6 @@ static _Noreturn void refuse(const char *action, const char *path, int error)
 	finish(STATUS_NOT_RUNNABLE);
 }
 
-static char *copy(const char *text)
-{
-	char *result = strdup(text);
-
-	if (!result)
-		die("strdup");
-	return result;
-}
-
-static void add_word(struct words *words, const char *word)
-{
-	words->items = reallocarray(words->items, words->count + 2, sizeof(char *));
-	if (!words->items)
-		die("reallocarray");
-	words->items[words->count++] = copy(word);
-	words->items[words->count] = NULL;
-}
-
 static void make_parents(char *path)
 {
 	/* The host's `<(command)` has a name here, which is otherwise a link into /proc. */
@@ -68,7 +50,7 @@ static void make_folder(char *path)
 /* Leaves in `frame` the first one that is not part of the file. */
 static void put_file(struct frame *frame)
 {
-	char *path = copy(frame->data);
+	char *path = xstrdup(frame->data);
 	int file;
 
 	make_parents(path);
@@ -86,17 +68,17 @@ static void put_file(struct frame *frame)
 	free(path);
 }
 
-static void obey(struct frame *frame, struct request *request)
+static void handle_frame(struct frame *frame, struct request *request)
 {
 	static char parameters[sizeof(frame->data)];
 	int error;
 
 	switch (frame->header.type) {
 	case FRAME_ARGUMENT:
-		add_word(&request->arguments, frame->data);
+		words_add(&request->arguments, "%s", frame->data);
 		break;
 	case FRAME_VARIABLE:
-		putenv(copy(frame->data));
+		putenv(xstrdup(frame->data));
 		break;
 	case FRAME_FOLDER:
 		make_folder(frame->data);
@@ -108,7 +90,7 @@ static void obey(struct frame *frame, struct request *request)
 		break;
 	case FRAME_GET:
 		make_parents(frame->data);
-		add_word(&request->wanted_files, frame->data);
+		words_add(&request->wanted_files, "%s", frame->data);
 		break;
 	case FRAME_PARAMETERS:
 		strcpy(parameters, frame->data);
@@ -134,14 +116,14 @@ static void take_request(struct request *request)
 		if (frame.header.type == FRAME_PUT) {
 			put_file(&frame);
 		} else {
-			obey(&frame, request);
+			handle_frame(&frame, request);
 			receive(&frame);
 		}
 	}
 	request->flags = frame.header.number;
 }
 
-/* Tells the host where alloclab.ko's sections landed, for a debugger, and waits for the word. */
+/* Tells the host where alloclab.ko's sections landed, for a debugger, and waits for RUN. */
 static void await_run(void)
 {
 	struct frame frame;
@@ -165,7 +147,7 @@ static void await_run(void)
 	receive(&frame);
 }
 
-static void return_files(const struct words *paths)
+static void return_files(const words_t *paths)
 {
 	for (unsigned int i = 0; i < paths->count; i++) {
 		int file = open(paths->items[i], O_RDONLY | O_NONBLOCK);

@@ -1,28 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The guest's first process, which serves one request from the host. */
-#ifndef ALLOCLAB_VM_INIT_H
-#define ALLOCLAB_VM_INIT_H
+#ifndef ALLOCLAB_GUEST_INIT_H
+#define ALLOCLAB_GUEST_INIT_H
 
 #include <sched.h>
-#include <stdbool.h>
 #include <sys/ioctl.h>
 
 #include "guest/channel.h"
-
-#define STATUS_NOT_RUNNABLE 126
-#define STATUS_NOT_FOUND    127
+#include "util/child.h"
 
 /* The highest real-time priority, so that nothing that the command runs can preempt us. */
 #define RELAY_PRIORITY ((struct sched_param){ .sched_priority = 99 })
 
-struct words {
-	char **items; /* ends with NULL */
-	unsigned int count;
-};
-
 struct request {
-	struct words arguments;
-	struct words wanted_files;
+	words_t arguments;
+	words_t wanted_files;
 	struct winsize window;
 	unsigned int flags;
 };

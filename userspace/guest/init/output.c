@@ -28,10 +28,10 @@ static struct pollfd watched[3];
 /* Sleeping would let the command run, so we do that only if the host has stopped reading. */
 static void spin_for_lock(void)
 {
-	struct pollfd room = { .fd = channel, .events = POLLOUT };
+	struct pollfd writable = { .fd = channel, .events = POLLOUT };
 
 	while (pthread_mutex_trylock(&lock)) {
-		if (!poll(&room, 1, 0)) {
+		if (!poll(&writable, 1, 0)) {
 			pthread_mutex_lock(&lock);
 			return;
 		}

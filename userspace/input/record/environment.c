@@ -8,7 +8,7 @@
 /* Otherwise ASan refuses to run behind a preloaded library. */
 #define ASAN_OPTION "verify_asan_link_order=no"
 #define LISTS	    2
-#define NAME_ROOM   64 /* for any name of ours, with its punctuation and a ticket */
+#define NAME_BYTES  64 /* for any name of ours, with its punctuation and a ticket */
 
 static const char *const list_names[LISTS] = { "LD_PRELOAD", "ASAN_OPTIONS" };
 
@@ -51,25 +51,25 @@ static size_t slots(char *const *variables)
 	return count + LISTS + 2;
 }
 
-size_t environment_room(char *const *variables, const struct preload *preload)
+size_t environment_size(char *const *variables, const struct preload *preload)
 {
-	size_t text = NAME_ROOM + strlen(preload->spool);
+	size_t text = NAME_BYTES + strlen(preload->spool);
 
 	for (int list = 0; list < LISTS; list++)
-		text += NAME_ROOM + strlen(our_item(preload, list)) +
+		text += NAME_BYTES + strlen(our_item(preload, list)) +
 			strlen(environment_get(variables, list_names[list]) ?: "");
 	return slots(variables) + text / sizeof(char *) + 1;
 }
 
 /* Returns where the text may go. */
-static char *copy(char *const *variables, char **room)
+static char *copy(char *const *variables, char **buffer)
 {
 	size_t count = slots(variables);
 
-	memset(room, 0, count * sizeof(*room));
+	memset(buffer, 0, count * sizeof(*buffer));
 	for (size_t i = 0; variables && variables[i]; i++)
-		room[i] = variables[i];
-	return (char *)(room + count);
+		buffer[i] = variables[i];
+	return (char *)(buffer + count);
 }
 
 static void drop(char **variables, const char *name)
@@ -79,41 +79,41 @@ static void drop(char **variables, const char *name)
 }
 
 char **environment_add(char *const *variables, const struct preload *preload, uint64_t ticket,
-		       char **room)
+		       char **buffer)
 {
-	char *text = copy(variables, room);
+	char *text = copy(variables, buffer);
 
 	for (int list = 0; list < LISTS; list++) {
-		const char *name = list_names[list], *old = environment_get(room, name);
+		const char *name = list_names[list], *old = environment_get(buffer, name);
 
 		if (old && strstr(old, our_item(preload, list)))
 			continue;
-		room[index_of(room, name)] = text;
+		buffer[index_of(buffer, name)] = text;
 		text += 1 + sprintf(text, "%s=%s%s%s", name, our_item(preload, list),
 				    old ? ":" : "", old ?: "");
 	}
 	sprintf(text, SPOOL_VARIABLE "=%llu,%s", (unsigned long long)ticket, preload->spool);
-	room[index_of(room, SPOOL_VARIABLE)] = text;
-	return room;
+	buffer[index_of(buffer, SPOOL_VARIABLE)] = text;
+	return buffer;
 }
 
-char **environment_remove(char *const *variables, const struct preload *preload, char **room)
+char **environment_remove(char *const *variables, const struct preload *preload, char **buffer)
 {
-	char *text = copy(variables, room);
+	char *text = copy(variables, buffer);
 
 	for (int list = 0; list < LISTS; list++) {
-		const char *name = list_names[list], *value = environment_get(room, name) ?: "";
+		const char *name = list_names[list], *value = environment_get(buffer, name) ?: "";
 		size_t length = strlen(our_item(preload, list));
 
 		if (strncmp(value, our_item(preload, list), length) != 0)
 			continue;
 		if (value[length] == ':') {
-			room[index_of(room, name)] = text;
+			buffer[index_of(buffer, name)] = text;
 			text += 1 + sprintf(text, "%s=%s", name, value + length + 1);
 		} else if (!value[length]) {
-			drop(room, name);
+			drop(buffer, name);
 		}
 	}
-	drop(room, SPOOL_VARIABLE);
-	return room;
+	drop(buffer, SPOOL_VARIABLE);
+	return buffer;
 }

@@ -22,11 +22,11 @@ struct preload {
 
 const char *environment_get(char *const *variables, const char *name);
 
-/* The next two build a changed copy of `variables` in `room`, of this many pointers. */
-size_t environment_room(char *const *variables, const struct preload *preload);
+/* The next two build a changed copy of `variables` in `buffer`, of this many pointers. */
+size_t environment_size(char *const *variables, const struct preload *preload);
 char **environment_add(char *const *variables, const struct preload *preload, uint64_t ticket,
-		       char **room);
-char **environment_remove(char *const *variables, const struct preload *preload, char **room);
+		       char **buffer);
+char **environment_remove(char *const *variables, const struct preload *preload, char **buffer);
 
 #pragma GCC visibility pop
 

@@ -2,8 +2,8 @@
 /* Finds the names of files in a command: FILE, --input=FILE, @FILE, or sh -c 'sort <FILE'. */
 #include "input/record/inputs.h"
 #include "util/memory.h"
-#include "util/needs.h"
 #include "util/outfile.h"
+#include "util/paths.h"
 #include "util/strings.h"
 
 #define SHELL_PUNCTUATION " \t\n=;<>|&()'\"`"

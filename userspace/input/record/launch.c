@@ -20,7 +20,7 @@
 /* The loader splits LD_PRELOAD at the first two, and expands the third. */
 #define LOADER_PUNCTUATION " :$"
 
-static int no_room(const struct launch *launch, int error, char *why)
+static int no_space(const struct launch *launch, int error, char *why)
 {
 	return explain(why, -error, "cannot keep the recording in %s: %s; make room, or set TMPDIR",
 		       launch->scratch.folder, strerror(error));
@@ -53,8 +53,8 @@ static int map_header(struct launch *launch)
 	pthread_mutexattr_init(&attributes);
 	pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
 	pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
-	return pthread_mutex_init(&launch->header->recorder, &attributes) ?:
-		       pthread_mutex_lock(&launch->header->recorder);
+	errno = pthread_mutex_init(&launch->header->recorder, &attributes);
+	return errno ?: pthread_mutex_lock(&launch->header->recorder);
 }
 
 /* Root's children may become anyone. Then the spool is open to all who are told its secret name. */
@@ -69,7 +69,7 @@ static int make_spool(struct launch *launch, char *why)
 	launch->file = open(launch->spool, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	error = launch->file < 0 ? errno : map_header(launch);
 	if (error)
-		return no_room(launch, error, why);
+		return no_space(launch, error, why);
 	if (!geteuid()) {
 		fchmod(launch->file, 0666);
 		chmod(launch->scratch.folder, 0711);
@@ -134,22 +134,25 @@ static int place_library(struct launch *launch, char *why)
 
 int launch_open(struct launch *launch, char *why)
 {
+	int error;
+
 	*launch = (struct launch){ .file = -1 };
-	return scratch_open(&launch->scratch, NULL, why) ?:
-		       make_spool(launch, why)		 ?:
-							   place_library(launch, why);
+	error = scratch_open(&launch->scratch, NULL, why);
+	error = error ?: make_spool(launch, why);
+	return error ?: place_library(launch, why);
 }
 
 int launch_run(struct launch *launch, char *const *command, pid_t *pid, int *status, char *why)
 {
 	const struct preload preload = { launch->library, launch->spool };
-	char **ours = environ, **room = xcalloc(environment_room(ours, &preload), sizeof(*room));
+	char **ours = environ,
+	     **buffer = xcalloc(environment_size(ours, &preload), sizeof(*buffer));
 	int error;
 
-	environ = environment_add(ours, &preload, COMMAND_TICKET, room);
+	environ = environment_add(ours, &preload, COMMAND_TICKET, buffer);
 	error = child_run(command, STDOUT_FILENO, pid, status, why);
 	environ = ours;
-	free(room);
+	free(buffer);
 	return error;
 }
 
@@ -157,7 +160,7 @@ int launch_check(const struct launch *launch, char *why)
 {
 	const struct spool_header *header = launch->header;
 
-	return header->full ? no_room(launch, header->next > header->size ? EFBIG : ENOSPC, why) :
+	return header->full ? no_space(launch, header->next > header->size ? EFBIG : ENOSPC, why) :
 			      0;
 }
 

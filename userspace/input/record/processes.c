@@ -8,8 +8,8 @@
 #include "input/record/processes.h"
 
 /* A daemon never ends, and must not keep `record` from ending. */
-#define GRACE_MS       2000
-#define LONGEST_NAP_MS 128
+#define GRACE_MS     2000
+#define MAX_DELAY_MS 128
 
 /* Where things are in the two vectors, each plus one. */
 struct index {
@@ -65,7 +65,7 @@ static void add_chunk(struct processes *processes, struct index *index, const st
 	if (chunk->kind == CHUNK_EXEC) {
 		add_exec(processes, index, chunk->ticket,
 			 (struct exec){ must(strndup(chunk->text, chunk->used)), chunk->pid,
-					chunk->lacks, chunk->log });
+					chunk->gaps, chunk->log });
 	} else if (chunk->kind == CHUNK_EXEC_FAILED) {
 		if ((place = look_up(&index->execs, chunk->ticket)))
 			processes->execs.items[place - 1].failed = true;
@@ -79,7 +79,7 @@ static void add_chunk(struct processes *processes, struct index *index, const st
 }
 
 /* A process may be killed before it has filled a chunk in, or may scribble on one. */
-static bool is_sound(const struct chunk *chunk, u64 offset, size_t page)
+static bool is_valid(const struct chunk *chunk, u64 offset, size_t page)
 {
 	return chunk->kind != CHUNK_UNUSED && chunk->offset == offset && chunk->ticket != U64_MAX &&
 	       chunk->size >= page &&
@@ -122,11 +122,11 @@ static void scan(struct processes *processes, const struct launch *launch, const
 	processes_destroy(processes);
 	add_exec(processes, &index, COMMAND_TICKET, (struct exec){ xstrdup(command), pid });
 	for (u64 offset = page; offset < end && pread(launch->file, chunk, page, offset) > 0;) {
-		bool sound = is_sound(chunk, offset, page);
+		bool valid = is_valid(chunk, offset, page);
 
-		if (sound)
+		if (valid)
 			add_chunk(processes, &index, chunk);
-		offset += sound ? chunk->size : page;
+		offset += valid ? chunk->size : page;
 	}
 	join_logs(processes, &index);
 	map_destroy(&index.logs);
@@ -153,7 +153,7 @@ static bool any_running(const struct processes *processes, bool early)
 }
 
 void processes_collect(struct processes *processes, const struct launch *launch,
-		       const char *command, pid_t pid, bool patient)
+		       const char *command, pid_t pid, bool wait)
 {
 	volatile struct spool_header *header = launch->header;
 	sigset_t interruptions, before;
@@ -163,7 +163,8 @@ void processes_collect(struct processes *processes, const struct launch *launch,
 	sigaddset(&interruptions, SIGTERM);
 	sigaddset(&interruptions, SIGHUP);
 	sigprocmask(SIG_BLOCK, &interruptions, &before);
-	for (long waited = 0, nap = 1; !header->full && (patient || waited < GRACE_MS);) {
+	for (long waited = 0, delay = 1; !header->full && (wait || waited < GRACE_MS);) {
+		struct timespec timeout = { .tv_nsec = delay * 1000000 };
 		bool early = waited < GRACE_MS;
 		u64 end = header->next;
 
@@ -172,10 +173,10 @@ void processes_collect(struct processes *processes, const struct launch *launch,
 		if (!any_running(processes, early) && !(early && header->forking) &&
 		    end == header->next)
 			break;
-		if (sigtimedwait(&interruptions, NULL, &(struct timespec){ 0, nap * 1000000 }) > 0)
+		if (sigtimedwait(&interruptions, NULL, &timeout) > 0)
 			break;
-		waited += nap;
-		nap = min_t(u64, 2 * nap, LONGEST_NAP_MS);
+		waited += delay;
+		delay = min_t(long, 2 * delay, MAX_DELAY_MS);
 	}
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	/* Again, for those that were still writing during the last scan. */
@@ -187,7 +188,7 @@ void processes_destroy(struct processes *processes)
 	for (size_t i = 0; i < processes->logs.count; i++) {
 		free(processes->logs.items[i].first);
 		free(processes->logs.items[i].spans.items);
-		words_free(&processes->logs.items[i].lacks);
+		words_free(&processes->logs.items[i].gaps);
 	}
 	for (size_t i = 0; i < processes->execs.count; i++)
 		free(processes->execs.items[i].path);

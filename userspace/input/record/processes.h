@@ -19,13 +19,13 @@ struct log {
 	bool open;	      /* its process is still running */
 	struct log *previous; /* the same process's, before an exec and after one */
 	struct log *next;
-	words_t lacks;
+	words_t gaps;
 };
 
 struct exec {
 	char *path;
 	pid_t pid; /* 0 if it is not known */
-	unsigned int lacks;
+	unsigned int gaps;
 	u64 log_id;
 	bool failed;
 	struct log *by;	     /* who ran it; NULL for the command, and after vfork() */
@@ -39,10 +39,10 @@ struct processes {
 
 /*
  * Reads the spool once the command, whose process was `pid`, has ended. Children that outlive it
- * get a moment to end too; or, if `patient`, until we are interrupted.
+ * get a moment to end too; or, if `wait`, until we are interrupted.
  */
 void processes_collect(struct processes *processes, const struct launch *launch,
-		       const char *command, pid_t pid, bool patient);
+		       const char *command, pid_t pid, bool wait);
 void processes_destroy(struct processes *processes);
 
 #endif

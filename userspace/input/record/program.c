@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "input/record/inputs.h"
-#include "input/record/lacks.h"
+#include "input/record/gaps.h"
 #include "input/record/record.h"
 #include "input/record/resident.h"
 #include "input/record/writer.h"
@@ -15,7 +15,7 @@
 struct job {
 	const char *output;
 	struct writer writer; /* of the command's own trace */
-	words_t lacks;	      /* its own, and those of children that have no trace */
+	words_t gaps;	      /* its own, and those of children that have no trace */
 	struct launch launch;
 	struct processes processes;
 	struct map traces; /* how many children with each pid have one */
@@ -32,12 +32,12 @@ static u64 requests_of(const struct log *process)
 	return requests;
 }
 
-static void gather_lacks(words_t *lacks, const struct log *process)
+static void gather_gaps(words_t *gaps, const struct log *process)
 {
 	for (const struct log *log = process; log; log = log->next) {
-		lacks_of_log(lacks, log);
-		for_each_word(lack, log->lacks.items)
-			lacks_add(lacks, "%s", *lack);
+		gaps_of_log(gaps, log);
+		for_each_word(gap, log->gaps.items)
+			gaps_add(gaps, "%s", *gap);
 	}
 }
 
@@ -78,12 +78,12 @@ static int copy_log(struct job *job, struct log *log, struct writer *writer, cha
 			count_lines(&check, text, text + span.size);
 		}
 	}
-	resident_finish(&check, &log->lacks);
+	resident_finish(&check, &log->gaps);
 	return error;
 }
 
 /* Closes the writer. */
-static int write_trace(struct job *job, struct log *process, struct writer *writer, words_t *lacks,
+static int write_trace(struct job *job, struct log *process, struct writer *writer, words_t *gaps,
 		       char *why)
 {
 	int error = 0;
@@ -97,9 +97,9 @@ static int write_trace(struct job *job, struct log *process, struct writer *writ
 		}
 		error = copy_log(job, log, writer, why);
 	}
-	gather_lacks(lacks, process);
-	for_each_word(lack, lacks->items)
-		write_mark(writer, MARK_LACKS, *lack);
+	gather_gaps(gaps, process);
+	for_each_word(gap, gaps->items)
+		write_mark(writer, MARK_LACKS, *gap);
 	write_mark(writer, MARK_END, "");
 	return writer_close(writer, error, why);
 }
@@ -114,10 +114,10 @@ static void announce(const char *path, const struct log *process)
 		PLURAL(requests), process->first->program);
 }
 
-static void announce_lacks(const char *path, const words_t *lacks)
+static void announce_gaps(const char *path, const words_t *gaps)
 {
-	for_each_word(lack, lacks->items)
-		fprintf(stderr, "alloclab: %s is not whole: %s\n", path, *lack);
+	for_each_word(gap, gaps->items)
+		fprintf(stderr, "alloclab: %s is not whole: %s\n", path, *gap);
 }
 
 static int save_child(struct job *job, struct log *process, char *why)
@@ -126,22 +126,22 @@ static int save_child(struct job *job, struct log *process, char *why)
 	u32 turn = ++*(u32 *)xmap_insert(&job->traces, (u32)pid);
 	char *path = turn == 1 ? xasprintf("%s.%d", job->output, pid) :
 				 xasprintf("%s.%d.%u", job->output, pid, turn);
-	words_t lacks = { 0 };
+	words_t gaps = { 0 };
 	struct writer writer;
-	int error = writer_open(&writer, path, job->output, why) ?:
-			    write_trace(job, process, &writer, &lacks, why);
+	int error = writer_open(&writer, path, job->output, why);
 
+	error = error ?: write_trace(job, process, &writer, &gaps, why);
 	if (!error) {
 		announce(path, process);
-		announce_lacks(path, &lacks);
+		announce_gaps(path, &gaps);
 	}
-	words_free(&lacks);
+	words_free(&gaps);
 	free(path);
 	return error;
 }
 
 /* A device or a descriptor has no folder of the user's around it. */
-static bool has_room_beside(const struct job *job)
+static bool can_write_beside(const struct job *job)
 {
 	struct stat status;
 
@@ -152,8 +152,8 @@ static bool has_room_beside(const struct job *job)
 /* One that cannot be saved does not cost the others their traces. Returns the last error. */
 static int save_children(struct job *job, const struct log *command, char *why)
 {
-	bool has_room = has_room_beside(job);
-	u64 homeless = 0;
+	bool can_write = can_write_beside(job);
+	u64 unsaved = 0;
 	int error = 0;
 
 	for (size_t i = 0; i < job->processes.logs.count; i++) {
@@ -163,19 +163,19 @@ static int save_children(struct job *job, const struct log *command, char *why)
 		if (process->previous || process == command)
 			continue;
 		if (!requests_of(process)) {
-			gather_lacks(&job->lacks, process);
-		} else if (!has_room) {
-			homeless++;
+			gather_gaps(&job->gaps, process);
+		} else if (!can_write) {
+			unsaved++;
 		} else if ((result = save_child(job, process, why))) {
-			lacks_add(&job->lacks, "a child's trace was not saved: %s", why);
+			gaps_add(&job->gaps, "a child's trace was not saved: %s", why);
 			error = result;
 		}
 	}
-	if (homeless)
-		lacks_add(
-			&job->lacks,
+	if (unsaved)
+		gaps_add(
+			&job->gaps,
 			"the trace%s of %s child process%s cannot be put beside %s; give -o a file",
-			PLURAL(homeless), COUNT(homeless), homeless == 1 ? "" : "es", job->output);
+			PLURAL(unsaved), COUNT(unsaved), unsaved == 1 ? "" : "es", job->output);
 	return error;
 }
 
@@ -186,11 +186,11 @@ static void review_execs(struct job *job)
 
 		if (!exec->failed)
 			protect_program(exec->path);
-		lacks_of_exec(exec->by ? &exec->by->lacks : &job->lacks, exec);
+		gaps_of_exec(exec->by ? &exec->by->gaps : &job->gaps, exec);
 	}
-	if (job->launch.header->lacks)
-		lacks_add(
-			&job->lacks,
+	if (job->launch.header->gaps)
+		gaps_add(
+			&job->gaps,
 			"a process could not map a log: it had no address space left, or ran under an emulator");
 }
 
@@ -208,14 +208,14 @@ static void correct_resident(struct processes *processes)
 static int check_entered(const struct exec *command, char *why)
 {
 	const struct log *log = command->entered;
-	words_t lacks = { 0 };
+	words_t gaps = { 0 };
 	int error;
 
-	lacks_of_exec(&lacks, command);
+	gaps_of_exec(&gaps, command);
 	if (log && !requests_of(log))
-		lacks_of_log(&lacks, log);
-	error = lacks.count ? explain(why, -ENOEXEC, "%s", lacks.items[0]) : 0;
-	words_free(&lacks);
+		gaps_of_log(&gaps, log);
+	error = gaps.count ? explain(why, -ENOEXEC, "%s", gaps.items[0]) : 0;
+	words_free(&gaps);
 	return error;
 }
 
@@ -231,12 +231,12 @@ static int save_all(struct job *job, char *why)
 	children = save_children(job, command, cause);
 	error = check_entered(job->processes.execs.items, why);
 	error = error ? writer_close(&job->writer, error, why) :
-			write_trace(job, command, &job->writer, &job->lacks, why);
+			write_trace(job, command, &job->writer, &job->gaps, why);
 	if (error)
 		return error;
 	if (job->traces.count || isatty(STDERR_FILENO))
 		announce(job->output, command);
-	announce_lacks(job->output, &job->lacks);
+	announce_gaps(job->output, &job->gaps);
 	return children ? explain(why, children, "%s", cause) : 0;
 }
 
@@ -249,8 +249,8 @@ int record_program(const char *output, char *const *command, bool wait, int *sta
 	if (error)
 		return error;
 	job.buffer = xcalloc(1, SPOOL_LARGEST_CHUNK + 2 * LINE_MARGIN);
-	error = launch_open(&job.launch, why) ?:
-						launch_run(&job.launch, command, &pid, status, why);
+	error = launch_open(&job.launch, why);
+	error = error ?: launch_run(&job.launch, command, &pid, status, why);
 	if (!error) {
 		processes_collect(&job.processes, &job.launch, command[0], pid, wait);
 		error = launch_check(&job.launch, why);
@@ -258,7 +258,7 @@ int record_program(const char *output, char *const *command, bool wait, int *sta
 	error = error ? writer_close(&job.writer, error, why) : save_all(&job, why);
 	processes_destroy(&job.processes);
 	launch_close(&job.launch);
-	words_free(&job.lacks);
+	words_free(&job.gaps);
 	map_destroy(&job.traces);
 	free(job.buffer);
 	return error;

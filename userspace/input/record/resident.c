@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the peak of a log's live bytes, but only as far as is needed to clear it. */
-#include "input/record/lacks.h"
+#include "input/record/gaps.h"
 #include "input/record/resident.h"
 #include "input/read/mtrace.h"
 #include "input/read/recording.h"
@@ -46,13 +46,13 @@ void resident_count(struct resident *check, const struct line *line)
 	check->peak = max(check->peak, check->live);
 }
 
-void resident_finish(struct resident *check, words_t *lacks)
+void resident_finish(struct resident *check, words_t *gaps)
 {
 	const struct chunk *first = check->log->first;
 
-	if (resident_is_unexplained(check) && !first->lacks)
-		lacks_add(
-			lacks, "%s had %s resident, but at most %s from malloc; %s", first->program,
+	if (resident_is_unexplained(check) && !first->gaps)
+		gaps_add(
+			gaps, "%s had %s resident, but at most %s from malloc; %s", first->program,
 			BYTES(first->last_resident), BYTES(check->peak),
 			starts_with(first->program, "python") ?
 				"Python keeps small objects in pools of its own unless PYTHONMALLOC=malloc" :

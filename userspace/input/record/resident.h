@@ -17,6 +17,6 @@ void resident_start(struct resident *check, const struct log *log);
 /* Once this is false, no more lines need be counted. */
 bool resident_is_unexplained(const struct resident *check);
 void resident_count(struct resident *check, const struct line *line);
-void resident_finish(struct resident *check, words_t *lacks);
+void resident_finish(struct resident *check, words_t *gaps);
 
 #endif

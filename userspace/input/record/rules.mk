@@ -1,19 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
-# The library that `alloclab record` preloads. It needs glibc 2.35, and is left out without that.
+# The library that `alloclab record` preloads.
 
 PRELOAD_SOURCES := $(wildcard userspace/input/record/preload/*.c)
 EXTRA_SOURCES += $(wildcard userspace/input/record/kernel/*.c)
 NOT_PROGRAM += $(PRELOAD_SOURCES)
 TIDY_SOURCES += $(PRELOAD_SOURCES)
 LDLIBS += -lzstd
-
-ifneq ($(shell getconf GNU_LIBC_VERSION 2>/dev/null | grep -E ' 2\.(3[5-9]|[4-9][0-9])'),)
 HELPERS += $(BUILD)/record.so
+
 $(PROGRAM): | $(BUILD)/record.so
-NOT_PROGRAM += userspace/input/record/no_glibc.c
-else
-NOT_PROGRAM += $(patsubst %,userspace/input/record/%.c,lacks processes program resident launch)
-endif
 
 # Left to itself, the compiler would turn parts of malloc's stand-ins into calls to malloc. ASan
 # follows frame pointers through them, for its reports.

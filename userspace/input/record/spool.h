@@ -21,7 +21,7 @@ struct spool_header {
 	uint64_t next;	  /* the offset of the next chunk */
 	uint64_t tickets; /* how many execs have been given one */
 	uint32_t forking; /* children that have no log yet */
-	uint32_t lacks;	  /* of the processes that could not start a log */
+	uint32_t gaps;	  /* of the processes that could not start a log */
 	bool full;
 	bool closed;		  /* nobody will read any more */
 	pthread_mutex_t recorder; /* robust, and held by the recorder, so that its death shows */
@@ -35,16 +35,16 @@ enum chunk_kind {
 	CHUNK_EXEC_FAILED,
 };
 
-/* Why a log is not the whole story. */
-enum spool_lack {
-	LACK_ADDRESS_SPACE = 1,
-	LACK_OWN_MALLOC = 2,
-	LACK_SANITIZER = 4,
-	LACK_HOOKS = 8,
-	LACK_HEAPS = 16,
-	LACK_LATE_ALLOCATOR = 32,
-	LACK_WORDEXP = 64,
-	LACK_ACCESS = 128, /* of an exec: the process could not open the spool or the library */
+/* Why some calls are missing from a log. */
+enum spool_gap {
+	GAP_ADDRESS_SPACE = 1,
+	GAP_OWN_MALLOC = 2,
+	GAP_SANITIZER = 4,
+	GAP_HOOKS = 8,
+	GAP_HEAPS = 16,
+	GAP_LATE_ALLOCATOR = 32,
+	GAP_WORDEXP = 64,
+	GAP_ACCESS = 128, /* of an exec: the process could not open the spool or the library */
 };
 
 struct chunk {
@@ -58,7 +58,7 @@ struct chunk {
 	/* The rest is for a first chunk or an exec. A log bears the ticket of its exec. */
 	uint64_t ticket;
 	int32_t pid;
-	uint32_t lacks;
+	uint32_t gaps;
 	uint64_t first_resident; /* the peak of resident bytes, at the start and at the last look */
 	uint64_t last_resident;
 	bool ended;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Threads that keep the ring of kmem events from overflowing. */
-#ifndef ALLOCLAB_BPF_DRAIN_H
-#define ALLOCLAB_BPF_DRAIN_H
+#ifndef ALLOCLAB_RECORD_KERNEL_DRAIN_H
+#define ALLOCLAB_RECORD_KERNEL_DRAIN_H
 
 #include "input/record/kernel/kmem.h"
 

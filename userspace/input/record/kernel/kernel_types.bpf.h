@@ -3,8 +3,8 @@
  * The few fields of the kernel's own types that the eBPF programs read. libbpf takes their offsets
  * from the running kernel's BTF, so one object serves every version, on x86 and on arm64.
  */
-#ifndef ALLOCLAB_BPF_KERNEL_TYPES_H
-#define ALLOCLAB_BPF_KERNEL_TYPES_H
+#ifndef ALLOCLAB_RECORD_KERNEL_TYPES_H
+#define ALLOCLAB_RECORD_KERNEL_TYPES_H
 
 #include <linux/bpf.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* One ordered stream of the running kernel's allocations and frees, through eBPF. */
-#ifndef ALLOCLAB_BPF_KMEM_H
-#define ALLOCLAB_BPF_KMEM_H
+#ifndef ALLOCLAB_RECORD_KERNEL_KMEM_H
+#define ALLOCLAB_RECORD_KERNEL_KMEM_H
 
 #include "input/record/kernel/kmem_event.h"
 #include "base/text.h"

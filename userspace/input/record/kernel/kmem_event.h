@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the eBPF programs behind `record --kernel` put in their ring buffer. */
-#ifndef ALLOCLAB_BPF_KMEM_EVENT_H
-#define ALLOCLAB_BPF_KMEM_EVENT_H
+#ifndef ALLOCLAB_RECORD_KERNEL_KMEM_EVENT_H
+#define ALLOCLAB_RECORD_KERNEL_KMEM_EVENT_H
 
 #include <linux/types.h>
 

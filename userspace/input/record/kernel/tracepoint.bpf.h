@@ -7,8 +7,8 @@
  * times, as a task, a softirq and a hard interrupt can nest. At least one copy is free to run, and
  * the first that does handles the event.
  */
-#ifndef ALLOCLAB_BPF_TRACEPOINT_H
-#define ALLOCLAB_BPF_TRACEPOINT_H
+#ifndef ALLOCLAB_RECORD_KERNEL_TRACEPOINT_H
+#define ALLOCLAB_RECORD_KERNEL_TRACEPOINT_H
 
 #include "input/record/kernel/kernel_types.bpf.h"
 

@@ -44,7 +44,7 @@ void exec_bind(void)
 struct exec {
 	const char *path;
 	uint64_t ticket; /* 0 if there is no recording */
-	unsigned int lacks;
+	unsigned int gaps;
 	bool follow;
 };
 
@@ -61,10 +61,10 @@ static struct exec prepare(const char *path, char *const *variables)
 	exec.ticket = __atomic_add_fetch(&spool->tickets, 1, __ATOMIC_RELAXED);
 	/* The loader would complain of a library that it cannot open, on the program's stderr. */
 	if (access(preload.library, R_OK) || access(preload.spool, W_OK))
-		exec.lacks = LACK_ACCESS;
+		exec.gaps = GAP_ACCESS;
 	/* Another recorder keeps its own command. */
 	named = environment_get(variables, SPOOL_VARIABLE);
-	exec.follow = !exec.lacks && (!named || strstr(named, preload.spool));
+	exec.follow = !exec.gaps && (!named || strstr(named, preload.spool));
 	errno = saved_errno;
 	return exec;
 }
@@ -73,14 +73,14 @@ static struct exec prepare(const char *path, char *const *variables)
 #define VARIABLES(exec, given)                                                                 \
 	((exec).follow ?                                                                       \
 		 environment_add(given, &preload, (exec).ticket,                               \
-				 alloca(environment_room(given, &preload) * sizeof(char *))) : \
+				 alloca(environment_size(given, &preload) * sizeof(char *))) : \
 		 (given))
 
 /* `pid` is that of the new program, or 0 if it is not known. */
 static void note(const struct exec *exec, enum chunk_kind kind, pid_t pid)
 {
 	struct chunk *chunk = exec->ticket ? chunk_map(getpagesize(), NULL) : NULL;
-	size_t room = getpagesize() - sizeof(*chunk);
+	size_t capacity = getpagesize() - sizeof(*chunk);
 	int saved_errno = errno;
 	long folder = 0;
 
@@ -89,15 +89,15 @@ static void note(const struct exec *exec, enum chunk_kind kind, pid_t pid)
 	chunk->log = log_id();
 	chunk->ticket = exec->ticket;
 	chunk->pid = pid;
-	chunk->lacks = exec->lacks;
+	chunk->gaps = exec->gaps;
 	/* getcwd() may allocate. */
 	if (*exec->path != '/' && strchr(exec->path, '/'))
-		folder = syscall(SYS_getcwd, chunk->text, room / 2);
+		folder = syscall(SYS_getcwd, chunk->text, capacity / 2);
 	if (folder > 0) {
 		chunk->used = folder;
 		chunk->text[folder - 1] = '/';
 	}
-	for (const char *at = exec->path; *at && chunk->used < room; at++)
+	for (const char *at = exec->path; *at && chunk->used < capacity; at++)
 		chunk->text[chunk->used++] = *at;
 	chunk_publish(chunk, kind);
 	munmap(chunk, getpagesize());
@@ -279,7 +279,7 @@ int wordexp(const char *words, wordexp_t *result, int flags)
 	if (!started)
 		start();
 	if (!(flags & WRDE_NOCMD) && holds_command(words))
-		log_lack(LACK_WORDEXP);
+		log_gap(GAP_WORDEXP);
 	return real_wordexp(words, result, flags);
 }
 

@@ -155,7 +155,7 @@ NEWS(mi_new_nothrow, a, 0)
 NEWS(mi_new_aligned, a, b)
 NEWS(mi_new_aligned_nothrow, a, b)
 /* A heap frees all its blocks in one call, which a trace cannot say. */
-HOOK(mi_heap_new, (log_lack(LACK_HEAPS), REAL(mi_heap_new)))
+HOOK(mi_heap_new, (log_gap(GAP_HEAPS), REAL(mi_heap_new)))
 
 /* clang-format on */
 

@@ -12,7 +12,7 @@
 #include "input/record/preload/log.h"
 #include "input/read/mtrace.h"
 
-#define REQUEST_ROOM 512 /* for all the lines of any one request */
+#define REQUEST_BYTES 512 /* for all the lines of any one request */
 
 /* This lives in a page that the kernel zeroes in a child, which thus starts a log of its own. */
 struct log {
@@ -20,12 +20,12 @@ struct log {
 	struct chunk *first; /* stays mapped */
 	struct chunk *latest;
 	unsigned int threads;
-	unsigned int speaking; /* the thread of the latest line */
+	unsigned int last_thread; /* the one that wrote the latest line */
 	bool stopped;
 };
 
 static struct log *own;
-static unsigned int lacks;
+static unsigned int gaps;
 /* A thread's number, and the log in which it has that one. */
 static THREAD_LOCAL unsigned int thread;
 static THREAD_LOCAL const struct chunk *numbered_in;
@@ -94,8 +94,8 @@ static void stop(void)
 {
 	own->stopped = true;
 	if (spool_is_open())
-		__atomic_or_fetch(own->first ? &own->first->lacks : &spool->lacks,
-				  LACK_ADDRESS_SPACE, __ATOMIC_RELAXED);
+		__atomic_or_fetch(own->first ? &own->first->gaps : &spool->gaps, GAP_ADDRESS_SPACE,
+				  __ATOMIC_RELAXED);
 }
 
 static void open_first(uint64_t ticket)
@@ -107,12 +107,12 @@ static void open_first(uint64_t ticket)
 	first->log = first->offset;
 	first->ticket = ticket;
 	first->pid = getpid();
-	first->lacks = lacks;
+	first->gaps = gaps;
 	first->first_resident = peak_resident();
 	put_name(first->program, program_invocation_name ?: "");
 	chunk_publish(first, CHUNK_FIRST);
 	numbered_in = own->first = own->latest = first;
-	thread = own->threads = own->speaking = 1;
+	thread = own->threads = own->last_thread = 1;
 }
 
 static void open_next(void)
@@ -141,7 +141,7 @@ static char *begin_request(void)
 	if (!own->stopped && !own->first)
 		open_first(0);
 	if (!own->stopped &&
-	    own->latest->size - own->latest->used < sizeof(struct chunk) + REQUEST_ROOM)
+	    own->latest->size - own->latest->used < sizeof(struct chunk) + REQUEST_BYTES)
 		open_next();
 	if (own->stopped)
 		return NULL;
@@ -150,9 +150,9 @@ static char *begin_request(void)
 		numbered_in = own->first;
 		thread = ++own->threads;
 	}
-	if (own->speaking == thread)
+	if (own->last_thread == thread)
 		return at;
-	own->speaking = thread;
+	own->last_thread = thread;
 	return put(put_decimal(put(at, "= " MARK_THREAD " "), thread), "\n");
 }
 
@@ -202,11 +202,11 @@ void log_unlock(void)
 	pthread_mutex_unlock(&own->lock);
 }
 
-void log_lack(unsigned int lack)
+void log_gap(unsigned int gap)
 {
-	__atomic_or_fetch(&lacks, lack, __ATOMIC_RELAXED);
+	__atomic_or_fetch(&gaps, gap, __ATOMIC_RELAXED);
 	if (own && own->first)
-		__atomic_or_fetch(&own->first->lacks, lack, __ATOMIC_RELAXED);
+		__atomic_or_fetch(&own->first->gaps, gap, __ATOMIC_RELAXED);
 }
 
 uint64_t log_id(void)

@@ -7,6 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#if !__GLIBC_PREREQ(2, 35)
+#error "alloclab needs glibc 2.35 or later, for _dl_find_object()"
+#endif
+
 #pragma GCC visibility push(hidden)
 
 /* The other models may call malloc(). */
@@ -30,8 +34,8 @@ void log_unlock(void);
 void log_call(const struct call *call);
 void log_free(const void *caller, const void *block);
 
-/* Adds an enum spool_lack to this log, and to those of the children that it forks. */
-void log_lack(unsigned int lack);
+/* Adds an enum spool_gap to this log, and to those of the children that it forks. */
+void log_gap(unsigned int gap);
 /* The process is about to exit, or to try an exec. */
 void log_finish(bool exiting);
 /* What a chunk's `log` would be; 0 in a child that shares its parent's memory. */

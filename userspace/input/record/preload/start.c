@@ -33,10 +33,10 @@ static void join(const char *variable)
 	log_start(ticket);
 	/* Only a sanitizer replaces this function of the loader's as well. */
 	if (symbol_in(program, "malloc").address)
-		log_lack(symbol_in(program, "__tls_get_addr").address ? LACK_SANITIZER :
-									LACK_OWN_MALLOC);
+		log_gap(symbol_in(program, "__tls_get_addr").address ? GAP_SANITIZER :
+								       GAP_OWN_MALLOC);
 	if (!hooks_install())
-		log_lack(LACK_HOOKS);
+		log_gap(GAP_HOOKS);
 	symbols_redirect_hidden();
 }
 
@@ -84,16 +84,16 @@ static size_t find_auxiliary_vector(char **first_environment, const Elf64_auxv_t
 static void hide_variables(char **first_environment)
 {
 	const Elf64_auxv_t *vector;
-	size_t room = environment_room(environ, &preload);
+	size_t capacity = environment_size(environ, &preload);
 	size_t vector_size = find_auxiliary_vector(first_environment, &vector);
-	char **at = mmap(NULL, 2 * room * sizeof(*at) + vector_size, PROT_READ | PROT_WRITE,
+	char **at = mmap(NULL, 2 * capacity * sizeof(*at) + vector_size, PROT_READ | PROT_WRITE,
 			 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
 	     **kept;
 
 	if (at == MAP_FAILED)
 		return;
 	kept = environment_remove(environ, &preload, at);
-	environ = at += room;
+	environ = at += capacity;
 	while ((*at++ = *kept++))
 		continue;
 	memcpy(at, vector, vector_size);
@@ -111,6 +111,6 @@ __attribute__((constructor)) static void load(int argc, char **argv)
 __attribute__((destructor)) static void unload(void)
 {
 	if (spool && hooks_missed())
-		log_lack(LACK_LATE_ALLOCATOR);
+		log_gap(GAP_LATE_ALLOCATOR);
 	log_finish(true);
 }

@@ -7,48 +7,47 @@
 
 #include "base/text.h"
 #include "input/record/inputs.h"
-#include "input/record/lacks.h"
+#include "input/record/gaps.h"
 #include "util/strings.h"
 
-void lacks_add(words_t *lacks, const char *format, ...)
+void gaps_add(words_t *gaps, const char *format, ...)
 {
-	char sentence[ALLOCLAB_MESSAGE_MAX];
+	char message[ALLOCLAB_MESSAGE_MAX];
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(sentence, sizeof(sentence), format, args);
+	vsnprintf(message, sizeof(message), format, args);
 	va_end(args);
-	make_printable(sentence);
-	if (!words_have(lacks, sentence))
-		words_add(lacks, "%s", sentence);
+	make_printable(message);
+	if (!words_have(gaps, message))
+		words_add(gaps, "%s", message);
 }
 
-void lacks_of_log(words_t *lacks, const struct log *log)
+void gaps_of_log(words_t *gaps, const struct log *log)
 {
 	static const struct {
-		enum spool_lack lack;
+		enum spool_gap gap;
 		const char *words;
 	} causes[] = {
-		{ LACK_ADDRESS_SPACE, "left no address space for its log, which ends early" },
-		{ LACK_OWN_MALLOC, "has a malloc built in, whose calls cannot be seen; "
-				   "link it to a shared allocator" },
-		{ LACK_SANITIZER,
-		  "has the malloc of a sanitizer such as ASan built in, whose calls "
-		  "cannot be seen; build it without -fsanitize" },
-		{ LACK_HOOKS, "calls its allocator's own functions, such as new, "
-			      "and the system forbade rebinding them" },
-		{ LACK_HEAPS, "makes mimalloc heaps of its own, whose blocks are not followed" },
-		{ LACK_LATE_ALLOCATOR, "loaded an allocator with dlopen(), whose own functions "
-				       "cannot be seen; name it in LD_PRELOAD" },
-		{ LACK_WORDEXP, "gave wordexp() a command to run, which is not followed" },
+		{ GAP_ADDRESS_SPACE, "left no address space for its log, which ends early" },
+		{ GAP_OWN_MALLOC, "has a malloc built in, whose calls cannot be seen; "
+				  "link it to a shared allocator" },
+		{ GAP_SANITIZER, "has the malloc of a sanitizer such as ASan built in, whose calls "
+				 "cannot be seen; build it without -fsanitize" },
+		{ GAP_HOOKS, "calls its allocator's own functions, such as new, "
+			     "and the system forbade rebinding them" },
+		{ GAP_HEAPS, "makes mimalloc heaps of its own, whose blocks are not followed" },
+		{ GAP_LATE_ALLOCATOR, "loaded an allocator with dlopen(), whose own functions "
+				      "cannot be seen; name it in LD_PRELOAD" },
+		{ GAP_WORDEXP, "gave wordexp() a command to run, which is not followed" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(causes); i++)
-		if (log->first->lacks & causes[i].lack)
-			lacks_add(lacks, "%s %s", log->first->program, causes[i].words);
+		if (log->first->gaps & causes[i].gap)
+			gaps_add(gaps, "%s %s", log->first->program, causes[i].words);
 	if (log->open)
-		lacks_add(lacks, "%s (process %d) was still running; `record --wait` waits for it",
-			  log->first->program, log->first->pid);
+		gaps_add(gaps, "%s (process %d) was still running; `record --wait` waits for it",
+			 log->first->program, log->first->pid);
 }
 
 static bool names_a_loader(int file, const Elf64_Ehdr *header)
@@ -86,16 +85,16 @@ static const char *why_missed(const char *path)
 	return cause;
 }
 
-void lacks_of_exec(words_t *lacks, const struct exec *exec)
+void gaps_of_exec(words_t *gaps, const struct exec *exec)
 {
 	char *path;
 
 	if (exec->entered || exec->failed)
 		return;
 	path = program_path(exec->path);
-	lacks_add(
-		lacks, "nothing was recorded of %s: %s", base_name(path),
-		exec->lacks & LACK_ACCESS ?
+	gaps_add(
+		gaps, "nothing was recorded of %s: %s", base_name(path),
+		exec->gaps & GAP_ACCESS ?
 			"its user or its root folder keeps it from the recorder's files in TMPDIR" :
 			why_missed(path));
 	free(path);
