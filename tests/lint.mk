@@ -8,7 +8,7 @@ JS_FILES = $(filter %.js %.mjs,$(FILES))
 # clang-tidy reads what the host compiles. Sparse reads the module.
 TIDY_FILES = $(filter $(LIB_SOURCES) $(PROGRAM_SOURCES) $(TIDY_SOURCES) tests/host/%.c \
 	userspace/cli/no_guests.c,$(FILES))
-LINTERS := clang-format clang-tidy shellcheck eslint sparse
+LINTERS := clang-format clang-tidy shellcheck eslint sparse includes
 
 .PHONY: lint format $(LINTERS:%=lint-%)
 lint: $(LINTERS:%=lint-%)
@@ -32,3 +32,6 @@ lint-eslint: $$(if $$(JS_FILES),$(NODE_MODULES))
 
 lint-sparse:
 	$(Q)$(if $(filter kmod/%,$(FILES)),userspace/setup/module --sparse stock >/dev/null)
+
+lint-includes:
+	$(Q)$(if $(C_FILES),tests/check-includes)

@@ -76,7 +76,7 @@ refused() {
 	copy_project
 	cp -r own project/userspace/course/labs/exam
 	mkdir project/tests
-	cp -r "$ROOT"/tests/{*.mk,kunit} project/tests
+	cp -r "$ROOT"/tests/{*.mk,check-includes,kunit} project/tests
 	files_in project | grep -v ^build/ >declared
 	litter project/{docs{,/labs},kmod,tests/kunit} project/userspace/course/labs{,/exam{,/solution,/hidden}}
 	make -s -C project -o build/alloclab install-program HELPERS= PREFIX="$PWD/prefix"
