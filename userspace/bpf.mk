@@ -17,8 +17,8 @@ endif
 
 $(BPF_NAMES:%=$(BUILD)/%.bpf.o): $(BUILD)/%.bpf.o: %.bpf.c
 	$(call step,BPF)
-	$(Q)$(CLANG) -target bpf -O2 -g -Wall $(WERROR) -D__linux__ -Ikmod -Iuserspace \
-		$(ASM_HEADERS) -MMD -MP -c $< -o $@
+	$(Q)$(CLANG) -target bpf -O2 -g -Wall $(WERROR) -Ikmod -Iuserspace $(ASM_HEADERS) \
+		-MMD -MP -c $< -o $@
 
 # Linking drops the DWARF, and keeps the BTF that describes the maps.
 $(BUILD)/%.skel.h: $(BUILD)/%.bpf.o

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-# How the library and the program are compiled. Each userspace/*/rules.mk may append to:
+# How the library and the program are compiled. A folder's rules.mk may append to:
 #
-#   EXTRA_SOURCES    more sources of the program, such as those in a sub-folder
 #   NOT_PROGRAM      sources that the wildcards find, but that are no part of the program
 #   GENERATED        files that must exist before the linters can read the sources
 #   TIDY_SOURCES     more sources for clang-tidy, and TIDY_FLAGS for them
@@ -25,21 +24,23 @@ ALL_CFLAGS = -std=gnu11 -pthread -fno-strict-aliasing $(WARNINGS) $(INCLUDES) $(
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 COMPILE = $(CC) $(ALL_CFLAGS) -MMD -MP
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
-LDLIBS += -ljansson -larchive -lz -ledit -lsmartcols -lelf -lseccomp -lm -ldl
+LDLIBS += -ljansson -larchive -lz -ledit -lsmartcols -lelf -lseccomp -lm
 
 # V=1 shows whole commands.
 Q := $(if $(V),,@)
 step = @mkdir -p $(@D) && $(if $(V),:,printf '  %-7s %s\n' $1 $@)
 
+NOT_PROGRAM := userspace/examples/% userspace/course/labs/%
 # `make host` links refusals in place of what needs QEMU or libbpf.
 NOT_PROGRAM += $(if $(GUESTS),userspace/cli/no_guests.c,$(addprefix userspace/, \
 	guest/% measure/counters/% input/record/kernel/% cli/commands/stat.c))
 objects = $(foreach flavour,obj pic san,$(1:%.c=$(BUILD)/$(flavour)/%.o))
 
-CORE_SOURCES := $(sort $(wildcard kmod/base/*.c kmod/format/*.c kmod/core/*.c kmod/core/*/*.c))
-LIB_SOURCES := $(CORE_SOURCES) $(sort $(wildcard userspace/lib/*.c))
-PROGRAM_SOURCES = $(filter-out userspace/lib/% userspace/examples/% %.bpf.c $(NOT_PROGRAM), \
-	$(sort $(wildcard userspace/*/*.c userspace/*/*/*.c) $(EXTRA_SOURCES)))
+# $(call sources,FOLDER,...): the C files in those folders under FOLDER.
+sources = $(sort $(wildcard $(2:%=$1/%/*.c)))
+LIB_SOURCES := $(call sources,kmod,base format core core/*) $(call sources,userspace,lib)
+PROGRAM_SOURCES = $(filter-out $(LIB_SOURCES) $(NOT_PROGRAM) %.bpf.c, \
+	$(call sources,userspace,* */* input/record/kernel))
 COMMANDS = $(basename $(notdir $(filter userspace/cli/commands/%,$(PROGRAM_SOURCES))))
 COMMAND_LIST = -D'COMMANDS=$(foreach name,$(COMMANDS),COMMAND($(name)))'
 

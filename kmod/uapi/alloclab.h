@@ -10,15 +10,8 @@
 #ifndef ALLOCLAB_UAPI_H
 #define ALLOCLAB_UAPI_H
 
-#ifdef __linux__
 #include <linux/ioctl.h>
 #include <linux/types.h>
-#else
-typedef unsigned char __u8;
-typedef unsigned int __u32;
-typedef unsigned long long __u64;
-typedef long long __s64;
-#endif
 
 #define ALLOCLAB_ABI_VERSION 1
 #define ALLOCLAB_DEVICE	     "/dev/alloclab"

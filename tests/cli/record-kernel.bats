@@ -1,15 +1,15 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# record --kernel, beside the kernel's own books.
+# record --kernel, beside the kernel's own counters.
 # shellcheck disable=SC2016,SC2154
 
 load helpers
 
-# agrees LAYER WORK...: the trace's change is within 2% of that in the kernel's books.
+# agrees LAYER WORK...: the trace's change is within 2% of that in the kernel's counters.
 agrees() {
 	run -0 "$ROOT/tests/cli/record-kernel/agreement" "$@"
-	read -r books trace <<<"$output"
-	((books > 3000 && 50 * (trace - books) <= books && 50 * (books - trace) <= books))
+	read -r kernel trace <<<"$output"
+	((kernel > 3000 && 50 * (trace - kernel) <= kernel && 50 * (kernel - trace) <= kernel))
 }
 
 @test "slab agrees with /proc/slabinfo over fork, exec and batches of RCU frees" {

@@ -2,8 +2,6 @@
 # The library that `alloclab record` preloads.
 
 PRELOAD_SOURCES := $(wildcard userspace/input/record/preload/*.c)
-EXTRA_SOURCES += $(wildcard userspace/input/record/kernel/*.c)
-NOT_PROGRAM += $(PRELOAD_SOURCES)
 TIDY_SOURCES += $(PRELOAD_SOURCES)
 LDLIBS += -lzstd
 HELPERS += $(BUILD)/record.so

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * books slab|pages WORK...: does each work in a guest, and prints by how many live objects or
- * pages the kernel's own books grew. In a trace, the events between its two readings are those from
- * the first by a task named `working` to the first by `finished`.
+ * counters slab|pages WORK...: does each work in a guest, and prints by how many live objects or
+ * pages the kernel's own counters grew. In a trace, the events between its two readings are those
+ * from the first by a task named `working` to the first by `finished`.
  */
 #define _GNU_SOURCE
 #include <err.h>
