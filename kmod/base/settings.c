@@ -25,20 +25,15 @@ void setting_format(const struct setting *setting, struct text *text)
 
 /* ---- Reading ---- */
 
-struct word {
-	const char *start;
-	int length;
-};
-
 /* The text up to any of `ends`, less the spaces around it. Leaves *rest at that end. */
 static struct word take_word(const char **rest, const char *ends)
 {
 	struct word word;
 
 	*rest += strspn(*rest, " \t");
-	word = (struct word){ *rest, (int)strcspn(*rest, ends) };
+	word = (struct word){ *rest, strcspn(*rest, ends) };
 	*rest += word.length;
-	while (word.length && isspace((u8)word.start[word.length - 1]))
+	while (word.length && isspace((u8)word.text[word.length - 1]))
 		word.length--;
 	return word;
 }
@@ -48,13 +43,13 @@ static int find_setting(const struct setting_list *list, struct word key, char *
 	struct text text = text_in(why, ALLOCLAB_MESSAGE_MAX);
 	const char *separator = "; its options are ";
 
-	text_add(&text, "%s has no option '%.*s'", list->owner, key.length, key.start);
+	text_add(&text, "%s has no option '%.*s'", list->owner, QUOTE(key));
 	for (int i = 0; i < SETTING_LIST_MAX; i++) {
 		const struct setting *setting = list->settings[i];
 
 		if (!setting)
 			continue;
-		if (word_is(key.start, key.length, setting->name))
+		if (word_is(key.text, key.length, setting->name))
 			return i;
 		text_add(&text, "%s%s", separator, setting->name);
 		separator = ", ";
@@ -66,16 +61,16 @@ static int parse_value(const struct setting *setting, struct word word, u64 *val
 {
 	struct text text = text_in(why, ALLOCLAB_MESSAGE_MAX);
 
-	text_add(&text, "%s cannot be '%.*s'; it takes ", setting->name, word.length, word.start);
+	text_add(&text, "%s cannot be '%.*s'; it takes ", setting->name, QUOTE(word));
 	if (setting->choices) {
 		for (*value = 0; setting->choices[*value]; ++*value) {
-			if (word_is(word.start, word.length, setting->choices[*value]))
+			if (word_is(word.text, word.length, setting->choices[*value]))
 				return 0;
 			text_add(&text, "%s%s", *value ? ", " : "", setting->choices[*value]);
 		}
 		return -EINVAL;
 	}
-	if (!parse_size(word.start, word.length, value) && *value >= setting->least &&
+	if (!parse_size(word.text, word.length, value) && *value >= setting->least &&
 	    *value <= setting->most && (!setting->pow2 || is_power_of_2(*value)))
 		return 0;
 	text_add(&text, "a %s from ", setting->pow2 ? "power of two" : "number");
@@ -99,7 +94,7 @@ int settings_parse(const struct setting_list *list, const char *rest, u64 *value
 		if (index < 0)
 			return index;
 		if (given & 1U << index)
-			return explain(why, -EINVAL, "%.*s is given twice", key.length, key.start);
+			return explain(why, -EINVAL, "%.*s is given twice", QUOTE(key));
 		given |= 1U << index;
 		rest += *rest == '=';
 		if (parse_value(list->settings[index], take_word(&rest, ","), &values[index], why))
@@ -113,5 +108,5 @@ const char *settings_take_name(const char **rest, int *length)
 	struct word name = take_word(rest, ":");
 
 	*length = name.length;
-	return name.start;
+	return name.text;
 }

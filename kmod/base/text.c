@@ -81,3 +81,23 @@ int parse_size(const char *word, size_t length, u64 *size)
 	*size = value << shift;
 	return 0;
 }
+
+int read_size(const char *what, struct word word, u64 least, u64 most, u64 *size, char *why)
+{
+	int error = parse_size(word.text, word.length, size);
+	struct text text;
+
+	if (!error && *size >= least && *size <= most)
+		return 0;
+	if (error == -ERANGE)
+		return explain(why, -EINVAL, "'%.*s' does not fit in 64 bits", QUOTE(word));
+	text = text_in(why, ALLOCLAB_MESSAGE_MAX);
+	if (error) {
+		text_add(&text, "%s must be a number such as 100, 0x40 or 4K", what);
+	} else {
+		text_add(&text, "%s must be at %s ", what, *size < least ? "least" : "most");
+		text_add_size(&text, *size < least ? least : most);
+	}
+	text_add(&text, ", not '%.*s'", QUOTE(word));
+	return -EINVAL;
+}

@@ -29,8 +29,20 @@ void text_add_size(struct text *text, u64 size);
 __printf(2, 3) void explain_why(char *why, const char *format, ...);
 #define explain(why, error, ...) (explain_why(why, __VA_ARGS__), (error))
 
+/* A part of a longer string. */
+struct word {
+	const char *text;
+	size_t length;
+};
+
+#define WORD(string) ((struct word){ string, strlen(string) })
+/* The arguments for "%.*s", cut short enough for the rest of a message to fit. */
+#define QUOTE(word) (int)((word).length < 70 ? (word).length : 70), (word).text
+
 /* Reads 100, 0x40, 4K, 4KB or 4KiB, in either case. Returns 0, -EINVAL or -ERANGE. */
 int parse_size(const char *word, size_t length, u64 *size);
+/* The same within a range, with a message that calls the number `what`. Returns 0 or -EINVAL. */
+int read_size(const char *what, struct word word, u64 least, u64 most, u64 *size, char *why);
 /* Compares in either case. */
 bool word_is(const char *word, size_t length, const char *name);
 

@@ -59,6 +59,8 @@ json() { jq -c "$1" <<<"$output"; }
 		alloc b 1,000|must be a number
 		alloc b 99999999999999999999|does not fit
 		alloc b 8 algin=4|'algin=4' does not belong
+		alloc b 8 align=8 align=16|'align=16' does not belong
+		realloc @0 8|only free takes an @OFFSET
 		alloc nil 8|nil cannot be a name
 		free b|nothing is named 'b'
 		free 48|free @48

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The module's reader of debugfs requests, compiled for the host. */
-#include <limits.h>
-
 #include "core/arena.h"
 #include "fuzz.h"
 
-#define S64_MAX LLONG_MAX
 #include "../../kmod/linux/request_line.c" /* NOLINT(bugprone-suspicious-include) */
 
 /* Wherever a write cuts a good line, the first part must be left to wait for the rest. */

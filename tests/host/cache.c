@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <cmocka.h>
 
-#include "run/cache/digits.h"
+#include "input/digits.h"
 #include "run/cache/hierarchy.h"
 #include "base/random.h"
 
@@ -168,7 +168,7 @@ static void prefetch_agrees_with_the_model(void **state)
 
 static void numbers_read_as_they_were_printed(void **state)
 {
-	char buffer[40] = "99999999", *text = buffer + 8;
+	char buffer[48] = "9999999999999999", *text = buffer + 16;
 	u64 random = 1, read;
 
 	for (int i = 0; i < 20000; i++) {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/random.h"
-#include "input/hex.h"
+#include "input/digits.h"
 #include "input/lines.h"
 #include "util/memory.h"
 

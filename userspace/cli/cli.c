@@ -49,20 +49,12 @@ int cli_option(const struct command *command, int argc, char **argv, const char 
 
 u64 cli_size(const char *option, const char *value, u64 least, u64 most)
 {
-	char buffer[64];
-	struct text range = text_in(buffer, sizeof(buffer));
-	u64 size = 0;
-	int error = parse_size(value, strlen(value), &size);
+	char why[ALLOCLAB_MESSAGE_MAX];
+	u64 size;
 
-	if (error == -EINVAL)
-		exit(cli_error("%s: '%s' is not a number such as 100, 0x40, 4K or 64M", option,
-			       value));
-	if (!error && size >= least && size <= most)
-		return size;
-	text_add_size(&range, least);
-	text_add(&range, " to ");
-	text_add_size(&range, most);
-	exit(cli_error("%s: %s is out of range; it takes %s", option, value, buffer));
+	if (read_size(option, WORD(value), least, most, &size, why))
+		exit(cli_error("%s", why));
+	return size;
 }
 
 int cli_choice(const char *option, const char *value, const char *const *choices)

@@ -3,10 +3,8 @@
 #ifndef ALLOCLAB_TRACE_STEP_H
 #define ALLOCLAB_TRACE_STEP_H
 
+#include "format/statement.h"
 #include "util/memory.h"
-
-/* The one op that is no enum alloclab_op. */
-#define STEP_SHOW ALLOCLAB_OP_END
 
 /* As `source`, nil. As `name`: the step has none, or it gives an `offset` instead. */
 #define NO_NAME 0xffffffffU
@@ -41,6 +39,11 @@ struct step {
 	};
 };
 
+static inline bool step_has_source(const struct step *step)
+{
+	return step->op == ALLOCLAB_LET || step->op == ALLOCLAB_GET || step->op == ALLOCLAB_SET;
+}
+
 typedef VECTOR(struct step) steps_t;
 
 static inline void steps_append(steps_t *all, const struct step *steps, size_t count)
@@ -52,18 +55,18 @@ static inline void steps_append(steps_t *all, const struct step *steps, size_t c
 
 /* Hands out small numbers, and those that came back before any new one. Starts zeroed. */
 struct name_pool {
-	VECTOR(u32) spare;
+	VECTOR(u32) unused;
 	u32 count;
 };
 
 static inline u32 name_take(struct name_pool *pool)
 {
-	return pool->spare.count ? pool->spare.items[--pool->spare.count] : pool->count++;
+	return pool->unused.count ? pool->unused.items[--pool->unused.count] : pool->count++;
 }
 
 static inline void name_give(struct name_pool *pool, u32 name)
 {
-	*vector_push(&pool->spare) = name;
+	*vector_push(&pool->unused) = name;
 }
 
 #endif

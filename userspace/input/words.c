@@ -12,23 +12,6 @@ struct word next_word(const char **rest)
 	return (struct word){ start, end - start };
 }
 
-bool take_number(const char **rest, unsigned int base, u64 *number)
-{
-	const char *at = *rest, *first;
-
-	if (at[0] == '0' && tolower((u8)at[1]) == 'x') {
-		base = 16;
-		at += 2;
-	}
-	*number = 0;
-	for (first = at; base == 16 ? isxdigit((u8)*at) : isdigit((u8)*at); at++)
-		if (__builtin_mul_overflow(*number, base, number) ||
-		    __builtin_add_overflow(*number, (*at & 15) + (*at > '9' ? 9 : 0), number))
-			return false;
-	*rest = at;
-	return at > first;
-}
-
 /* FNV-1a, less a bit so that it is never the one key that a map refuses. */
 static u64 hash(struct word word)
 {

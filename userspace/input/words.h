@@ -5,26 +5,15 @@
 
 #include "input/step.h"
 
-struct word {
-	const char *text;
-	size_t length; /* 0 if the line had no more */
-};
-
-/* The arguments for "%.*s", cut to a length that leaves room for the rest of a message. */
-#define QUOTE(word) (int)((word).length < 70 ? (word).length : 70), (word).text
-
 static inline const char *skip_blanks(const char *at)
 {
-	while (*at == ' ' || *at == '\t' || *at == '\r' || *at == '\n')
+	while (*at == ' ' || *at == '\t')
 		at++;
 	return at;
 }
 
 /* Takes the next word from *rest. A word ends at a blank, a `#` or an `=`. */
 struct word next_word(const char **rest);
-
-/* Reads digits of base 10 or 16, or of 16 after 0x, and moves *rest past them. */
-bool take_number(const char **rest, unsigned int base, u64 *number);
 
 /* Words by number, from 0 in the order of their first appearance. Starts zeroed. */
 struct dictionary {

@@ -6,7 +6,7 @@ void blocks_destroy(struct blocks *blocks)
 {
 	free(blocks->bindings.items);
 	free(blocks->all.items);
-	free(blocks->indexes.spare.items);
+	free(blocks->indexes.unused.items);
 	map_destroy(&blocks->by_offset);
 }
 

@@ -28,9 +28,4 @@ static inline u64 root_of_name(const struct roots *roots, u32 name)
 /* NO_NAME for another client's root. */
 u32 name_of_root(const struct roots *roots, u64 root);
 
-static inline bool step_has_source(const struct step *step)
-{
-	return step->op == ALLOCLAB_LET || step->op == ALLOCLAB_GET || step->op == ALLOCLAB_SET;
-}
-
 #endif

@@ -22,7 +22,7 @@ void transcript_add(struct transcript *transcript, const struct outcome *outcome
 	fprintf(transcript->out,
 		"%s{\"line\": %u, \"op\": \"%s\", \"status\": \"%s\", \"offset\": %s, "
 		"\"size\": %llu, \"searched\": %u",
-		transcript->separator, outcome->step->line, step_verb(outcome->step),
+		transcript->separator, outcome->step->line, verb_name(outcome->step->op),
 		status_name(result->status), offset, result->status || loaded ? 0 : result->size,
 		result->searched);
 	if (loaded)

@@ -91,7 +91,7 @@ void generation_close(struct generation *generation)
 	if (generation->generator->destroy)
 		generation->generator->destroy(&generation->work);
 	free(generation->work.state);
-	free(generation->names.spare.items);
+	free(generation->names.unused.items);
 	free(generation);
 }
 

@@ -9,6 +9,7 @@
  */
 #include "input/read/kmem.h"
 
+#include "input/digits.h"
 #include "input/read/frames.h"
 #include "util/numeral.h"
 #include "util/strings.h"
@@ -87,7 +88,7 @@ static int read_field(const char *fields, const char *key, unsigned int base, u6
 		return 0;
 	if (value && take_number(&value, base, number) && (!*value || isspace((u8)*value)))
 		return 0;
-	if (value && strstr(value, "(____ptrval____)") == value)
+	if (value && starts_with(value, "(____ptrval____)"))
 		return explain(
 			why, -ENODATA,
 			"the kernel hid this pointer as (____ptrval____), as it does early in "

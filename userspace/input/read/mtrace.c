@@ -8,7 +8,7 @@
  *
  * A caller is long and may hold any text, so each line is read from its end.
  */
-#include "input/hex.h"
+#include "input/digits.h"
 #include "input/read/mtrace.h"
 #include "input/read/reader.h"
 #include "util/strings.h"
@@ -102,9 +102,9 @@ static void blame_caller(struct source *source, const char *start, const char *s
 	source_blame(source, caller);
 }
 
-static void note_lack(struct source *source, const char *sentence)
+static void note_lack(struct source *source, const char *lack)
 {
-	char *note = xasprintf("this recording is not whole: %s", sentence);
+	char *note = xasprintf("this recording is not whole: %s", lack);
 
 	make_printable(note);
 	source_note(source, note);
@@ -124,8 +124,8 @@ static int read_align(struct mtrace *state, const struct line *line, const char 
 {
 	u64 align;
 
-	if (!number_before(line->text, line->text + line->length, &align) || !align ||
-	    align & (align - 1) || strpbrk(value, " \t"))
+	if (!number_before(line->text, line->text + line->length, &align) ||
+	    !is_power_of_2(align) || strpbrk(value, " \t"))
 		return explain(why, -EINVAL, "an alignment is a power of two, such as 0x40");
 	state->align = align;
 	return 0;

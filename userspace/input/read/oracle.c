@@ -63,7 +63,7 @@ void oracle_free(struct oracle *oracle)
 	for (size_t i = 0; i < oracle->objects.count; i++)
 		free(oracle->objects.items[i].slots);
 	free(oracle->objects.items);
-	free(oracle->names.spare.items);
+	free(oracle->names.unused.items);
 	free(oracle->roots.items);
 	free(oracle->stack.items);
 	free(oracle->deaths.items);

@@ -75,7 +75,5 @@ int check_joined(struct source *source, const struct line *line, char *why);
 
 /* Reads one statement. Returns 1, or 0 if the line has none; an error changes no name. */
 int script_parse(struct dictionary *names, const char *line, struct step *step, char *why);
-/* Appends the statements' names, with commas. */
-void script_list_words(struct text *text);
 
 #endif

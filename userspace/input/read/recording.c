@@ -5,7 +5,7 @@
 void recording_destroy(struct recording *recording)
 {
 	map_destroy(&recording->live);
-	free(recording->names.spare.items);
+	free(recording->names.unused.items);
 	free(recording->waiting.items);
 }
 

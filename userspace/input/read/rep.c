@@ -7,6 +7,7 @@
  * An id is a pointer variable, and -1 is NULL. Allocating to one that is live leaks its block,
  * whereas a live address that is handed out again was freed. So each block gets a new address.
  */
+#include "input/digits.h"
 #include "input/read/reader.h"
 
 #define MAX_HEADER_LINES 4

@@ -1,297 +1,100 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads the script language: one statement a line, each of which becomes one step. */
+/* Turns the statements of a script into steps, by numbering their names; and back again. */
 #include "input/read/reader.h"
 
 #define NAME_LIMIT 64
 
-/*
- * A statement being read. After the first error the take_*() functions do no harm, so that a
- * statement's reader can list its parts with no checks between them.
- */
-struct parser {
-	const struct dictionary *names;
-	const char *rest;
-	const char *shape;
-	struct step *step;
-	struct word defined; /* the name that it gives a value; added only if all goes well */
-	char *why;
-	int error;
-};
+/* ---- Reading ---- */
 
-#define fail(parser, ...) \
-	((parser)->error = (parser)->error ?: explain((parser)->why, -EINVAL, __VA_ARGS__))
-
-static struct word take_word(struct parser *parser, const char *what)
+static int check_new_name(struct word word, char *why)
 {
-	struct word word = next_word(&parser->rest);
-
-	if (!word.length)
-		fail(parser, "%s is missing; write `%s`", what, parser->shape);
-	return word;
-}
-
-static bool take_byte(struct parser *parser, char byte)
-{
-	const char *at = skip_blanks(parser->rest);
-
-	if (*at == byte)
-		parser->rest = at + 1;
-	return *at == byte;
-}
-
-static u64 number_of(struct parser *parser, struct word word, const char *what)
-{
-	u64 number = 0;
-	int error = parse_size(word.text, word.length, &number);
-
-	if (error == -ERANGE)
-		fail(parser, "'%.*s' does not fit in 64 bits", QUOTE(word));
-	else if (error)
-		fail(parser, "%s must be a number such as 100, 0x40 or 4K, not '%.*s'", what,
-		     QUOTE(word));
-	return number;
-}
-
-static u64 take_size(struct parser *parser, const char *what)
-{
-	return number_of(parser, take_word(parser, what), what);
-}
-
-/* A byte of a block: negative ones lie before it. */
-static s64 take_position(struct parser *parser)
-{
-	bool negative = take_byte(parser, '-');
-	u64 distance = take_size(parser, "the offset");
-
-	if (distance >> 63) {
-		fail(parser, "the offset does not fit in 63 bits");
-		return 0;
-	}
-	return negative ? -(s64)distance : (s64)distance;
-}
-
-static bool is_nil(struct word word)
-{
-	return word_is(word.text, word.length, "nil");
-}
-
-static void take_new_name(struct parser *parser)
-{
-	struct word word = take_word(parser, "the name");
-
 	for (size_t i = 0; i < word.length; i++)
 		if (!isalnum((u8)word.text[i]) && !strchr("_-[]", word.text[i]) &&
 		    (u8)word.text[i] < 0x80)
-			fail(parser, "'%.*s' is not a name: use letters, digits and _",
-			     QUOTE(word));
+			return explain(why, -EINVAL,
+				       "'%.*s' is not a name: use letters, digits and _",
+				       QUOTE(word));
 	if (word.length > NAME_LIMIT)
-		fail(parser, "a name may have at most %d bytes", NAME_LIMIT);
+		return explain(why, -EINVAL, "a name may have at most %d bytes", NAME_LIMIT);
+	return is_nil(word) ? explain(why, -EINVAL, "nil cannot be a name") : 0;
+}
+
+static int find_name(const struct dictionary *names, struct word word, u32 op, u32 *name, char *why)
+{
+	*name = dictionary_find(names, word);
+	if (*name != NO_NAME)
+		return 0;
 	if (is_nil(word))
-		fail(parser, "nil cannot be a name");
-	parser->defined = word;
+		return explain(why, -EINVAL, "nil names nothing, so it cannot be used here");
+	if (op == ALLOCLAB_FREE && isdigit((u8)word.text[0]))
+		return explain(why, -EINVAL,
+			       "nothing is named '%.*s'; to free by offset, write `free @%.*s`",
+			       QUOTE(word), QUOTE(word));
+	return explain(why, -EINVAL, "nothing is named '%.*s' yet", QUOTE(word));
 }
 
-static u32 name_of(struct parser *parser, struct word word)
+static int read_offset(struct word word, struct step *step, char *why)
 {
-	u32 name = dictionary_find(parser->names, word);
-
-	if (name != NO_NAME)
-		return name;
-	if (is_nil(word))
-		fail(parser, "nil names nothing, so it cannot be used here");
-	if (parser->step->op == ALLOCLAB_FREE && isdigit((u8)word.text[0]))
-		fail(parser, "nothing is named '%.*s'; to free by offset, write `free @%.*s`",
-		     QUOTE(word), QUOTE(word));
-	fail(parser, "nothing is named '%.*s' yet", QUOTE(word));
-	return NO_NAME;
-}
-
-static u32 take_name(struct parser *parser)
-{
-	return name_of(parser, take_word(parser, "the name"));
-}
-
-static u32 name_or_nil(struct parser *parser, struct word word)
-{
-	return is_nil(word) ? NO_NAME : name_of(parser, word);
-}
-
-/* Reads `p.0`: sets the step's slot, and returns the name. */
-static u32 slot_of(struct parser *parser, struct word word)
-{
-	const char *dot = memchr(word.text, '.', word.length);
-	size_t length = dot ? dot - word.text : 0;
-
-	if (!length) {
-		fail(parser, "'%.*s' is not a slot such as p.0", QUOTE(word));
-		return NO_NAME;
-	}
-	parser->step->slot =
-		number_of(parser, (struct word){ dot + 1, word.length - length - 1 }, "the slot");
-	return name_of(parser, (struct word){ word.text, length });
-}
-
-/* Takes `key=N` if it comes next. */
-static bool take_option(struct parser *parser, const char *key, u64 *value)
-{
-	const char *before = parser->rest;
-	struct word word = next_word(&parser->rest);
-
-	if (word_is(word.text, word.length, key) && take_byte(parser, '=')) {
-		*value = take_size(parser, key);
-		return true;
-	}
-	parser->rest = before;
-	return false;
-}
-
-static void read_alloc(struct parser *parser, struct step *step)
-{
-	if (step->op == ALLOCLAB_ALLOC)
-		take_new_name(parser);
-	else
-		step->name = take_name(parser);
-	step->size = take_size(parser, "the size");
-	take_option(parser, "align", &step->align);
-}
-
-static void read_free(struct parser *parser, struct step *step)
-{
-	if (!take_byte(parser, '@')) {
-		step->name = take_name(parser);
-		return;
-	}
-	step->offset = take_size(parser, "the offset");
+	if (step->op != ALLOCLAB_FREE)
+		return explain(why, -EINVAL, "%s takes a name; only free takes an @OFFSET",
+			       verb_name(step->op));
+	if (read_size("the offset", word, 0, U64_MAX, &step->offset, why))
+		return -EINVAL;
 	/* That one would mean NULL, and it is as far outside the arena as its neighbour. */
 	step->offset -= step->offset == ALLOCLAB_NONE;
+	return 0;
 }
 
-static void read_access(struct parser *parser, struct step *step)
+static int read_target(const struct dictionary *names, const struct statement *statement,
+		       struct step *step, char *why)
 {
-	step->name = take_name(parser);
-	step->at = take_position(parser);
-	if (step->op != ALLOCLAB_LOAD)
-		step->size =
-			take_size(parser, step->op == ALLOCLAB_STORE ? "the value" : "the length");
+	if (!statement->target.length)
+		return 0;
+	if (statement->assigns)
+		return check_new_name(statement->target, why);
+	if (statement->by_offset)
+		return read_offset(statement->target, step, why);
+	return find_name(names, statement->target, step->op, &step->name, why);
 }
 
-static void read_new(struct parser *parser, struct step *step)
+static int read_source(const struct dictionary *names, struct word word, struct step *step,
+		       char *why)
 {
-	take_new_name(parser);
-	while (take_option(parser, "refs", &step->refs) ||
-	       take_option(parser, "bytes", &step->size))
-		;
-}
-
-static struct word take_value(struct parser *parser)
-{
-	take_byte(parser, '=');
-	return take_word(parser, "the value");
-}
-
-static void read_let(struct parser *parser, struct step *step)
-{
-	struct word value;
-
-	take_new_name(parser);
-	value = take_value(parser);
-	if (memchr(value.text, '.', value.length)) {
-		step->op = ALLOCLAB_GET;
-		step->source = slot_of(parser, value);
-	} else {
-		step->source = name_or_nil(parser, value);
-	}
-}
-
-static void read_set(struct parser *parser, struct step *step)
-{
-	step->name = slot_of(parser, take_word(parser, "the slot"));
-	step->source = name_or_nil(parser, take_value(parser));
-}
-
-static void read_step(struct parser *parser, struct step *step)
-{
-	step->size = take_size(parser, "the amount of work");
-}
-
-const char *const script_words[] = { "alloc", "free", "realloc", "read",  "write",   "let",  "show",
-				     "new",   "set",  "load",	 "store", "collect", "step", NULL };
-
-/* In the order of script_words. */
-static const struct statement {
-	u32 op;
-	void (*read)(struct parser *parser, struct step *step);
-	const char *shape;
-} statements[] = {
-	{ ALLOCLAB_ALLOC, read_alloc, "alloc NAME SIZE [align=N]" },
-	{ ALLOCLAB_FREE, read_free, "free NAME|@OFFSET" },
-	{ ALLOCLAB_REALLOC, read_alloc, "realloc NAME SIZE [align=N]" },
-	{ ALLOCLAB_READ, read_access, "read NAME OFFSET LENGTH" },
-	{ ALLOCLAB_WRITE, read_access, "write NAME OFFSET LENGTH" },
-	{ ALLOCLAB_LET, read_let, "let NAME OTHER|OTHER.SLOT|nil" },
-	{ STEP_SHOW, NULL, "show" },
-	{ ALLOCLAB_NEW, read_new, "new NAME [refs=N] [bytes=N]" },
-	{ ALLOCLAB_SET, read_set, "set NAME.SLOT OTHER|nil" },
-	{ ALLOCLAB_LOAD, read_access, "load NAME OFFSET" },
-	{ ALLOCLAB_STORE, read_access, "store NAME OFFSET VALUE" },
-	{ ALLOCLAB_COLLECT, NULL, "collect" },
-	{ ALLOCLAB_STEP, read_step, "step WORK" },
-};
-
-static const struct statement *find_statement(struct word word)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(statements); i++)
-		if (word_is(word.text, word.length, script_words[i]))
-			return &statements[i];
-	return NULL;
-}
-
-void script_list_words(struct text *text)
-{
-	for (size_t i = 0; script_words[i]; i++)
-		text_add(text, "%s%s", i ? ", " : "", script_words[i]);
-}
-
-/* What is left of the line, short of its comment. */
-static struct word left_over(const char *rest)
-{
-	rest = skip_blanks(rest);
-	return (struct word){ rest, strcspn(rest, "#\r\n") };
+	if (!word.length)
+		return 0;
+	step->source = NO_NAME;
+	if (is_nil(word) && step->op != ALLOCLAB_GET)
+		return 0;
+	return find_name(names, word, step->op, &step->source, why);
 }
 
 int script_parse(struct dictionary *names, const char *line, struct step *step, char *why)
 {
-	struct parser parser = { .names = names, .rest = line, .step = step, .why = why };
-	struct word word = next_word(&parser.rest);
-	const struct statement *statement = find_statement(word);
+	struct statement statement;
+	int error = statement_parse(&line, IN_SCRIPT, &statement, why);
 
-	if (!statement) {
-		struct text text = text_in(why, ALLOCLAB_MESSAGE_MAX);
-
-		word = word.length ? word : left_over(line);
-		if (!word.length)
-			return 0;
-		text_add(&text, "'%.*s' is not one of the statements: ", QUOTE(word));
-		script_list_words(&text);
+	*step = (struct step){ .op = statement.request.op,
+			       .name = NO_NAME,
+			       .size = statement.request.size,
+			       .align = statement.request.align };
+	/* The words that were read come before any that could not be, so their errors are first. */
+	if (read_target(names, &statement, step, why) ||
+	    read_source(names, statement.source, step, why) || error)
 		return -EINVAL;
-	}
-	*step = (struct step){ .op = statement->op, .name = NO_NAME };
-	parser.shape = statement->shape;
-	if (statement->read)
-		statement->read(&parser, step);
-	word = left_over(parser.rest);
-	if (word.length)
-		fail(&parser, "'%.*s' does not belong here; write `%s`", QUOTE(word), parser.shape);
-	if (!parser.error && parser.defined.length)
-		step->name = dictionary_add(names, parser.defined);
-	return parser.error ?: 1;
+	if (statement.assigns)
+		step->name = dictionary_add(names, statement.target);
+	return step->op != 0;
 }
 
+/* A line that starts with a verb is a script's, even if the rest is wrong. */
 static bool claims(const struct line *line)
 {
-	const char *rest = line->text;
+	char why[ALLOCLAB_MESSAGE_MAX];
+	const char *text = line->text;
+	struct statement statement;
 
-	return find_statement(next_word(&rest));
+	statement_parse(&text, IN_SCRIPT, &statement, why);
+	return statement.request.op;
 }
 
 static int read_line(struct source *source, const struct line *line, char *why)
@@ -308,3 +111,37 @@ static int read_line(struct source *source, const struct line *line, char *why)
 }
 
 const struct format script_format = { .name = "script", .claims = claims, .read = read_line };
+
+/* ---- Writing ---- */
+
+void source_name(const struct source *source, u32 name, struct text *text)
+{
+	if (name == NO_NAME)
+		text_add(text, "nil");
+	else if (source && source->info.script && !source->oracle &&
+		 name < source->words.words.count)
+		text_add(text, "%s", source->words.words.items[name]);
+	else
+		text_add(text, "b%u", name);
+}
+
+void source_format(const struct source *source, const struct step *step, struct text *text)
+{
+	char buffers[2][NAME_LIMIT + 1];
+	struct text target = text_in(buffers[0], sizeof(buffers[0]));
+	struct text other = text_in(buffers[1], sizeof(buffers[1]));
+	struct statement statement = {
+		.request = { .op = step->op, .size = step->size, .align = step->align },
+		.by_offset = step->op == ALLOCLAB_FREE && step->name == NO_NAME,
+	};
+
+	if (statement.by_offset)
+		text_add(&target, "%llu", step->offset);
+	else
+		source_name(source, step->name, &target);
+	if (step_has_source(step))
+		source_name(source, step->source, &other);
+	statement.target = (struct word){ target.buffer, target.length };
+	statement.source = (struct word){ other.buffer, other.length };
+	statement_format(&statement, text);
+}

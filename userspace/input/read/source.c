@@ -42,6 +42,18 @@ void source_blame(struct source *source, struct word caller)
 	source->site = caller.length ? dictionary_add(&source->words, caller) + 1 : 0;
 }
 
+void source_site(const struct source *source, u32 site, struct text *text)
+{
+	if (!source)
+		text_add(text, "line %u", site);
+	else if (!(source->flags & SOURCE_CALLERS) || !source->format || !source->format->recorded)
+		text_add(text, "%s:%u", source->info.name, site);
+	else if (site && site <= source->words.words.count)
+		text_add(text, "%s", source->words.words.items[site - 1]);
+	else
+		text_add(text, "an unknown caller");
+}
+
 void source_note(const struct source *source, const char *note)
 {
 	if (!(source->flags & SOURCE_QUIET))
@@ -93,7 +105,7 @@ static bool is_strange(struct source *source, const struct line *line, char *why
 			first.length = 0;
 	/* A binary file's bytes are not worth quoting. */
 	first = first.length ? first : (struct word){ "...", 3 };
-	script_list_words(&words);
+	verb_list(IN_SCRIPT, ", ", &words);
 	lines_fail(
 		source->lines, why,
 		"'%.*s' starts no line of a known format; %s. A script's lines start with %s or #",

@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "input/step.h"
 
-#define STEP_TEXT_MAX 256 /* room for any step as a script line */
+#define STEP_TEXT_MAX 256 /* enough for any step as a script line */
 
 enum source_flags {
 	SOURCE_CALLERS = 1, /* a trace's sites are its callers, not its lines; this is slower */
@@ -58,11 +58,7 @@ struct source *source_open_typed(const char *name);
  * changes nothing; the others are numbered from 1.
  */
 int source_type(struct source *source, const char *line, struct step *step, char *why);
-/* The words that start a statement, then NULL. */
-extern const char *const script_words[];
 
-/* The word that starts the step's statement. */
-const char *step_verb(const struct step *step);
 /* These append to `text`. Names that are not a script's, or have a NULL source, read b0, b1... */
 void source_name(const struct source *source, u32 name, struct text *text);
 /* The step as a script line, with no newline. */

@@ -5,16 +5,6 @@
 
 const char *const cache_policy_names[CACHE_POLICIES] = { "lru", "fifo", "mru", "random", "opt" };
 
-static int set_number(u64 *number, u64 least, const char *key, const char *value, char *why)
-{
-	if (parse_size(value, strlen(value), number))
-		return explain(why, -EINVAL, "%s: '%s' is not a number such as 8, 0x40 or 32K", key,
-			       value);
-	if (*number < least)
-		return explain(why, -EINVAL, "%s must be at least %llu", key, least);
-	return 0;
-}
-
 static int set_policy(struct cache_config *config, const char *value, char *why)
 {
 	for (int policy = 0; policy < CACHE_POLICIES; policy++) {
@@ -48,13 +38,13 @@ static int set_prefetch(struct cache_config *config, const char *value, char *wh
 int cache_config_set(struct cache_config *config, const char *key, const char *value, char *why)
 {
 	if (!strcasecmp(key, "size"))
-		return set_number(&config->size, 1, key, value, why);
+		return read_size(key, WORD(value), 1, U64_MAX, &config->size, why);
 	if (!strcasecmp(key, "line"))
-		return set_number(&config->line, 1, key, value, why);
+		return read_size(key, WORD(value), 1, U64_MAX, &config->line, why);
 	if (!strcasecmp(key, "time"))
-		return set_number(&config->time, 0, key, value, why);
+		return read_size(key, WORD(value), 0, U64_MAX, &config->time, why);
 	if (!strcasecmp(key, "seed"))
-		return set_number(&config->seed, 0, key, value, why);
+		return read_size(key, WORD(value), 0, U64_MAX, &config->seed, why);
 	if (!strcasecmp(key, "ways"))
 		return set_ways(config, value, why);
 	if (!strcasecmp(key, "policy"))

@@ -8,8 +8,8 @@
  * A line that is just as a program writes it takes a quick path. Any other is tidied first.
  */
 #include "run/cache/input.h"
-#include "run/cache/digits.h"
 #include "run/cache/valgrind.h"
+#include "input/digits.h"
 #include "input/words.h"
 
 enum format { FORMAT_UNKNOWN, FORMAT_LACKEY, FORMAT_LIST };
@@ -22,11 +22,6 @@ struct reader {
 	u64 foreign;	   /* lines that were no part of the format */
 	u64 first_foreign; /* the number of the first */
 };
-
-static bool has_hex_prefix(const char *text)
-{
-	return text[0] == '0' && (text[1] | 0x20) == 'x';
-}
 
 /* Only a guess could tell 00400010 in hex from the same in decimal, octal or binary. */
 static bool is_zero_padded(const char *text, const char *end)

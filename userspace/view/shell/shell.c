@@ -234,7 +234,8 @@ static void complete(void *arg, const char *before, words_t *candidates)
 			words_add(candidates, "%s", spelling);
 		}
 	} else {
-		words_extend(candidates, script_words);
+		for (size_t i = 0; verb_at(i); i++)
+			words_add(candidates, "%s", verb_at(i));
 		for (size_t i = 0; i < ARRAY_SIZE(builtins); i++) {
 			if (builtins[i].help)
 				words_add(candidates, "%s", builtins[i].name);
