@@ -36,6 +36,20 @@ setup() {
 	run -1 grep -v '^alloclab_' <(nm -Dj --defined-only "$PREFIX/lib/liballoclab.so")
 }
 
+@test "the headers leave the names of the kernel's helpers to the client" {
+	cat >client.c <<-'END'
+		#include <alloclab_gc.h>
+		#define ALIGN(n) (((n) + 7) & ~7)
+		typedef unsigned long u64;
+		struct list_head { struct list_head *next; };
+		int min, max, clamp, test_bit, spin_lock, list_add, container_of;
+		#if defined(min) || defined(max) || defined(ARRAY_SIZE) || defined(likely)
+		#error a helper is defined
+		#endif
+	END
+	cc -Wall -Werror -I"$PREFIX/include/alloclab" -c client.c
+}
+
 @test "the manual page and the completion know the commands and their options" {
 	grep -qx '.SS doctor' "$PREFIX/share/man/man1/alloclab.1"
 	grep -qF -- '\-\-no\-load' "$PREFIX/share/man/man1/alloclab.1"
