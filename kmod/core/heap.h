@@ -245,6 +245,9 @@ static inline void heap_copy(struct heap *heap, u64 to, u64 from, u64 size)
 
 /* ---- Counted costs, with their events ---- */
 
+void count_refusal(struct arena *arena, enum alloclab_status status, u64 offset, u64 requested,
+		   u64 needed);
+
 static inline void count_searched(struct heap *heap, u64 blocks)
 {
 	heap->arena->stats.searched += blocks;

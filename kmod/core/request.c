@@ -234,22 +234,31 @@ static enum alloclab_status serve(struct arena *arena, const struct alloclab_req
 
 /* ---- Around each request ---- */
 
-static void count_refusal(struct arena *arena, const struct alloclab_request *request,
-			  enum alloclab_status status)
+/* `offset` is of the block that was named, and `needed` is the free bytes that would have done. */
+void count_refusal(struct arena *arena, enum alloclab_status status, u64 offset, u64 requested,
+		   u64 needed)
+{
+	if (status == ALLOCLAB_NO_MEMORY) {
+		arena->stats.failed++;
+		arena_event(arena, FAIL, .requested = requested, .size = needed);
+	} else {
+		arena->stats.rejected++;
+		arena_event(arena, REJECT, .offset = offset, .detail = status);
+	}
+}
+
+static void refuse(struct arena *arena, const struct alloclab_request *request,
+		   enum alloclab_status status)
 {
 	struct heap *heap = arena->heap;
 	u64 size = max(request->size, 1ULL);
 
-	if (status == ALLOCLAB_NO_MEMORY) {
-		arena->stats.failed++;
-		arena_event(arena, FAIL, .requested = request->size,
-			    .size = size > arena->size ? size : heap_needs(heap, size));
-		return;
-	}
-	if (heap->ops->misuse && status != ALLOCLAB_INVALID_ARGUMENT && status != ALLOCLAB_CORRUPT)
+	if (status == ALLOCLAB_NO_MEMORY)
+		size = size > arena->size ? size : heap_needs(heap, size);
+	else if (heap->ops->misuse && status != ALLOCLAB_INVALID_ARGUMENT &&
+		 status != ALLOCLAB_CORRUPT)
 		heap->ops->misuse(heap, request, status);
-	arena->stats.rejected++;
-	arena_event(arena, REJECT, .offset = request->block, .detail = status);
+	count_refusal(arena, status, request->block, request->size, size);
 }
 
 /* Any request may start a collection, so the lock is held in the way that lets its holder sleep. */
@@ -263,7 +272,7 @@ static void serve_collected(struct arena *arena, const struct client *client,
 		arena->heap->ops->request(arena->heap, request, result);
 	} else {
 		result->status = invalid(result, ALLOCLAB_NEEDS_MANUAL);
-		count_refusal(arena, request, result->status);
+		refuse(arena, request, result->status);
 	}
 	unlock_at_length(&arena->lock);
 }
@@ -304,7 +313,7 @@ retry:
 		goto retry;
 	}
 	if (result->status)
-		count_refusal(arena, request, result->status);
+		refuse(arena, request, result->status);
 	result->searched = min_t(u64, arena->stats.searched - searched, U32_MAX);
 	unlock_briefly(&arena->lock);
 }

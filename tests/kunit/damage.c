@@ -506,9 +506,9 @@ static void damage_to_any_collector_is_found(struct kunit *test)
 
 	save_pair(&p);
 	mutator->top = mutator->limit + GC_GRANULE;
-	expect_finding(p.f, "window");
+	expect_finding(p.f, "bump region");
 	mutator->limit = 8 * KIB;
-	expect_finding(p.f, "window");
+	expect_finding(p.f, "bump region");
 	mutator->young++;
 	expect_finding(p.f, "where the nursery does");
 	mutator->root_count = p.gc->root_capacity + 1;
@@ -524,7 +524,7 @@ static void damage_to_any_collector_is_found(struct kunit *test)
 	expect_finding(p.f, "past the end");
 	object_at(p.gc, p.b)->bytes += 64;
 	expect_finding(p.f, p.gc->heap->inner ? "a block of its own" : "in free space");
-	mutator->held.requested++;
+	mutator->used.requested++;
 	expect_finding(p.f, "do not add up");
 	mutator->roots[1] = p.b + 1;
 	expect_finding(p.f, "leads to no object");
@@ -545,7 +545,7 @@ static void damage_to_marksweep_is_found(struct kunit *test)
 	expect_finding(p.f, "belongs to no object");
 	object_at(p.gc, p.a)->word = 1;
 	expect_finding(p.f, "a cursor");
-	gc_take(p.gc, &(u64){ 32 });
+	gc_alloc_block(p.gc, &(u64){ 32 });
 	expect_finding(p.f, "a block is lost");
 }
 
@@ -569,7 +569,7 @@ static void move_up(struct pair *p)
 	memmove(object_at(p->gc, p->b + 1), object_at(p->gc, p->b), size_at(p->gc, p->b));
 	bitset_remove(&p->gc->starts, p->b);
 	bitset_add(&p->gc->starts, ++object_at(p->gc, p->a)->slot[0]);
-	gc_open_window(p->gc, p->gc->mutator.top + GC_GRANULE, p->gc->mutator.limit);
+	gc_set_bump_region(p->gc, p->gc->mutator.top + GC_GRANULE, p->gc->mutator.limit);
 }
 
 static void damage_to_compact_is_found(struct kunit *test)
@@ -594,7 +594,7 @@ static void damage_to_copying_is_found(struct kunit *test)
 	expect_finding(p.f, "not the other half");
 	p.gc->mutator.limit = p.gc->boundary += GC_GRANULE;
 	expect_finding(p.f, "not the other half");
-	gc_open_window(p.gc, p.gc->boundary + p.gc->mutator.top, gc_end(p.gc));
+	gc_set_bump_region(p.gc, p.gc->boundary + p.gc->mutator.top, gc_end(p.gc));
 	expect_finding(p.f, "where the current semispace does");
 }
 
@@ -616,7 +616,7 @@ static void damage_to_generational_is_found(struct kunit *test)
 	move_up(&p);
 	expect_finding(p.f, "gap between old");
 	object_at(p.gc, p.b)->bytes--;
-	mutator->held.requested--;
+	mutator->used.requested--;
 	expect_finding(p.f, "old objects do not add up");
 	object_at(p.gc, p.a)->slot[1] = mutator->roots[1];
 	expect_finding(p.f, "not remembered");

@@ -46,7 +46,7 @@ ALLOCLAB_INLINE int alloclab_new(struct gc_mutator *gc, __u64 root, __u64 refs, 
 	__u64 size = gc_object_size(refs, bytes);
 	__u64 offset;
 
-	if (root >= gc->root_count || gc_is_too_large(refs, bytes) || !gc_window_has(gc, size))
+	if (root >= gc->root_count || gc_is_too_large(refs, bytes) || !gc_can_bump(gc, size))
 		return alloclab_object_request(gc, ALLOCLAB_NEW, root, bytes, refs, NULL);
 	offset = gc_bump(gc, size);
 	gc->roots[root] = gc_ref_at(offset);
@@ -110,7 +110,7 @@ ALLOCLAB_INLINE int alloclab_pack(struct gc_mutator *gc, __u32 root, __u32 refs,
 	__u64 offset;
 
 	if ((__u64)root + refs >= gc->root_count || gc_is_too_large(refs, bytes) ||
-	    !gc_window_has(gc, size))
+	    !gc_can_bump(gc, size))
 		return alloclab_pack_slowly(gc, root, refs, bytes);
 	roots = gc->roots + root;
 	offset = gc_bump(gc, size);

@@ -8,9 +8,13 @@
 static bool can_run_inline(struct alloclab *lab)
 {
 	const struct arena *arena = &lab->arena;
+	const struct collector *collector;
 
-	return lab->info.home == ALLOCLAB_HOST && lab->info.collected && !arena->lock.shared &&
-	       !arena->log && !gc_of(lab->arena.heap)->collector->sees_every_store;
+	if (lab->info.home != ALLOCLAB_HOST || !lab->info.collected)
+		return false;
+	collector = gc_of(arena->heap)->collector;
+	return !arena->lock.shared && !arena->log && !collector->counts_references &&
+	       !collector->is_incremental;
 }
 
 /* Each inline path starts by looking for its root, so a mutator with none always makes requests. */

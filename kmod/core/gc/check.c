@@ -6,9 +6,9 @@ static const char *check_mutator(struct gc *gc)
 {
 	const struct gc_mutator *mutator = &gc->mutator;
 
-	if (gc->indexed > mutator->top || mutator->top > mutator->limit ||
+	if (gc->starts_end > mutator->top || mutator->top > mutator->limit ||
 	    mutator->limit > (gc->heap->inner ? 0 : gc_end(gc)))
-		return "the window is out of its bounds";
+		return "the bump region is out of its bounds";
 	if (mutator->young != (gc->collector->sets & GC_REMEMBERED ? gc_ref_at(gc->boundary) : 0))
 		return "the young objects do not start where the nursery does";
 	if (mutator->root_count > gc->root_capacity)
@@ -18,7 +18,7 @@ static const char *check_mutator(struct gc *gc)
 		if (mutator->roots[root])
 			return "a root beyond the last is not nil";
 	}
-	if (gc->phase != ALLOCLAB_PHASE_IDLE && gc->collector != &incremental_collector)
+	if (gc->phase != ALLOCLAB_PHASE_IDLE && !gc->collector->is_incremental)
 		return "a collection was left unfinished";
 	return NULL;
 }
@@ -53,27 +53,26 @@ static const char *check_object(struct gc *gc, gc_ref ref, u64 floor, u64 *grant
 	} else if (offset + *granted > gc->mutator.top) {
 		return "an object lies in free space";
 	}
-	if (object_at(gc, ref)->word && gc->collector != &refcount_collector)
+	if (object_at(gc, ref)->word && !gc->collector->counts_references)
 		return "an object still holds a forwarding pointer or a cursor";
 	return NULL;
 }
 
 static const char *check_objects(struct gc *gc)
 {
-	struct gc_tally found = { 0 };
+	struct gc_totals found = { 0 };
 	u64 floor = 0;
 
-	gc_for_each(ref, &gc->starts) {
+	gc_for_each(gc, ref, &gc->starts) {
 		u64 granted;
 		const char *broken = check_object(gc, ref, floor, &granted);
 
 		if (broken)
 			return broken;
-		gc_work(gc, 1);
-		tally_add(&found, object_at(gc, ref), granted);
+		gc_totals_add(&found, object_at(gc, ref), granted);
 		floor = gc_offset(ref) + granted;
 	}
-	if (memcmp(&found, &gc->mutator.held, sizeof(found)))
+	if (memcmp(&found, &gc->mutator.used, sizeof(found)))
 		return "the objects do not add up to the counts";
 	return NULL;
 }
@@ -89,14 +88,14 @@ static const char *check_blocks(struct gc *gc)
 		blocks += block.kind == ALLOCLAB_EXTENT_LIVE;
 		offset = block.offset + block.size;
 	}
-	return blocks > gc->mutator.held.objects ? "a block is lost: it holds no object" : NULL;
+	return blocks > gc->mutator.used.objects ? "a block is lost: it holds no object" : NULL;
 }
 
 static void check_edge(struct gc *gc, gc_ref *edge, void *broken)
 {
 	if (*edge >= gc->starts.bits || !bitset_has(&gc->starts, *edge))
 		*(const char **)broken = "a reference leads to no object";
-	else if (gc_is_condemned(gc, *edge))
+	else if (gc_is_unswept_garbage(gc, *edge))
 		*(const char **)broken = "a reference leads to an object that is about to be swept";
 }
 
@@ -105,38 +104,29 @@ static const char *check_edges(struct gc *gc)
 	const char *broken = NULL;
 
 	gc_visit(gc, GC_NIL, check_edge, &broken);
-	gc_for_each(ref, &gc->starts) {
-		gc_work(gc, 1);
-		if (!gc_is_condemned(gc, ref))
+	gc_for_each(gc, ref, &gc->starts)
+		if (!gc_is_unswept_garbage(gc, ref))
 			gc_visit(gc, ref, check_edge, &broken);
-	}
 	return broken;
 }
 
-static const char *check_marks(struct gc *gc)
+static const char *check_colours(struct gc *gc)
 {
 	if (!(gc->collector->sets & GC_MARKS))
 		return NULL;
-	gc_for_each(ref, &gc->marks) {
-		gc_work(gc, 1);
+	gc_for_each(gc, ref, &gc->marks) {
 		if (!bitset_has(&gc->starts, ref))
 			return "a mark belongs to no object";
 		if (gc->phase == ALLOCLAB_PHASE_IDLE ||
 		    (gc->phase == ALLOCLAB_PHASE_SWEEP && ref <= gc->swept))
 			return "a mark has outlasted its collection";
 	}
-	return NULL;
-}
-
-static const char *check_greys(struct gc *gc)
-{
 	if (!(gc->collector->sets & GC_GREYS))
 		return NULL;
-	gc_for_each(ref, &gc->greys) {
-		gc_work(gc, 1);
+	gc_for_each(gc, ref, &gc->greys) {
 		if (gc->phase != ALLOCLAB_PHASE_MARK)
 			return "an object is grey after marking";
-		if (!bitset_has(&gc->marks, ref))
+		if (!gc_is_marked(gc, ref))
 			return "a grey object is not marked";
 	}
 	return NULL;
@@ -150,11 +140,7 @@ const char *gc_check(struct heap *heap)
 
 	if (broken)
 		return broken;
-	gc_catch_up(gc);
-	broken = check_objects(gc) ?: check_blocks(gc) ?: check_edges(gc);
-	if (!broken)
-		broken = check_marks(gc) ?: check_greys(gc);
-	if (!broken && gc->collector->check)
-		broken = gc->collector->check(gc);
-	return broken;
+	gc_update_starts(gc);
+	broken = check_objects(gc) ?: check_blocks(gc) ?: check_edges(gc) ?: check_colours(gc);
+	return broken || !gc->collector->check ? broken : gc->collector->check(gc);
 }

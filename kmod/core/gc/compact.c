@@ -5,18 +5,19 @@
  *   marked   | A* | b | C* | d | e | F* |
  *   slid     | A  | C  | F  |   free    |
  *
- * Sliding keeps the objects in the order of their birth.
+ * Sliding keeps the objects in the order in which they were allocated.
  *
  * Invariant: the objects lie side by side, with no gaps, below one free block.
  *
- * Costs: allocation is an addition, and no byte is lost to holes or to a reserve. The price is the
- * longest pause of all: one pass over the live objects to mark them, and three more to move them.
+ * Costs: allocation is an addition, and no byte is lost to holes or to a reserve. The price is a
+ * long pause when much is live: one pass over those objects to mark them, and three more to move
+ * them.
  */
 #include "core/gc/gc.h"
 
 static int setup(struct gc *gc)
 {
-	gc_open_window(gc, 0, gc_end(gc));
+	gc_set_bump_region(gc, 0, gc_end(gc));
 	return 0;
 }
 
@@ -24,13 +25,13 @@ static void collect(struct gc *gc)
 {
 	gc_pause(gc);
 	gc_mark_by_reversal(gc);
-	gc_open_window(gc, gc_slide(gc), gc_end(gc));
-	gc_finish(gc, gc->mutator.held.granted);
+	gc_set_bump_region(gc, gc_slide(gc), gc_end(gc));
+	gc_finish(gc, gc_used(gc));
 }
 
 static const char *check(struct gc *gc)
 {
-	if (gc->mutator.top != gc->mutator.held.granted)
+	if (gc->mutator.top != gc_used(gc))
 		return "there is a gap between objects";
 	if (gc->mutator.limit != gc_end(gc))
 		return "the free block does not reach the end of the heap";

@@ -13,12 +13,12 @@
 
 struct evacuation {
 	gc_ref first; /* of the space being emptied; anything below it stays where it is */
-	gc_ref end;
 	u64 free;
-	struct gc_tally kept;
+	struct gc_totals survivors;
 };
 
-static __always_inline void forward(struct gc *gc, gc_ref *edge, void *arg)
+/* Makes an edge lead to its target's copy, which it makes if there is none yet. */
+static void forward(struct gc *gc, gc_ref *edge, void *arg)
 {
 	struct evacuation *evacuation = arg;
 	struct gc_object *original;
@@ -33,7 +33,7 @@ static __always_inline void forward(struct gc *gc, gc_ref *edge, void *arg)
 		gc_copy(gc, copy, *edge, size);
 		original->word = copy;
 		evacuation->free += size;
-		tally_add(&evacuation->kept, original, size);
+		gc_totals_add(&evacuation->survivors, original, size);
 		bitset_add(&gc->starts, copy);
 	}
 	*edge = original->word;
@@ -51,39 +51,25 @@ static void forward_remembered(struct gc *gc, struct evacuation *evacuation)
 	}
 }
 
-/* Only for those who watch, so it counts as no work. */
-static void show_garbage(struct gc *gc, const struct evacuation *evacuation)
+u64 gc_evacuate(struct gc *gc, u64 from, u64 to, struct gc_totals others)
 {
-	gc_ref ref = evacuation->first - 1;
-
-	while ((ref = gc_next(&gc->starts, ref)) && ref < evacuation->end) {
-		if (!object_at(gc, ref)->word)
-			gc_event(gc, RECLAIM, .offset = gc_offset(ref), .size = size_at(gc, ref));
-		heap_work(gc->heap, 1);
-	}
-}
-
-u64 gc_evacuate(struct gc *gc, u64 from, u64 to, struct gc_tally others)
-{
-	struct evacuation evacuation = { .first = gc_ref_at(from),
-					 .end = gc_ref_at(gc->mutator.top),
-					 .free = to,
-					 .kept = others };
+	struct evacuation evacuation = { gc_ref_at(from), .free = to, .survivors = others };
 
 	gc_visit(gc, GC_NIL, forward, &evacuation);
 	if (gc->collector->sets & GC_REMEMBERED)
 		forward_remembered(gc, &evacuation);
-	for (u64 scan = to; scan < evacuation.free; scan += size_at(gc, gc_ref_at(scan))) {
-		gc_visit(gc, gc_ref_at(scan), forward, &evacuation);
+	for (u64 scan = to; scan < evacuation.free;) {
+		gc_ref ref = gc_ref_at(scan);
+		const struct gc_object *object = object_at(gc, ref);
+
+		scan += gc_size_of(object);
+		gc_visit(gc, ref, forward, &evacuation);
 		/* Passing an object with no slots is no work, but millions may lie in a row. */
-		if (!object_at(gc, gc_ref_at(scan))->refs)
+		if (!object->refs)
 			heap_work(gc->heap, 1);
 	}
-
-	if (env_watched(gc->heap->arena->log))
-		show_garbage(gc, &evacuation);
-	gc_clear(gc, &gc->starts, evacuation.first, evacuation.end);
-	gc_keep_only(gc, evacuation.kept);
+	gc_counts(gc)->bytes_copied += evacuation.free - to;
+	gc_reclaim_space(gc, from, gc->mutator.top, evacuation.survivors);
 	if (evacuation.free > to)
 		count_reach(gc->heap, evacuation.free);
 	return evacuation.free;

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What every collector keeps: its sets, its pauses and its counts. */
+/*
+ * What every collector keeps beside the heap: its bitmaps, its pauses and its counts.
+ *
+ *   heap->state   | struct gc | the collector's own | starts | marks | greys | remembered |
+ *
+ * A collector has only those of the last three that its `sets` names.
+ */
 #include "core/gc/gc.h"
 
 static const struct collector *collector_of(const struct spec *spec)
@@ -62,10 +68,19 @@ void gc_teardown(struct heap *heap)
 	env_free(gc->mutator.roots, gc->root_capacity * sizeof(gc_ref));
 }
 
+void gc_clear(struct gc *gc, struct bitset *set, u64 from, u64 end)
+{
+	while ((from = bitset_next(set, from)) < end) {
+		bitset_remove_word(set, from / 64, bitmap_word_mask(from, end));
+		heap_work(gc->heap, 1);
+	}
+}
+
 /* ---- Pauses and phases ---- */
 
 void gc_pause(struct gc *gc)
 {
+	lock_assert_held(&gc->heap->arena->lock);
 	if (gc->paused)
 		return;
 	gc_note_peak(gc);
@@ -103,24 +118,24 @@ void gc_finish(struct gc *gc, u64 live)
 	gc_enter_phase(gc, ALLOCLAB_PHASE_IDLE);
 }
 
-/* ---- Counts. The mutator keeps only its tally, and the rest is worked out from that. ---- */
+/* ---- Counts. The mutator keeps only its totals, and the rest is worked out from those. ---- */
 
-void gc_keep_only(struct gc *gc, struct gc_tally kept)
+void gc_count_survivors(struct gc *gc, struct gc_totals survivors)
 {
-	gc_counts(gc)->freed_objects += gc->mutator.held.objects - kept.objects;
-	gc_counts(gc)->bytes_reclaimed += gc->mutator.held.granted - kept.granted;
-	gc->mutator.held = kept;
+	gc_counts(gc)->freed_objects += gc->mutator.used.objects - survivors.objects;
+	gc_counts(gc)->bytes_reclaimed += gc_used(gc) - survivors.granted;
+	gc->mutator.used = survivors;
 }
 
 static struct alloclab_usage usage(struct gc *gc)
 {
 	struct gaps gaps = { 0 };
 
-	/* A window leaves no gaps. */
+	/* Bump allocation leaves no gaps. */
 	if (gc->heap->inner)
 		heap_gaps(gc->heap->inner, &gaps);
-	return (struct alloclab_usage){ .requested_bytes = gc->mutator.held.requested,
-					.granted_bytes = gc->mutator.held.granted,
+	return (struct alloclab_usage){ .requested_bytes = gc->mutator.used.requested,
+					.granted_bytes = gc_used(gc),
 					.free_bytes = gaps.free_bytes,
 					.largest_free = gaps.largest };
 }
@@ -129,10 +144,10 @@ void gc_note_peak(struct gc *gc)
 {
 	struct alloclab_stats *counts = gc_counts(gc);
 
-	if (gc->indexed < gc->mutator.top)
+	if (gc->starts_end < gc->mutator.top)
 		count_reach(gc->heap, gc->mutator.top);
-	if (gc->mutator.held.requested > counts->peak_live_bytes) {
-		counts->peak_live_bytes = gc->mutator.held.requested;
+	if (gc->mutator.used.requested > counts->peak_live_bytes) {
+		counts->peak_live_bytes = gc->mutator.used.requested;
 		counts->at_peak = usage(gc);
 	}
 }
@@ -147,7 +162,7 @@ void gc_stats(struct heap *heap, struct alloclab_stats *stats)
 	stats->peak_live_bytes = counts->peak_live_bytes;
 	stats->at_peak = counts->at_peak;
 	stats->now = usage(gc);
-	stats->live_objects = gc->mutator.held.objects;
+	stats->live_objects = gc->mutator.used.objects;
 	stats->live_blocks = stats->live_objects;
 	stats->allocs = stats->live_objects + stats->freed_objects;
 	stats->words_copied = stats->bytes_copied / GC_GRANULE;

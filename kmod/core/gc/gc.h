@@ -10,8 +10,9 @@
  *   copying        evacuate.c                 evacuate.c
  *   generational   as copying when young, and as compact when old
  *
- * mutator.c runs the requests and calls a collector's hooks; gc.c keeps the counts; walk.c and
- * check.c look on. Nothing here recurses, and no collection asks for memory, so none can fail.
+ * mutator.c serves the program's requests and calls a collector's operations; gc.c keeps the
+ * counts; walk.c and check.c only look. Nothing here recurses, and no collection asks for memory,
+ * so none can fail.
  */
 #ifndef ALLOCLAB_GC_H
 #define ALLOCLAB_GC_H
@@ -35,14 +36,14 @@ struct gc {
 	struct heap *heap;
 	const struct collector *collector;
 	u64 root_capacity;
-	u64 indexed;  /* `starts` lacks the objects from here to mutator.top: see gc_catch_up() */
-	u64 boundary; /* where space 1 starts, in a collector that has two */
+	u64 starts_end; /* `starts` lacks the objects from here on: see gc_update_starts() */
+	u64 boundary;	/* where space 1 starts, in a collector that has two */
 
-	/* The first three are sets of references. */
+	/* Bitmaps beside the heap. The first three have a bit for each possible reference. */
 	struct bitset starts;	  /* every object */
 	struct bitset marks;	  /* the grey and the black */
 	struct bitset greys;	  /* the grey */
-	struct bitset remembered; /* slots, each by its offset over its size */
+	struct bitset remembered; /* slots, each by its gc_slot_number() */
 
 	enum alloclab_phase phase;
 	gc_ref scanning; /* tricolour.c has scanned this holder's first `scanned` edges */
@@ -62,27 +63,49 @@ enum {
 	GC_REMEMBERED = 4,
 };
 
+/**
+ * struct collector - the operations of one kind of collector
+ * @allocator: its name and settings, and GC_OPERATIONS
+ * @state_size: of its state, which starts with a struct gc
+ * @sets: which of GC_MARKS, GC_GREYS and GC_REMEMBERED it needs
+ * @counts_references: between collections an object's `word` is its count, and not 0
+ * @is_incremental: the program may run while a collection is under way
+ *
+ * @allocate: Finds *size free bytes, collecting if it must, and sets *size to the bytes granted.
+ *	Returns nil if there are not that many.
+ * @collect: Does a whole collection.
+ *
+ * @setup: Fills in the rest of its zeroed state. Returns 0 or an errno.
+ * @teardown: Undoes @setup, even one that failed.
+ * @post_allocate: Is told of a new object, once it has a header and before any root holds it.
+ * @write_barrier: Is told that an edge of `holder`, which is nil for a root, has just been
+ *	assigned, and what it held before. Unless the collector counts references or is
+ *	incremental, the library's inline calls tell it only of a store from old to young.
+ * @step: Does about that many units of a collection.
+ * @stats: Amends a copy of the arena's statistics.
+ * @check: Returns its own invariant that is broken, or NULL. Those of check.c are known to hold.
+ *
+ * The operations from @setup on may be NULL.
+ *
+ * Context: @setup and @teardown are called with no lock, and the others with the arena's lock held
+ * at length. All may sleep, and must call gc_work() or heap_work() in any long loop.
+ */
 struct collector {
-	struct allocator allocator; /* its name and settings, and GC_OPERATIONS */
+	struct allocator allocator;
 	u32 state_size;
 	u32 sets;
-	/* Its barrier needs every store, not just those from old to young: no inline mutator. */
-	bool sees_every_store;
+	bool counts_references;
+	bool is_incremental;
 
-	/* Finds room, collecting if it must. *size may grow. Nil if there is none. */
 	gc_ref (*allocate)(struct gc *gc, u64 *size);
 	void (*collect)(struct gc *gc);
 
-	/* The rest are optional. */
 	int (*setup)(struct gc *gc);
 	void (*teardown)(struct gc *gc);
-	/* Hears of a new object, before any root holds it. */
-	void (*born)(struct gc *gc, gc_ref ref);
-	/* The write barrier: an edge of `holder` (nil for a root) held `old` until just now. */
+	void (*post_allocate)(struct gc *gc, gc_ref ref);
 	void (*write_barrier)(struct gc *gc, gc_ref holder, gc_ref *edge, gc_ref old);
 	void (*step)(struct gc *gc, u64 work);
 	void (*stats)(struct gc *gc, struct alloclab_stats *stats);
-	/* Called once the invariants that all collectors share are known to hold. */
 	const char *(*check)(struct gc *gc);
 };
 
@@ -116,6 +139,24 @@ static inline u64 gc_end(const struct gc *gc)
 	return ALIGN_DOWN(gc->heap->size, GC_GRANULE);
 }
 
+/* The bytes that objects take up, garbage included. */
+static inline u64 gc_used(const struct gc *gc)
+{
+	return gc->mutator.used.granted;
+}
+
+/* ---- Counted work: a unit for each root, slot or header visited, and granule copied ---- */
+
+#define GC_WORK_PER_YIELD 4096
+
+/* A long collection does much work, so this is also where the kernel gets to run other tasks. */
+static inline void gc_work(struct gc *gc, u64 units)
+{
+	if (gc->work % GC_WORK_PER_YIELD + units >= GC_WORK_PER_YIELD)
+		cond_resched();
+	gc->work += units;
+}
+
 /* ---- Sets of objects ---- */
 
 /* The member after `ref`, or nil. The first comes after nil. */
@@ -126,35 +167,29 @@ static inline gc_ref gc_next(const struct bitset *set, gc_ref ref)
 	return next == BITSET_NONE ? GC_NIL : next;
 }
 
-/* In order of address. The body may remove `ref`. */
-#define gc_for_each(ref, set) for (gc_ref ref = gc_next(set, GC_NIL); ref; ref = gc_next(set, ref))
+/* In order of address, at a unit of work for each. The body may remove `ref`. */
+#define gc_for_each(gc, ref, set) \
+	for (gc_ref ref = gc_next(set, GC_NIL); ref; gc_work(gc, 1), ref = gc_next(set, ref))
+
+static inline bool gc_is_marked(const struct gc *gc, gc_ref ref)
+{
+	return bitset_has(&gc->marks, ref);
+}
 
 static inline enum gc_colour gc_colour(const struct gc *gc, gc_ref ref)
 {
-	if (!(gc->collector->sets & GC_MARKS) || !bitset_has(&gc->marks, ref))
+	if (!(gc->collector->sets & GC_MARKS) || !gc_is_marked(gc, ref))
 		return GC_WHITE;
 	return gc->collector->sets & GC_GREYS && bitset_has(&gc->greys, ref) ? GC_GREY : GC_BLACK;
 }
 
 /* Garbage that a lazy sweep has yet to reach. Its slots may lead to objects already freed. */
-static inline bool gc_is_condemned(const struct gc *gc, gc_ref ref)
+static inline bool gc_is_unswept_garbage(const struct gc *gc, gc_ref ref)
 {
-	return gc->phase == ALLOCLAB_PHASE_SWEEP && ref > gc->swept && !bitset_has(&gc->marks, ref);
+	return gc->phase == ALLOCLAB_PHASE_SWEEP && ref > gc->swept && !gc_is_marked(gc, ref);
 }
 
-/* ---- Counted work: a unit for each root, slot or header visited, and granule copied ---- */
-
-#define GC_WORK_PER_YIELD 4096
-
-/* A long collection does much work, so this is also where the kernel gets to run other tasks. */
-static __always_inline void gc_work(struct gc *gc, u64 units)
-{
-	if (gc->work % GC_WORK_PER_YIELD + units >= GC_WORK_PER_YIELD)
-		cond_resched();
-	gc->work += units;
-}
-
-/* ---- The one edge visitor ---- */
+/* ---- Edges. An edge is a root or a slot, and its holder is the object that it lies in. ---- */
 
 struct gc_edges {
 	gc_ref *edge;
@@ -171,8 +206,8 @@ static inline struct gc_edges gc_edges(const struct gc *gc, gc_ref holder)
 
 typedef void gc_visitor(struct gc *gc, gc_ref *edge, void *arg);
 
-/* Visits each edge that is not nil. Inlined, so that the visitor is too. */
-static __always_inline void gc_visit(struct gc *gc, gc_ref holder, gc_visitor *visit, void *arg)
+/* Visits each of a holder's edges that is not nil. */
+static inline void gc_visit(struct gc *gc, gc_ref holder, gc_visitor *visit, void *arg)
 {
 	struct gc_edges edges = gc_edges(gc, holder);
 
@@ -184,14 +219,12 @@ static __always_inline void gc_visit(struct gc *gc, gc_ref holder, gc_visitor *v
 }
 
 /* The roots, then the slots of each object in a set. */
-static __always_inline void gc_visit_all(struct gc *gc, const struct bitset *set, gc_visitor *visit,
-					 void *arg)
+static inline void gc_visit_all(struct gc *gc, const struct bitset *set, gc_visitor *visit,
+				void *arg)
 {
 	gc_visit(gc, GC_NIL, visit, arg);
-	gc_for_each(ref, set) {
-		gc_work(gc, 1);
+	gc_for_each(gc, ref, set)
 		gc_visit(gc, ref, visit, arg);
-	}
 }
 
 /* A slot's number in the remembered set. */
@@ -209,35 +242,33 @@ static inline struct alloclab_stats *gc_counts(const struct gc *gc)
 	return &gc->heap->arena->stats;
 }
 
-static inline void tally_add(struct gc_tally *tally, const struct gc_object *object, u64 granted)
+static inline void gc_totals_add(struct gc_totals *totals, const struct gc_object *object,
+				 u64 granted)
 {
-	tally->objects++;
-	tally->requested += gc_payload(object->refs, object->bytes);
-	tally->granted += granted;
+	totals->objects++;
+	totals->requested += gc_payload(object->refs, object->bytes);
+	totals->granted += granted;
 }
 
-static inline void gc_show_colour(struct gc *gc, gc_ref ref, enum gc_colour colour)
+static inline void gc_colour_event(struct gc *gc, gc_ref ref, enum gc_colour colour)
 {
 	if (!gc->quiet)
 		gc_event(gc, MARK, .detail = colour, .offset = gc_offset(ref),
 			 .size = size_at(gc, ref));
 }
 
-/* Up to this many bytes, which is most objects, a loop is quicker than a call of memmove(). */
-#define GC_SMALL_COPY 64
-
-/* Lowest granule first, so a copy may overlap its original from below. */
-static __always_inline void gc_copy(struct gc *gc, gc_ref to, gc_ref from, u64 size)
+/* A copy may overlap its original from below. The caller adds to bytes_copied. */
+static inline void gc_copy(struct gc *gc, gc_ref to, gc_ref from, u64 size)
 {
 	const u64 *original = (const u64 *)object_at(gc, from);
 	u64 *copy = (u64 *)object_at(gc, to);
 
-	if (size > GC_SMALL_COPY)
-		heap_copy(gc->heap, gc_offset(to), gc_offset(from), size);
-	else
+	/* Most objects are so small that a loop is quicker than a call of memmove(). */
+	if (size <= 8 * GC_GRANULE)
 		for (u64 i = 0; i < size / GC_GRANULE; i++)
 			copy[i] = original[i];
-	gc_counts(gc)->bytes_copied += size;
+	else
+		heap_copy(gc->heap, gc_offset(to), gc_offset(from), size);
 	gc_work(gc, size / GC_GRANULE);
 	gc_event(gc, COPY, .offset = gc_offset(to), .size = size, .other = gc_offset(from));
 }
@@ -250,25 +281,27 @@ void gc_note_peak(struct gc *gc);
 void gc_enter_phase(struct gc *gc, enum alloclab_phase phase);
 /* Ends a collection that found `live` bytes. */
 void gc_finish(struct gc *gc, u64 live);
-/* Counts as reclaimed all but `kept`. */
-void gc_keep_only(struct gc *gc, struct gc_tally kept);
+/* Counts every object but the survivors as reclaimed. */
+void gc_count_survivors(struct gc *gc, struct gc_totals survivors);
+/* Removes a set's members in [from, end). This is not counted as the collector's work. */
+void gc_clear(struct gc *gc, struct bitset *set, u64 from, u64 end);
 
 /* ---- The table of roots (roots.c) ---- */
 
-/* Gives it room for `count` roots, which is at least as many as it has. False without memory. */
+/* Makes it hold `count` roots, which is at least as many as it has. False without memory. */
 bool gc_resize_roots(struct gc *gc, u64 count);
-/* Drops the nil roots at its end, and gives back their room. */
+/* Drops the nil roots at its end, and gives back their memory. */
 void gc_trim_roots(struct heap *heap);
 
-/* ---- Allocating in order (window.c) ---- */
+/* ---- Allocating by bumping a pointer (sequential.c) ---- */
 
-void gc_open_window(struct gc *gc, u64 top, u64 limit);
+void gc_set_bump_region(struct gc *gc, u64 top, u64 limit);
 gc_ref gc_try_bump(struct gc *gc, u64 size);
 /* The `allocate` of a collector that bumps, and collects everything when it cannot. */
 gc_ref gc_bump_or_collect(struct gc *gc, u64 *size);
-void gc_catch_up(struct gc *gc);
-/* Removes a set's members in [from, end). Takes a step for each word that has any. */
-void gc_clear(struct gc *gc, struct bitset *set, u64 from, u64 end);
+void gc_update_starts(struct gc *gc);
+/* Forgets the objects in [from, end). Those with no forwarding pointer were garbage. */
+void gc_reclaim_space(struct gc *gc, u64 from, u64 end, struct gc_totals survivors);
 
 /* ---- Allocating from a free list (sweep.c) ---- */
 
@@ -280,8 +313,9 @@ void gc_clear(struct gc *gc, struct bitset *set, u64 from, u64 end);
 	}
 
 void gc_inner(const struct spec *spec, struct spec *inner);
-gc_ref gc_take(struct gc *gc, u64 *size);
-void gc_release(struct gc *gc, gc_ref ref);
+/* Sets *size to the bytes granted. Nil if no free block is large enough. */
+gc_ref gc_alloc_block(struct gc *gc, u64 *size);
+void gc_free_object(struct gc *gc, gc_ref ref);
 void gc_start_sweep(struct gc *gc);
 /* Sweeps until it is done, and returns true; or until gc->work reaches `until`. */
 bool gc_sweep(struct gc *gc, u64 until);
@@ -297,8 +331,8 @@ bool gc_mark(struct gc *gc, u64 until);
 
 /* ---- Moving (evacuate.c, slide.c). Each returns the end of the objects that it moved. ---- */
 
-/* Empties the space [from, mutator.top) into the one at `to`. `others` tallies the rest. */
-u64 gc_evacuate(struct gc *gc, u64 from, u64 to, struct gc_tally others);
+/* Empties the space [from, mutator.top) into the one at `to`. `others` sums up the rest. */
+u64 gc_evacuate(struct gc *gc, u64 from, u64 to, struct gc_totals others);
 /* Slides the marked objects down to offset 0, and reclaims the others. */
 u64 gc_slide(struct gc *gc);
 

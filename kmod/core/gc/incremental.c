@@ -2,7 +2,7 @@
 /*
  * Incremental mark and sweep: the same work, in short steps between the program's own requests.
  *
- *   idle --half of the room is used--> mark --no grey is left--> sweep --> idle
+ *   idle --half of the free bytes are used--> mark --no grey is left--> sweep --> idle
  *
  * The program runs while the marking is half done. It could put a white object in a black one,
  * which will not be scanned again, and then cut every other path to it:
@@ -13,10 +13,12 @@
  * too are scanned a few at a time, and marking needs no long last step to look at them again.
  *
  * Invariants: while marking, no black object refers to a white one. While sweeping, a white object
- * ahead of the sweep is garbage. Both hold for new objects because these are born black.
+ * ahead of the sweep is garbage. To keep both, new objects are allocated black, unless the sweep
+ * has already passed their place.
  *
- * Costs: a pause is at most `budget`, unless the heap fills before the cycle ends. In return each
- * store is tested, cycles start early, and what dies after it was marked floats until the next.
+ * Costs: `new` waits for at most `budget`, unless the heap fills before the cycle ends. In return
+ * each store is tested, cycles start early, and an object that dies after it was marked is floating
+ * garbage, which only the next cycle frees.
  */
 #include "core/gc/gc.h"
 
@@ -27,13 +29,13 @@ enum { HEAP, BUDGET, BACKGROUND };
 
 struct incremental {
 	struct gc gc;
-	u64 start_at; /* the next cycle starts once this many bytes are held */
+	u64 start_at; /* the next cycle starts once this many bytes are used */
 
 	/* This cycle's pace: `quantum` units of work fall due with each `interval` bytes. */
 	u64 quantum;
 	u64 interval;
-	u64 allocated;
-	u64 done;
+	u64 allocated; /* bytes, since it started */
+	u64 done;      /* units of work */
 
 	/* Apart from the state, whose size is reported and must be the same in both homes. */
 	struct env_worker *worker;
@@ -49,9 +51,9 @@ static u64 budget(const struct gc *gc)
 	return gc->heap->spec.value[BUDGET];
 }
 
-static u64 room(const struct gc *gc)
+static u64 free_bytes(const struct gc *gc)
 {
-	return gc->heap->size - gc->mutator.held.granted;
+	return gc->heap->size - gc_used(gc);
 }
 
 static bool in_cycle(const struct gc *gc)
@@ -59,25 +61,42 @@ static bool in_cycle(const struct gc *gc)
 	return gc->phase != ALLOCLAB_PHASE_IDLE;
 }
 
-/* ---- The cycle ---- */
+/* ---- Keeping the invariants while the program runs ---- */
 
-/* The most that it can take: all is live and all payload is slots. Each is marked, then swept. */
-static u64 most_work(const struct gc *gc)
+static void write_barrier(struct gc *gc, gc_ref holder, gc_ref *edge, gc_ref old)
 {
-	const struct gc_tally *held = &gc->mutator.held;
-
-	return gc->mutator.root_count + held->requested / sizeof(gc_ref) + 2 * held->objects;
+	if (gc->phase == ALLOCLAB_PHASE_MARK)
+		gc_shade(gc, *edge);
 }
 
-/* Sets a pace that ends the cycle by the time half of the room is gone. */
+/* Behind the sweep it stays white, since nothing would clear its mark before the next cycle. */
+static void post_allocate(struct gc *gc, gc_ref ref)
+{
+	if (gc->phase == ALLOCLAB_PHASE_MARK || gc_is_unswept_garbage(gc, ref)) {
+		bitset_add(&gc->marks, ref);
+		gc_colour_event(gc, ref, GC_BLACK);
+	}
+}
+
+/* ---- The cycle ---- */
+
+/* At worst every object is live and holds only slots. Each is marked once, and swept once. */
+static u64 most_work(const struct gc *gc)
+{
+	const struct gc_totals *used = &gc->mutator.used;
+
+	return gc->mutator.root_count + used->requested / sizeof(gc_ref) + 2 * used->objects;
+}
+
+/* Sets a pace that ends the cycle by the time half of the free bytes are gone. */
 static void start_cycle(struct gc *gc)
 {
 	struct incremental *pace = pacing(gc);
-	u64 runway = room(gc) / 2;
-	u64 work = most_work(gc) + runway / gc_object_size(0, 0); /* new objects are swept too */
+	u64 headroom = free_bytes(gc) / 2;
+	u64 work = most_work(gc) + headroom / gc_object_size(0, 0); /* new objects are swept too */
 
 	pace->quantum = min(budget(gc), work / LEAST_STEPS + 1);
-	pace->interval = max_t(u64, runway / (work / pace->quantum + 1), 1);
+	pace->interval = max_t(u64, headroom / (work / pace->quantum + 1), 1);
 	pace->allocated = 0;
 	pace->done = 0;
 	gc_start_marking(gc);
@@ -88,7 +107,7 @@ static void start_cycle(struct gc *gc)
 
 static void plan_cycle(struct gc *gc)
 {
-	pacing(gc)->start_at = gc->mutator.held.granted + room(gc) / 2;
+	pacing(gc)->start_at = gc_used(gc) + free_bytes(gc) / 2;
 }
 
 /* Does that much of the cycle under way, or what is left of it. */
@@ -97,10 +116,11 @@ static void advance(struct gc *gc, u64 work)
 	u64 before = gc->work;
 	u64 until = before + min(work, U64_MAX - before);
 
+	lock_assert_held(&gc->heap->arena->lock);
 	if (gc->phase == ALLOCLAB_PHASE_MARK && gc_mark(gc, until))
 		gc_start_sweep(gc);
 	if (gc->phase == ALLOCLAB_PHASE_SWEEP && gc_sweep(gc, until)) {
-		gc_finish(gc, gc->mutator.held.granted - pacing(gc)->allocated);
+		gc_finish(gc, gc_used(gc) - pacing(gc)->allocated);
 		plan_cycle(gc);
 	}
 	pacing(gc)->done += gc->work - before;
@@ -122,13 +142,13 @@ static void collect(struct gc *gc)
 	step(gc, U64_MAX);
 }
 
-/* ---- The mutator's share ---- */
+/* ---- Pacing: each allocation pays for some of the cycle ---- */
 
 /* A request pays for one step at most, so large objects need an earlier start. */
 static bool time_to_start(struct gc *gc, u64 size)
 {
-	return gc->mutator.held.granted + size > pacing(gc)->start_at ||
-	       most_work(gc) / budget(gc) > room(gc) / 2 / size;
+	return gc_used(gc) + size > pacing(gc)->start_at ||
+	       most_work(gc) / budget(gc) > free_bytes(gc) / 2 / size;
 }
 
 /* Takes a step if the cycle is behind its pace. A background thread usually keeps it ahead. */
@@ -153,33 +173,18 @@ static gc_ref allocate(struct gc *gc, u64 *size)
 
 	keep_pace(gc, *size);
 	/* Even in a full heap the sweep is lazy: it goes only as far as this request needs. */
-	while (!(ref = gc_take(gc, size)) && in_cycle(gc))
+	while (!(ref = gc_alloc_block(gc, size)) && in_cycle(gc))
 		step(gc, pacing(gc)->quantum);
 	if (!ref) {
 		collect(gc);
-		ref = gc_take(gc, size);
+		ref = gc_alloc_block(gc, size);
 	}
 	if (ref)
 		pacing(gc)->allocated += *size;
 	return ref;
 }
 
-/* Behind the sweep it stays white, since nothing would clear its mark before the next cycle. */
-static void born(struct gc *gc, gc_ref ref)
-{
-	if (gc->phase == ALLOCLAB_PHASE_MARK || gc_is_condemned(gc, ref)) {
-		bitset_add(&gc->marks, ref);
-		gc_show_colour(gc, ref, GC_BLACK);
-	}
-}
-
-static void write_barrier(struct gc *gc, gc_ref holder, gc_ref *edge, gc_ref old)
-{
-	if (gc->phase == ALLOCLAB_PHASE_MARK)
-		gc_shade(gc, *edge);
-}
-
-/* ---- The background thread. It takes the arena's lock for one step at a time. ---- */
+/* ---- With background=on a thread takes the steps, and the arena's lock for each ---- */
 
 static bool background_step(void *arg)
 {
@@ -219,7 +224,7 @@ static void teardown(struct gc *gc)
 	env_free(worker, sizeof(*worker));
 }
 
-/* ---- Looking ---- */
+/* ---- Checking ---- */
 
 static void check_not_white(struct gc *gc, gc_ref *edge, void *broken)
 {
@@ -242,11 +247,9 @@ static const char *check(struct gc *gc)
 			check_not_white(gc, edges.edge + i, &broken);
 	if (gc->scanning)
 		gc_visit(gc, GC_NIL, check_not_white, &broken);
-	gc_for_each(ref, &gc->marks) {
-		gc_work(gc, 1);
+	gc_for_each(gc, ref, &gc->marks)
 		if (gc_colour(gc, ref) == GC_BLACK)
 			gc_visit(gc, ref, check_not_white, &broken);
-	}
 	return broken;
 }
 
@@ -273,12 +276,12 @@ const struct collector incremental_collector = {
 	},
 	.state_size = sizeof(struct incremental),
 	.sets = GC_MARKS | GC_GREYS,
-	.sees_every_store = true,
+	.is_incremental = true,
 	.allocate = allocate,
 	.collect = collect,
 	.setup = setup,
 	.teardown = teardown,
-	.born = born,
+	.post_allocate = post_allocate,
 	.write_barrier = write_barrier,
 	.step = step,
 	.check = check,

@@ -19,17 +19,17 @@ static void collect(struct gc *gc)
 	gc_mark_by_reversal(gc);
 	gc_start_sweep(gc);
 	gc_sweep(gc, U64_MAX);
-	gc_finish(gc, gc->mutator.held.granted);
+	gc_finish(gc, gc_used(gc));
 }
 
 static gc_ref allocate(struct gc *gc, u64 *size)
 {
-	gc_ref ref = gc_take(gc, size);
+	gc_ref ref = gc_alloc_block(gc, size);
 
 	if (ref)
 		return ref;
 	collect(gc);
-	return gc_take(gc, size);
+	return gc_alloc_block(gc, size);
 }
 
 static const struct setting settings[] = {

@@ -1,11 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The requests of a collector's arena: each is checked, and then done or refused whole. */
+/*
+ * The requests that the program, or mutator, makes of a collector's arena. Each is checked, and
+ * then done or refused whole. Start at gc_request(), at the end.
+ *
+ *   new   root = a new object        get   root = source.slot
+ *   let   root = source              set   root.slot = source
+ */
 #include "core/gc/gc.h"
 
-static void refuse(struct alloclab_result *result, enum alloclab_cause cause)
+static bool refuse(struct alloclab_result *result, enum alloclab_cause cause)
 {
 	result->status = ALLOCLAB_INVALID_ARGUMENT;
 	result->cause = cause;
+	return false;
 }
 
 static void describe(struct gc *gc, gc_ref ref, struct alloclab_result *result)
@@ -16,13 +23,11 @@ static void describe(struct gc *gc, gc_ref ref, struct alloclab_result *result)
 
 /* ---- Operands. Each returns false, or nil, once it has put the reason in the result. ---- */
 
-/* Readies a root to be assigned. */
-static bool open_root(struct gc *gc, u64 root, struct alloclab_result *result)
+/* Gives a root storage, so that it can be assigned. */
+static bool prepare_root(struct gc *gc, u64 root, struct alloclab_result *result)
 {
-	if (root >= ALLOCLAB_MAX_ROOTS) {
-		refuse(result, ALLOCLAB_BAD_ROOT);
-		return false;
-	}
+	if (root >= ALLOCLAB_MAX_ROOTS)
+		return refuse(result, ALLOCLAB_BAD_ROOT);
 	if (root >= gc->root_capacity && !gc_resize_roots(gc, root + 1)) {
 		result->status = ALLOCLAB_NO_MEMORY;
 		return false;
@@ -33,10 +38,8 @@ static bool open_root(struct gc *gc, u64 root, struct alloclab_result *result)
 
 static bool read_root(struct gc *gc, u64 root, gc_ref *ref, struct alloclab_result *result)
 {
-	if (root >= ALLOCLAB_MAX_ROOTS && root != ALLOCLAB_NONE) {
-		refuse(result, ALLOCLAB_BAD_ROOT);
-		return false;
-	}
+	if (root >= ALLOCLAB_MAX_ROOTS && root != ALLOCLAB_NONE)
+		return refuse(result, ALLOCLAB_BAD_ROOT);
 	*ref = gc_root(&gc->mutator, root);
 	return true;
 }
@@ -86,7 +89,7 @@ static void place(struct gc *gc, u64 offset, const struct alloclab_request *requ
 	if (first == granted)
 		return;
 	heap_fill(gc->heap, offset + first, 0, granted - first);
-	gc->mutator.held.granted += granted - first;
+	gc->mutator.used.granted += granted - first;
 }
 
 /* As in `p = new T`, the root keeps its old object alive until the new one exists. */
@@ -96,7 +99,7 @@ static void run_new(struct gc *gc, const struct alloclab_request *request,
 	u64 size = gc_object_size(request->refs, request->size);
 	gc_ref ref = GC_NIL;
 
-	if (!open_root(gc, request->root, result))
+	if (!prepare_root(gc, request->root, result))
 		return;
 	if (!gc_is_too_large(request->refs, request->size) && size <= gc->heap->size)
 		ref = gc->collector->allocate(gc, &size);
@@ -109,18 +112,18 @@ static void run_new(struct gc *gc, const struct alloclab_request *request,
 
 	place(gc, result->offset, request, size);
 	bitset_add(&gc->starts, ref);
-	gc_catch_up(gc);
+	gc_update_starts(gc);
 	count_reach(gc->heap, result->offset + size);
 	gc_event(gc, ALLOC, .offset = result->offset, .size = size, .requested = request->size,
 		 .other = request->refs);
-	if (gc->collector->born)
-		gc->collector->born(gc, ref);
+	if (gc->collector->post_allocate)
+		gc->collector->post_allocate(gc, ref);
 	assign(gc, GC_NIL, request->root, ref);
 }
 
-static void bind_root(struct gc *gc, u64 root, gc_ref target, struct alloclab_result *result)
+static void assign_root(struct gc *gc, u64 root, gc_ref target, struct alloclab_result *result)
 {
-	if (!open_root(gc, root, result))
+	if (!prepare_root(gc, root, result))
 		return;
 	describe(gc, target, result);
 	assign(gc, GC_NIL, root, target);
@@ -132,7 +135,7 @@ static void run_let(struct gc *gc, const struct alloclab_request *request,
 	gc_ref target;
 
 	if (read_root(gc, request->source, &target, result))
-		bind_root(gc, request->root, target, result);
+		assign_root(gc, request->root, target, result);
 }
 
 static void run_get(struct gc *gc, const struct alloclab_request *request,
@@ -141,7 +144,7 @@ static void run_get(struct gc *gc, const struct alloclab_request *request,
 	gc_ref holder = holder_of(gc, request->source, request->slot, result);
 
 	if (holder)
-		bind_root(gc, request->root, object_at(gc, holder)->slot[request->slot], result);
+		assign_root(gc, request->root, object_at(gc, holder)->slot[request->slot], result);
 }
 
 static void run_set(struct gc *gc, const struct alloclab_request *request,
@@ -215,24 +218,19 @@ void gc_request(struct heap *heap, const struct alloclab_request *request,
 		struct alloclab_result *result)
 {
 	struct gc *gc = gc_of(heap);
-	struct alloclab_stats *counts = gc_counts(gc);
-	u64 searched = counts->searched;
+	u64 searched = gc_counts(gc)->searched, requested = 0, needed = 0;
 
+	lock_assert_held(&heap->arena->lock);
 	run(gc, request, result);
-	result->searched = min_t(u64, counts->searched - searched, U32_MAX);
+	result->searched = min_t(u64, gc_counts(gc)->searched - searched, U32_MAX);
 	if (gc->paused)
 		gc_resume(gc);
-
-	if (result->status == ALLOCLAB_NO_MEMORY) {
-		counts->failed++;
-		if (request->op == ALLOCLAB_NEW)
-			gc_event(gc, FAIL, .requested = request->size,
-				 .size = gc_object_size(min_t(u64, request->refs, U32_MAX),
-							min(request->size, ALLOCLAB_MAX_ARENA)));
-		else
-			gc_event(gc, FAIL);
-	} else if (result->status != ALLOCLAB_OK) {
-		counts->rejected++;
-		gc_event(gc, REJECT, .detail = result->status, .offset = result->offset);
+	if (result->status == ALLOCLAB_OK)
+		return;
+	if (request->op == ALLOCLAB_NEW) {
+		requested = request->size;
+		needed = gc_object_size(min_t(u64, request->refs, U32_MAX),
+					min(requested, ALLOCLAB_MAX_ARENA));
 	}
+	count_refusal(heap->arena, result->status, result->offset, requested, needed);
 }

@@ -10,7 +10,8 @@
  * reference.
  *
  * The core's requests and the library's inline calls (alloclab_gc.h) are both made of these
- * functions. Clients therefore compile this file, and it includes nothing but the ABI.
+ * functions. Users' programs therefore compile this file. It must include nothing but the ABI,
+ * since the kernel's helpers, such as min() and ALIGN(), would clash with a program's own.
  */
 #ifndef ALLOCLAB_GC_OBJECT_H
 #define ALLOCLAB_GC_OBJECT_H
@@ -32,10 +33,11 @@ struct gc_object {
 	gc_ref slot[];
 };
 
-struct gc_tally {
+/* The sums over some objects. */
+struct gc_totals {
 	__u64 objects;
 	__u64 requested; /* slots and data */
-	__u64 granted;
+	__u64 granted;	 /* with headers and padding */
 };
 
 /* All that the mutator needs in order to run without the collector. */
@@ -43,11 +45,11 @@ struct gc_mutator {
 	__u8 *memory;
 	gc_ref *roots;
 	__u64 root_count; /* the roots from here on are nil, and may have no storage */
-	/* The window: free bytes that are handed out in order. Empty where a free list is used. */
+	/* The bump region: free bytes, handed out in order. Empty where a free list is used. */
 	__u64 top;
 	__u64 limit;
-	gc_ref young;	      /* the first reference in the nursery; nil if there is no nursery */
-	struct gc_tally held; /* every object not yet reclaimed, reachable or not */
+	gc_ref young;	       /* the first reference in the nursery; nil if there is no nursery */
+	struct gc_totals used; /* every object not yet reclaimed, reachable or not */
 };
 
 static inline gc_ref gc_ref_at(__u64 offset)
@@ -91,12 +93,12 @@ static inline int gc_is_too_large(__u64 refs, __u64 bytes)
 
 /* ---- Making objects ---- */
 
-static inline int gc_window_has(const struct gc_mutator *mutator, __u64 size)
+static inline int gc_can_bump(const struct gc_mutator *mutator, __u64 size)
 {
 	return mutator->top + size <= mutator->limit;
 }
 
-/* Takes `size` bytes from a window that has them, and gives their offset. */
+/* Takes `size` bytes from a bump region that has them, and gives their offset. */
 static inline __u64 gc_bump(struct gc_mutator *mutator, __u64 size)
 {
 	__u64 offset = mutator->top;
@@ -111,13 +113,13 @@ static inline struct gc_object *gc_place(struct gc_mutator *mutator, __u64 offse
 {
 	struct gc_object *object = (struct gc_object *)(mutator->memory + offset);
 
-	mutator->held.objects++;
-	mutator->held.granted += granted;
+	mutator->used.objects++;
+	mutator->used.granted += granted;
 	__builtin_memset(&object->word, 0, granted - __builtin_offsetof(struct gc_object, word));
 	object->refs = (__u32)refs;
 	object->bytes = (__u32)bytes;
 	/* Beside the other two it would be merged into a vector addition, which is slower here. */
-	mutator->held.requested += gc_payload(refs, bytes);
+	mutator->used.requested += gc_payload(refs, bytes);
 	return object;
 }
 

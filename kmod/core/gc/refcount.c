@@ -5,7 +5,7 @@
  *   p -> [A 1] -> [B 2] <- q          [C 1] <-> [D 1]
  *   p = nil frees A, and B has 1      no root reaches this ring, yet no count is zero
  *
- * With cycles=on, a trace from the roots finds such rings whenever the heap is full.
+ * With cycles=on, a trace from the roots frees such rings: when the heap is full, and on `collect`.
  *
  * Invariant: an object's `word` is the number of roots and slots that hold it, and is not zero.
  *
@@ -18,7 +18,7 @@ enum { HEAP, CYCLES };
 
 struct refcount {
 	struct gc gc;
-	struct gc_tally leaked;
+	struct gc_totals leaked;
 	bool may_have_leaked; /* a count has fallen, but not to zero, since `leaked` was found */
 };
 
@@ -27,7 +27,7 @@ static struct refcount *counting(struct gc *gc)
 	return container_of(gc, struct refcount, gc);
 }
 
-static u32 recount(struct gc *gc, gc_ref ref, int change)
+static u32 change_count(struct gc *gc, gc_ref ref, int change)
 {
 	u32 count = object_at(gc, ref)->word += change;
 
@@ -36,11 +36,11 @@ static u32 recount(struct gc *gc, gc_ref ref, int change)
 }
 
 /* A dead object needs no count, so its `word` links it into the list of those to be freed. */
-static void drop(struct gc *gc, gc_ref *edge, void *arg)
+static void decrement(struct gc *gc, gc_ref *edge, void *arg)
 {
 	gc_ref *dead = arg;
 
-	if (recount(gc, *edge, -1)) {
+	if (change_count(gc, *edge, -1)) {
 		counting(gc)->may_have_leaked = true;
 		return;
 	}
@@ -49,7 +49,7 @@ static void drop(struct gc *gc, gc_ref *edge, void *arg)
 }
 
 /* A loop where the textbook recurses: a long list must not take a long stack. */
-static void cascade(struct gc *gc, gc_ref dead)
+static void free_dead(struct gc *gc, gc_ref dead)
 {
 	gc_pause(gc);
 	while (dead) {
@@ -57,8 +57,8 @@ static void cascade(struct gc *gc, gc_ref dead)
 
 		dead = object_at(gc, ref)->word;
 		gc_work(gc, 1);
-		gc_visit(gc, ref, drop, &dead);
-		gc_release(gc, ref);
+		gc_visit(gc, ref, decrement, &dead);
+		gc_free_object(gc, ref);
 	}
 }
 
@@ -69,11 +69,11 @@ static void write_barrier(struct gc *gc, gc_ref holder, gc_ref *edge, gc_ref old
 
 	gc_counts(gc)->total_work += !!*edge + !!old;
 	if (*edge)
-		recount(gc, *edge, 1);
+		change_count(gc, *edge, 1);
 	if (old)
-		drop(gc, &old, &dead);
+		decrement(gc, &old, &dead);
 	if (dead)
-		cascade(gc, dead);
+		free_dead(gc, dead);
 }
 
 /* ---- Cycles ---- */
@@ -84,10 +84,10 @@ static void mark_reachable(struct gc *gc)
 	gc_mark(gc, U64_MAX);
 }
 
-static void drop_if_live(struct gc *gc, gc_ref *edge, void *arg)
+static void decrement_if_live(struct gc *gc, gc_ref *edge, void *arg)
 {
-	if (bitset_has(&gc->marks, *edge))
-		recount(gc, *edge, -1);
+	if (gc_is_marked(gc, *edge))
+		change_count(gc, *edge, -1);
 }
 
 static void collect(struct gc *gc)
@@ -100,41 +100,38 @@ static void collect(struct gc *gc)
 
 	/* The garbage's edges are about to go, so the survivors must stop counting them. */
 	gc_start_sweep(gc);
-	gc_for_each(ref, &gc->starts) {
-		gc_work(gc, 1);
-		if (!bitset_has(&gc->marks, ref))
-			gc_visit(gc, ref, drop_if_live, NULL);
-	}
+	gc_for_each(gc, ref, &gc->starts)
+		if (!gc_is_marked(gc, ref))
+			gc_visit(gc, ref, decrement_if_live, NULL);
 	gc_sweep(gc, U64_MAX);
-	gc_finish(gc, gc->mutator.held.granted);
+	gc_finish(gc, gc_used(gc));
 }
 
 static gc_ref allocate(struct gc *gc, u64 *size)
 {
-	gc_ref ref = gc_take(gc, size);
+	gc_ref ref = gc_alloc_block(gc, size);
 
 	if (ref || !gc->heap->spec.value[CYCLES])
 		return ref;
 	collect(gc);
-	return gc_take(gc, size);
+	return gc_alloc_block(gc, size);
 }
 
-/* ---- Looking ---- */
+/* ---- Statistics and checking ---- */
 
 /* Counts cannot tell a leak, so this traces. It only observes: no work, and no events. */
-static struct gc_tally find_leaks(struct gc *gc)
+static struct gc_totals find_leaks(struct gc *gc)
 {
-	struct gc_tally leaked = { 0 };
+	struct gc_totals leaked = { 0 };
 
 	gc->quiet = true;
 	mark_reachable(gc);
 	gc->quiet = false;
-	gc_for_each(ref, &gc->starts) {
-		gc_work(gc, 1);
-		if (bitset_has(&gc->marks, ref))
+	gc_for_each(gc, ref, &gc->starts) {
+		if (gc_is_marked(gc, ref))
 			bitset_remove(&gc->marks, ref);
 		else
-			tally_add(&leaked, object_at(gc, ref), size_at(gc, ref));
+			gc_totals_add(&leaked, object_at(gc, ref), size_at(gc, ref));
 	}
 	return leaked;
 }
@@ -142,7 +139,7 @@ static struct gc_tally find_leaks(struct gc *gc)
 static void stats(struct gc *gc, struct alloclab_stats *stats)
 {
 	struct refcount *refcount = counting(gc);
-	u64 most_held = max(stats->at_peak.granted_bytes, stats->now.granted_bytes);
+	u64 most_used = max(stats->at_peak.granted_bytes, stats->now.granted_bytes);
 
 	/* With cycles=on a dead ring is no leak, but garbage that awaits the next collection. */
 	if (refcount->may_have_leaked && !gc->heap->spec.value[CYCLES])
@@ -151,7 +148,7 @@ static void stats(struct gc *gc, struct alloclab_stats *stats)
 	stats->leaked_objects = refcount->leaked.objects;
 	/* With no collection to ask, the best guess at what was live is all that was not leaked. */
 	if (!stats->collections)
-		stats->resident_bytes = most_held - refcount->leaked.granted;
+		stats->resident_bytes = most_used - refcount->leaked.granted;
 }
 
 static void add_to_count(struct gc *gc, gc_ref *edge, void *change)
@@ -164,17 +161,13 @@ static const char *check(struct gc *gc)
 {
 	const char *broken = NULL;
 
-	gc_for_each(ref, &gc->starts) {
-		gc_work(gc, 1);
+	gc_for_each(gc, ref, &gc->starts)
 		if (!object_at(gc, ref)->word)
 			return "an object with a count of zero was not freed";
-	}
 	gc_visit_all(gc, &gc->starts, add_to_count, &(int){ -1 });
-	gc_for_each(ref, &gc->starts) {
-		gc_work(gc, 1);
+	gc_for_each(gc, ref, &gc->starts)
 		if (object_at(gc, ref)->word)
 			broken = "a count differs from the number of references";
-	}
 	gc_visit_all(gc, &gc->starts, add_to_count, &(int){ 1 });
 	return broken;
 }
@@ -197,7 +190,7 @@ const struct collector refcount_collector = {
 	},
 	.state_size = sizeof(struct refcount),
 	.sets = GC_MARKS | GC_GREYS,
-	.sees_every_store = true,
+	.counts_references = true,
 	.allocate = allocate,
 	.collect = collect,
 	.write_barrier = write_barrier,

@@ -17,13 +17,13 @@
 #include "core/gc/gc.h"
 
 /* Marks an object, and says whether this was the first visit. */
-static bool reach(struct gc *gc, gc_ref ref)
+static bool mark(struct gc *gc, gc_ref ref)
 {
-	if (!ref || bitset_has(&gc->marks, ref))
+	if (!ref || gc_is_marked(gc, ref))
 		return false;
 	bitset_add(&gc->marks, ref);
 	gc_work(gc, 1);
-	gc_show_colour(gc, ref, GC_GREY);
+	gc_colour_event(gc, ref, GC_GREY);
 	return true;
 }
 
@@ -35,7 +35,7 @@ static gc_ref *next_child(struct gc *gc, gc_ref ref)
 
 	for (u32 i = *cursor; i < edges.count; i++) {
 		gc_work(gc, 1);
-		if (reach(gc, edges.edge[i])) {
+		if (mark(gc, edges.edge[i])) {
 			*cursor = i;
 			return edges.edge + i;
 		}
@@ -58,7 +58,7 @@ static void mark_from(struct gc *gc, gc_ref *root, void *arg)
 {
 	gc_ref here = *root, parent = GC_NIL;
 
-	if (!reach(gc, here))
+	if (!mark(gc, here))
 		return;
 	for (;;) {
 		gc_ref *slot = next_child(gc, here);
@@ -68,7 +68,7 @@ static void mark_from(struct gc *gc, gc_ref *root, void *arg)
 			rotate(slot, &here, &parent);
 			continue;
 		}
-		gc_show_colour(gc, here, GC_BLACK);
+		gc_colour_event(gc, here, GC_BLACK);
 		if (!parent)
 			return;
 		/* Going up is going down with the two roles swapped. */

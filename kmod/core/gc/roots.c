@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Growing and shrinking the table of roots. The caller holds the lock at length. */
+/* The table of roots, which grows as the program names more of them. */
 #include "core/gc/gc.h"
 
 #define FIRST_ROOTS 64
@@ -11,6 +11,7 @@ bool gc_resize_roots(struct gc *gc, u64 count)
 	u64 capacity = roundup_pow_of_two(max_t(u64, count, FIRST_ROOTS));
 	gc_ref *roots = env_alloc(capacity * sizeof(gc_ref));
 
+	lock_assert_held(&gc->heap->arena->lock);
 	if (!roots)
 		return false;
 	if (gc->mutator.roots)

@@ -4,8 +4,9 @@
  *
  *   white --reached--> grey --slots scanned--> black
  *
- * The grey objects are the work still to do. They are kept as a set of bits and not on a stack, so
- * there is no overflow to handle; the lowest is scanned first. When none is left, white is garbage.
+ * The roots are scanned first, as the edges of nil. After that the grey objects are the work list.
+ * It is a bitmap and not a stack, so it cannot overflow; the lowest object is scanned first. When
+ * no grey object is left, the white ones are garbage.
  */
 #include "core/gc/gc.h"
 
@@ -15,13 +16,14 @@ void gc_start_marking(struct gc *gc)
 	gc->scanned = 0;
 }
 
+/* Makes a white object grey. */
 void gc_shade(struct gc *gc, gc_ref ref)
 {
-	if (!ref || bitset_has(&gc->marks, ref))
+	if (!ref || gc_is_marked(gc, ref))
 		return;
 	bitset_add(&gc->marks, ref);
 	bitset_add(&gc->greys, ref);
-	gc_show_colour(gc, ref, GC_GREY);
+	gc_colour_event(gc, ref, GC_GREY);
 }
 
 /* Goes on with the current holder, and says whether it is done. One array may take many steps. */
@@ -43,7 +45,7 @@ bool gc_mark(struct gc *gc, u64 until)
 
 		if (gc->scanning && bitset_has(&gc->greys, gc->scanning)) {
 			bitset_remove(&gc->greys, gc->scanning);
-			gc_show_colour(gc, gc->scanning, GC_BLACK);
+			gc_colour_event(gc, gc->scanning, GC_BLACK);
 		}
 		next = gc_next(&gc->greys, GC_NIL);
 		if (!next)

@@ -7,7 +7,7 @@ static gc_ref object_below(struct gc *gc, u64 offset)
 {
 	u64 ref;
 
-	gc_catch_up(gc);
+	gc_update_starts(gc);
 	ref = bitset_prev(&gc->starts, gc_ref_at(offset));
 	return ref == BITSET_NONE ? GC_NIL : ref;
 }
@@ -17,14 +17,14 @@ static u64 end_of(const struct gc *gc, gc_ref ref)
 	return ref ? gc_offset(ref) + size_at(gc, ref) : 0;
 }
 
-/* The space that holds `offset` and no object: part of the window, or else a reserve. */
+/* The space that holds `offset` and no object: part of the bump region, or else a reserve. */
 static void describe_gap(struct gc *gc, u64 offset, gc_ref below, struct alloclab_extent *extent)
 {
 	const u64 cuts[] = { gc->boundary, gc->mutator.top, gc->mutator.limit };
 	gc_ref above = gc_next(&gc->starts, below);
 	u64 start = end_of(gc, below);
 	u64 end = above ? gc_offset(above) : gc->heap->size;
-	bool in_window = offset >= gc->mutator.top && offset < gc->mutator.limit;
+	bool is_free = offset >= gc->mutator.top && offset < gc->mutator.limit;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cuts); i++) {
 		if (cuts[i] <= offset)
@@ -32,7 +32,7 @@ static void describe_gap(struct gc *gc, u64 offset, gc_ref below, struct allocla
 		else
 			end = min(end, cuts[i]);
 	}
-	extent->kind = in_window ? ALLOCLAB_EXTENT_FREE : ALLOCLAB_EXTENT_UNUSABLE;
+	extent->kind = is_free ? ALLOCLAB_EXTENT_FREE : ALLOCLAB_EXTENT_UNUSABLE;
 	extent->offset = start;
 	extent->size = end - start;
 }
@@ -137,7 +137,7 @@ static bool next_edge_of(struct gc *gc, gc_ref holder, u64 *cursor, struct alloc
 	u64 first = first_cursor(gc, holder);
 
 	gc_work(gc, 1);
-	if (holder && gc_is_condemned(gc, holder))
+	if (holder && gc_is_unswept_garbage(gc, holder))
 		return false;
 	for (u64 i = max(*cursor, first) - first; i < edges.count; i++) {
 		gc_work(gc, 1);
@@ -157,7 +157,7 @@ bool gc_walk_edges(struct heap *heap, u64 *cursor, union alloclab_record *record
 	struct gc *gc = gc_of(heap);
 	gc_ref holder = GC_NIL;
 
-	gc_catch_up(gc);
+	gc_update_starts(gc);
 	if (*cursor >= ALLOCLAB_MAX_ROOTS) {
 		u64 slot = *cursor - ALLOCLAB_MAX_ROOTS;
 
