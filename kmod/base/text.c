@@ -94,9 +94,13 @@ int read_size(const char *what, struct word word, u64 least, u64 most, u64 *size
 	text = text_in(why, ALLOCLAB_MESSAGE_MAX);
 	if (error) {
 		text_add(&text, "%s must be a number such as 100, 0x40 or 4K", what);
+	} else if (most == U64_MAX) {
+		text_add(&text, "%s must be at least %llu", what, least);
 	} else {
-		text_add(&text, "%s must be at %s ", what, *size < least ? "least" : "most");
-		text_add_size(&text, *size < least ? least : most);
+		text_add(&text, "%s must be from ", what);
+		text_add_size(&text, least);
+		text_add(&text, " to ");
+		text_add_size(&text, most);
 	}
 	text_add(&text, ", not '%.*s'", QUOTE(word));
 	return -EINVAL;

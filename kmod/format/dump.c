@@ -158,8 +158,6 @@ static void add_collector_stats(const struct alloclab_stats *stats, struct text 
 
 void dump_stats(const struct alloclab_stats *stats, u32 flags, struct text *text)
 {
-	bool built_in = !(flags & ALLOCLAB_PLUGIN);
-
 	ADD_FIELD(size);
 	ADD_FIELD(allocs);
 	ADD_FIELD(frees);
@@ -168,8 +166,8 @@ void dump_stats(const struct alloclab_stats *stats, u32 flags, struct text *text
 	ADD_FIELD(rejected);
 	ADD_FIELD(live_blocks);
 	add_known(text, "live_bytes", knows_live_bytes(flags), stats->now.requested_bytes);
-	add_known(text, "granted_bytes", built_in, stats->now.granted_bytes);
-	add_known(text, "cached_bytes", built_in, stats->cached_bytes);
+	add_known(text, "granted_bytes", knows_internals(flags), stats->now.granted_bytes);
+	add_known(text, "cached_bytes", knows_internals(flags), stats->cached_bytes);
 	add_known(text, "peak_live_bytes", knows_peak(flags), stats->peak_live_bytes);
 	ADD_FIELD(highest_byte);
 	ADD_FIELD(metadata_bytes);
@@ -178,8 +176,8 @@ void dump_stats(const struct alloclab_stats *stats, u32 flags, struct text *text
 	add_ratio(text, "internal_fragmentation", internal_fragmentation(&stats->now, flags));
 	add_ratio(text, "external_fragmentation", external_fragmentation(&stats->now, flags));
 	ADD_FIELD(searched);
-	add_known(text, "splits", built_in, stats->splits);
-	add_known(text, "merges", built_in, stats->merges);
+	add_known(text, "splits", knows_internals(flags), stats->splits);
+	add_known(text, "merges", knows_internals(flags), stats->merges);
 	ADD_FIELD(words_copied);
 	if (flags & ALLOCLAB_COLLECTED)
 		add_collector_stats(stats, text);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The ratios by which allocators are judged, as fractions: the kernel has no floating point.
- * `flags` are the arena's, and decide which of them can be known.
+ * `flags` are the arena's, and the knows_ functions decide from them which figures can be known.
  */
 #ifndef ALLOCLAB_RATIOS_H
 #define ALLOCLAB_RATIOS_H
@@ -27,6 +27,12 @@ static inline bool knows_peak(u32 flags)
 	return knows_live_bytes(flags) && !(flags & ALLOCLAB_COLLECTED);
 }
 
+/* A plug-in tells only where its payloads are: not what it grants, keeps free, splits or merges. */
+static inline bool knows_internals(u32 flags)
+{
+	return !(flags & ALLOCLAB_PLUGIN);
+}
+
 /* Of all the memory that the allocator needed, the share that was ever asked for at once. */
 static inline struct fraction utilisation(const struct alloclab_stats *stats, u32 flags)
 {
@@ -35,13 +41,10 @@ static inline struct fraction utilisation(const struct alloclab_stats *stats, u3
 	return (struct fraction){ stats->peak_live_bytes, stats->footprint_bytes };
 }
 
-/*
- * Waste inside blocks: granted, but not asked for. A plug-in does not say what it grants, and a
- * guard makes all of that a red zone.
- */
+/* Waste inside blocks: granted, but not asked for. A guard makes all of that a red zone. */
 static inline struct fraction internal_fragmentation(const struct alloclab_usage *usage, u32 flags)
 {
-	if (!knows_live_bytes(flags) || flags & (ALLOCLAB_PLUGIN | ALLOCLAB_GUARDED))
+	if (!knows_live_bytes(flags) || !knows_internals(flags) || flags & ALLOCLAB_GUARDED)
 		return NOT_KNOWN;
 	return (struct fraction){ usage->granted_bytes - usage->requested_bytes,
 				  usage->granted_bytes ?: 1 };
@@ -50,7 +53,7 @@ static inline struct fraction internal_fragmentation(const struct alloclab_usage
 /* Waste between blocks: not in use, but out of reach of one large request. */
 static inline struct fraction external_fragmentation(const struct alloclab_usage *usage, u32 flags)
 {
-	if (flags & ALLOCLAB_PLUGIN)
+	if (!knows_internals(flags))
 		return NOT_KNOWN;
 	return (struct fraction){ usage->free_bytes - usage->largest_free, usage->free_bytes ?: 1 };
 }

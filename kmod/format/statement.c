@@ -228,12 +228,11 @@ static int take_word(struct parser *parser, const char *what, struct word *word)
 static int take_number(struct parser *parser, const char *what, u64 most, u64 *number)
 {
 	struct word word;
-	int error = take_word(parser, what, &word) ?:
-			    read_size(what, word, 0, most, number, parser->why);
 
-	if (error)
-		parser->at = word.text;
-	return error;
+	if (!take_word(parser, what, &word) && !read_size(what, word, 0, most, number, parser->why))
+		return 0;
+	parser->at = word.text;
+	return -EINVAL;
 }
 
 static int take_position(struct parser *parser, const char *what)

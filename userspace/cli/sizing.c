@@ -125,7 +125,7 @@ static int measure_in_one_tree(struct input *input, const char *spec, struct fig
 	int result = try_size(&(struct target){ .home = ALLOCLAB_HOST }, input, spec,
 			      roundup_pow_of_two(stats->size), &again, why);
 
-	/* If that takes more than the arena had, then the arena had no room to spare. */
+	/* If that takes more than the arena had, then none of the arena was left over. */
 	if (result != FITS || again.stats.highest_byte > stats->size)
 		return result < 0 ? result : 0;
 	stats->footprint_bytes = again.stats.footprint_bytes;
@@ -147,7 +147,7 @@ int sizing_review(const struct target *target, struct input *input, const char *
 		figures->size_too_small = stats->size;
 		return search(target, input, spec, 2ULL << ilog2(stats->size), figures, why);
 	}
-	if (!figures->incomplete && !input->script && stats->size & (stats->size - 1) &&
+	if (!figures->incomplete && !input->script && !is_power_of_2(stats->size) &&
 	    stats->highest_byte != stats->footprint_bytes - stats->metadata_bytes)
 		return measure_in_one_tree(input, spec, figures, why);
 	return 0;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finding an arena that an input fits in, and keeping its spare room out of the figures. */
+/* Finding an arena that an input fits in, and keeping what is left over out of the figures. */
 #ifndef ALLOCLAB_CLI_SIZING_H
 #define ALLOCLAB_CLI_SIZING_H
 
@@ -23,7 +23,7 @@ int sizing_fit(struct target *target, struct input *input, char *why);
 
 /*
  * Completes the figures of a run on `spec`. If it lacked memory, they get a size that would do. If
- * spare room changed how it used its arena, they are measured again.
+ * the size of its arena changed where its blocks fell, they are measured again.
  */
 int sizing_review(const struct target *target, struct input *input, const char *spec,
 		  struct figures *figures, char *why);

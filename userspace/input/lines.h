@@ -5,8 +5,8 @@
  * A line comes without its end (LF, CRLF or CR), trailing blanks, a byte-order mark, or the run of
  * NUL bytes that truncation leaves in a log. Blank lines are counted but not returned.
  */
-#ifndef ALLOCLAB_TRACE_LINES_H
-#define ALLOCLAB_TRACE_LINES_H
+#ifndef ALLOCLAB_INPUT_LINES_H
+#define ALLOCLAB_INPUT_LINES_H
 
 #include "base/text.h"
 
@@ -26,8 +26,7 @@ struct lines;
 
 /* `-` is standard input. */
 int lines_open(const char *path, struct lines **opened, char *why);
-/* Takes the descriptor over; a negative one fails with errno. All that is read goes to `copy` too.
- */
+/* Owns `fd`; a negative one fails with errno. All that is read goes to `copy` too. */
 int lines_open_fd(const char *name, int fd, FILE *copy, struct lines **opened, char *why);
 /* The bytes must outlive the reader. `name` stands for the path in messages. */
 int lines_open_memory(const char *name, const void *bytes, size_t size, struct lines **opened,

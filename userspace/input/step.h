@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A step: a request that speaks of names, not offsets, and so suits any allocator. */
-#ifndef ALLOCLAB_TRACE_STEP_H
-#define ALLOCLAB_TRACE_STEP_H
+#ifndef ALLOCLAB_INPUT_STEP_H
+#define ALLOCLAB_INPUT_STEP_H
 
 #include "format/statement.h"
 #include "util/memory.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The words of a line, and a table that gives each distinct word a number. */
-#ifndef ALLOCLAB_TRACE_WORDS_H
-#define ALLOCLAB_TRACE_WORDS_H
+#ifndef ALLOCLAB_INPUT_WORDS_H
+#define ALLOCLAB_INPUT_WORDS_H
 
 #include "input/step.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The inside of a replay, and its batch of requests. */
-#ifndef ALLOCLAB_TRACE_BATCH_H
-#define ALLOCLAB_TRACE_BATCH_H
+#ifndef ALLOCLAB_RUN_BATCH_H
+#define ALLOCLAB_RUN_BATCH_H
 
 #include "run/blocks.h"
 #include "run/replay.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Which block each name stands for. A block outlives its free for as long as a name remains. */
-#ifndef ALLOCLAB_TRACE_BLOCKS_H
-#define ALLOCLAB_TRACE_BLOCKS_H
+#ifndef ALLOCLAB_RUN_BLOCKS_H
+#define ALLOCLAB_RUN_BLOCKS_H
 
 #include "input/step.h"
 

@@ -77,8 +77,7 @@ int figures_gather(struct figures *figures, struct alloclab *lab, struct source 
 				     .totals = *replay_totals(replay),
 				     .skipped = source_info(source)->skipped,
 				     .broken = broken > 0 };
-	/* A script's failures are part of its lesson, and its figures describe the heap as drawn.
-	 */
+	/* A script's failures are part of its lesson, so its figures still stand. */
 	figures->incomplete = !source_info(source)->script &&
 			      (figures->totals.failed || figures->totals.rejected);
 	if (broken < 0)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What a finished replay has to show, for people and as JSON. */
-#ifndef ALLOCLAB_TRACE_FIGURES_H
-#define ALLOCLAB_TRACE_FIGURES_H
+#ifndef ALLOCLAB_RUN_FIGURES_H
+#define ALLOCLAB_RUN_FIGURES_H
 
 #include <jansson.h>
 
@@ -27,8 +27,7 @@ struct figures {
 	bool broken; /* the arena failed its check */
 	/* Requests were refused, so a ratio or a footprint would look better than it is. */
 	bool incomplete;
-	/* For a run that lacked memory: an arena that would do, or else the largest that did not.
-	 */
+	/* If it lacked memory: an arena that would do, or else the largest that did not. */
 	u64 size_needed;
 	u64 size_too_small;
 };

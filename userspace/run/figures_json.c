@@ -57,11 +57,9 @@ static const char *cost_unit(u32 flags)
 
 static void add_costs(json_t *object, const struct figures *figures)
 {
-	bool built_in = !(figures->arena.flags & ALLOCLAB_PLUGIN);
-
 	SET_STAT(searched);
-	SET_KNOWN(splits, built_in);
-	SET_KNOWN(merges, built_in);
+	SET_KNOWN(splits, knows_internals(figures->arena.flags));
+	SET_KNOWN(merges, knows_internals(figures->arena.flags));
 	SET_STAT(words_copied);
 	json_set_count(object, "cost", figures->incomplete ? ALLOCLAB_NONE : figures_cost(figures));
 	json_object_set_new(object, "cost_unit", json_string(cost_unit(figures->arena.flags)));

@@ -62,7 +62,7 @@ static void print_memory(const struct figures *figures, FILE *out)
 	print_parts("  at the end", &memory->at_end, stats->footprint_bytes, out);
 	if (utilisation(stats, flags).whole)
 		ROW("utilisation", "%.1f%%", 100 * ratio(utilisation(stats, flags)));
-	if (!(flags & ALLOCLAB_PLUGIN))
+	if (knows_internals(flags))
 		print_fragmentation(stats, flags, out);
 	if (stats->live_blocks)
 		ROW("survivors", "%s block%s, on %s page%s of 4K, and %s of 2M",
@@ -78,7 +78,7 @@ static void print_manual(const struct figures *figures, FILE *out)
 	    MANY(stats->frees), MANY(stats->reallocs));
 	if (figures->incomplete)
 		return;
-	if (knows_live_bytes(figures->arena.flags))
+	if (knows_peak(figures->arena.flags))
 		ROW("live", "%s at the peak; %s in %s block%s at the end",
 		    BYTES(stats->peak_live_bytes), BYTES(stats->now.requested_bytes),
 		    MANY(stats->live_blocks));

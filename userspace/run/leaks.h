@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The leak list: the blocks still live at the end of a run, by where they were allocated. */
-#ifndef ALLOCLAB_TRACE_LEAKS_H
-#define ALLOCLAB_TRACE_LEAKS_H
+#ifndef ALLOCLAB_RUN_LEAKS_H
+#define ALLOCLAB_RUN_LEAKS_H
 
 #include "run/figures.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Progress on standard error: one line redrawn on a terminal, or a line now and then in a log. */
-#ifndef ALLOCLAB_TRACE_PROGRESS_H
-#define ALLOCLAB_TRACE_PROGRESS_H
+#ifndef ALLOCLAB_RUN_PROGRESS_H
+#define ALLOCLAB_RUN_PROGRESS_H
 
 #include "base/env.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Runs steps on an arena, in either home, and keeps track of the block behind each name. */
-#ifndef ALLOCLAB_TRACE_REPLAY_H
-#define ALLOCLAB_TRACE_REPLAY_H
+#ifndef ALLOCLAB_RUN_REPLAY_H
+#define ALLOCLAB_RUN_REPLAY_H
 
 #include "lib/alloclab.h"
 #include "input/read/source.h"

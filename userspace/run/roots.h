@@ -3,8 +3,8 @@
  * Which root each name stands for, under a collector. In an arena of one's own, a name is its
  * root's number. In a named one other clients have roots too, so each name has to claim one.
  */
-#ifndef ALLOCLAB_TRACE_ROOTS_H
-#define ALLOCLAB_TRACE_ROOTS_H
+#ifndef ALLOCLAB_RUN_ROOTS_H
+#define ALLOCLAB_RUN_ROOTS_H
 
 #include "lib/alloclab.h"
 #include "input/step.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The JSON of `run --steps`. Each step is written as it happens, so any number of them fits. */
-#ifndef ALLOCLAB_TRACE_TRANSCRIPT_H
-#define ALLOCLAB_TRACE_TRANSCRIPT_H
+#ifndef ALLOCLAB_RUN_TRANSCRIPT_H
+#define ALLOCLAB_RUN_TRANSCRIPT_H
 
 #include "run/figures.h"
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* alloclab bench: times the allocators beside their peers. */
 #include "measure/bench/workloads.h"
+#include "base/settings.h"
 #include "cli/cli.h"
 #include "util/memory.h"
 #include "util/paths.h"
@@ -8,7 +9,7 @@
 #define TLS_TUNABLE "glibc.rtld.optional_static_tls=16384"
 
 /* jemalloc can be loaded only into a process that set thread storage aside as it started. */
-static void restart_with_room_for_peers(int argc, char **argv)
+static void restart_with_static_tls(int argc, char **argv)
 {
 	const char *tunables = getenv("GLIBC_TUNABLES");
 	char **words, *more;
@@ -90,8 +91,7 @@ static int bench(int argc, char **argv)
 		if (option == 'a')
 			*spec++ = optarg;
 		else if (option == 'i')
-			in_kernel = cli_choice("--in", optarg,
-					       (const char *[]){ "host", "kernel", NULL });
+			in_kernel = cli_choice("--in", optarg, CHOICES("host", "kernel"));
 		else if (option == 'o')
 			run.only = optarg;
 		else if (option == 's')
@@ -100,7 +100,7 @@ static int bench(int argc, char **argv)
 			json = true;
 	}
 	if (!in_kernel)
-		restart_with_room_for_peers(argc, argv);
+		restart_with_static_tls(argc, argv);
 	run.specs = *specs ? specs : NULL;
 	run.trace_count = argc - optind;
 	status = run_with_traces(&run, argv + optind, in_kernel, json);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What a seeded workload implements, so that `gen:NAME[:key=value,...]` can stand for a file. */
-#ifndef ALLOCLAB_WORKLOAD_GENERATOR_H
-#define ALLOCLAB_WORKLOAD_GENERATOR_H
+#ifndef ALLOCLAB_GEN_GENERATOR_H
+#define ALLOCLAB_GEN_GENERATOR_H
 
 #include "base/random.h"
 #include "base/settings.h"

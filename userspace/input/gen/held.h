@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The state that the generators of blocks share: the blocks that they hold. */
-#ifndef ALLOCLAB_WORKLOAD_HELD_H
-#define ALLOCLAB_WORKLOAD_HELD_H
+#ifndef ALLOCLAB_GEN_HELD_H
+#define ALLOCLAB_GEN_HELD_H
 
 #include "input/gen/generator.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Runs the generator that `gen:NAME[:key=value,...]` names. */
-#ifndef ALLOCLAB_WORKLOAD_WORKLOAD_H
-#define ALLOCLAB_WORKLOAD_WORKLOAD_H
+#ifndef ALLOCLAB_GEN_WORKLOAD_H
+#define ALLOCLAB_GEN_WORKLOAD_H
 
 #include "input/gen/generator.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Reads a long recording on a second thread, while the first replays what it has read. */
-#ifndef ALLOCLAB_TRACE_AHEAD_H
-#define ALLOCLAB_TRACE_AHEAD_H
+#ifndef ALLOCLAB_READ_AHEAD_H
+#define ALLOCLAB_READ_AHEAD_H
 
 #include "input/read/source.h"
 

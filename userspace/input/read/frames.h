@@ -3,8 +3,8 @@
  * The page frames that a kernel trace holds. They are not freed as they were allocated: a block
  * may be split and come back in parts, and one free may cover several blocks.
  */
-#ifndef ALLOCLAB_TRACE_FRAMES_H
-#define ALLOCLAB_TRACE_FRAMES_H
+#ifndef ALLOCLAB_READ_FRAMES_H
+#define ALLOCLAB_READ_FRAMES_H
 
 #include "input/read/reader.h"
 

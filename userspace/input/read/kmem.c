@@ -109,8 +109,8 @@ static int read_block(const struct event *event, const char *fields, u64 *addres
 			return error;
 		return read_field(fields, " bytes_req=", 10, size, why);
 	}
-	error = read_field(fields, " pfn=", 10, address, why) ?:
-			read_field(fields, " order=", 10, size, why);
+	error = read_field(fields, " pfn=", 10, address, why);
+	error = error ?: read_field(fields, " order=", 10, size, why);
 	if (!error && *size > MAX_ORDER)
 		return explain(why, -EINVAL, "no kernel has pages of order %llu", *size);
 	return error;
@@ -238,8 +238,8 @@ static int read_line(struct source *source, const struct line *line, char *why)
 		return read_other_line(source, line, why);
 	if (is_other_layer(source, event))
 		return 0;
-	error = read_block(event, fields, &address, &size, why) ?:
-			check_tail(state, event, line, fields, why);
+	error = read_block(event, fields, &address, &size, why);
+	error = error ?: check_tail(state, event, line, fields, why);
 	if (error)
 		return error;
 	if (source->flags & SOURCE_CALLERS) {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The mtrace format, for `alloclab record`, which writes it. */
-#ifndef ALLOCLAB_TRACE_MTRACE_H
-#define ALLOCLAB_TRACE_MTRACE_H
+#ifndef ALLOCLAB_READ_MTRACE_H
+#define ALLOCLAB_READ_MTRACE_H
 
 #include <stdbool.h>
 

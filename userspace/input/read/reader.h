@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The inside of a source, for the readers of each format. */
-#ifndef ALLOCLAB_TRACE_READER_H
-#define ALLOCLAB_TRACE_READER_H
+#ifndef ALLOCLAB_READ_READER_H
+#define ALLOCLAB_READ_READER_H
 
 #include "input/lines.h"
 #include "input/read/recording.h"
@@ -73,7 +73,7 @@ int refuse_other_format(const struct source *source, const struct line *line, ch
 /* Looks for the start of another file, in a line that gave a recording no record. */
 int check_joined(struct source *source, const struct line *line, char *why);
 
-/* Reads one statement. Returns 1, or 0 if the line has none; an error changes no name. */
-int script_parse(struct dictionary *names, const char *line, struct step *step, char *why);
+/* Reads line `number`. Returns 1, or 0 if it has no statement; an error changes no name. */
+int script_parse(struct source *source, const char *line, u32 number, struct step *step, char *why);
 
 #endif

@@ -5,8 +5,8 @@
  * A recording starts late and ends early, so it frees blocks that it never saw allocated, and
  * hands out addresses that it never saw freed. Neither is the program's fault.
  */
-#ifndef ALLOCLAB_TRACE_RECORDING_H
-#define ALLOCLAB_TRACE_RECORDING_H
+#ifndef ALLOCLAB_READ_RECORDING_H
+#define ALLOCLAB_READ_RECORDING_H
 
 #include "input/step.h"
 

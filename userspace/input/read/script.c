@@ -68,13 +68,16 @@ static int read_source(const struct dictionary *names, struct word word, struct 
 	return find_name(names, word, step->op, &step->source, why);
 }
 
-int script_parse(struct dictionary *names, const char *line, struct step *step, char *why)
+int script_parse(struct source *source, const char *line, u32 number, struct step *step, char *why)
 {
+	struct dictionary *names = &source->words;
 	struct statement statement;
 	int error = statement_parse(&line, IN_SCRIPT, &statement, why);
 
 	*step = (struct step){ .op = statement.request.op,
 			       .name = NO_NAME,
+			       .line = number,
+			       .site = number,
 			       .size = statement.request.size,
 			       .align = statement.request.align };
 	/* The words that were read come before any that could not be, so their errors are first. */
@@ -83,6 +86,7 @@ int script_parse(struct dictionary *names, const char *line, struct step *step, 
 		return -EINVAL;
 	if (statement.assigns)
 		step->name = dictionary_add(names, statement.target);
+	source->info.objects |= step->op == ALLOCLAB_NEW;
 	return step->op != 0;
 }
 
@@ -100,14 +104,11 @@ static bool claims(const struct line *line)
 static int read_line(struct source *source, const struct line *line, char *why)
 {
 	struct step step;
-	int found = script_parse(&source->words, line->text, &step, why);
+	int found = script_parse(source, line->text, source->line, &step, why);
 
-	if (found <= 0)
-		return found;
-	step.line = step.site = source->line;
-	source->info.objects |= step.op == ALLOCLAB_NEW;
-	*vector_push(&source->queue) = step;
-	return 0;
+	if (found > 0)
+		*vector_push(&source->queue) = step;
+	return min(found, 0);
 }
 
 const struct format script_format = { .name = "script", .claims = claims, .read = read_line };

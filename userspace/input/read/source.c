@@ -222,9 +222,10 @@ int source_open(const char *input, unsigned int flags, struct source **opened, c
 	struct lines *lines;
 	int error;
 
-	if (!is_generated(input))
-		return lines_open(input, &lines, why) ?:
-							source_open_lines(lines, flags, opened, why);
+	if (!is_generated(input)) {
+		error = lines_open(input, &lines, why);
+		return error ?: source_open_lines(lines, flags, opened, why);
+	}
 	error = generation_open(input, &generation, why);
 	if (error)
 		return error;
@@ -239,9 +240,9 @@ int source_open_memory(const char *name, const void *bytes, size_t size, unsigne
 		       struct source **opened, char *why)
 {
 	struct lines *lines;
+	int error = lines_open_memory(name, bytes, size, &lines, why);
 
-	return lines_open_memory(name, bytes, size, &lines, why) ?:
-		       source_open_lines(lines, flags, opened, why);
+	return error ?: source_open_lines(lines, flags, opened, why);
 }
 
 static int read_through_oracle(struct source *source, const struct step **steps, char *why)
@@ -250,9 +251,9 @@ static int read_through_oracle(struct source *source, const struct step **steps,
 
 	while (!(count = oracle_take(source->oracle, steps, QUEUE_STEPS)) &&
 	       (!source->ended || source->queue.count)) {
-		int error = fill(source, why) ?:
-				    oracle_feed(source->oracle, &source->queue, source->ended, why);
+		int error = fill(source, why);
 
+		error = error ?: oracle_feed(source->oracle, &source->queue, source->ended, why);
 		if (error)
 			return error;
 		source->queue.count = 0;
@@ -323,14 +324,9 @@ struct source *source_open_typed(const char *name)
 
 int source_type(struct source *source, const char *line, struct step *step, char *why)
 {
-	int found = script_parse(&source->words, line, step, why);
+	int found = script_parse(source, line, source->line + 1, step, why);
 
-	if (found >= 0)
-		source->line++;
-	if (found > 0) {
-		step->line = step->site = source->line;
-		source->info.objects |= step->op == ALLOCLAB_NEW;
-		source->info.names = source->words.words.count;
-	}
+	source->line += found >= 0;
+	source->info.names = source->words.words.count;
 	return found;
 }

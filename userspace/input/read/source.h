@@ -5,8 +5,8 @@
  *
  * Errors are negative errno values. `why` then holds "file:line: cause", to be printed as it is.
  */
-#ifndef ALLOCLAB_TRACE_SOURCE_H
-#define ALLOCLAB_TRACE_SOURCE_H
+#ifndef ALLOCLAB_READ_SOURCE_H
+#define ALLOCLAB_READ_SOURCE_H
 
 #include "base/text.h"
 #include "input/step.h"

@@ -18,7 +18,8 @@ struct bench {
 	json_t *missing; /* peers that could not run: {"allocator", "why"} */
 };
 
-struct entrant {
+/* One allocator on one workload, which becomes one row. */
+struct candidate {
 	const char *workload;
 	const char *allocator; /* our SPEC, or a peer's name */
 	bool peer;
@@ -28,9 +29,9 @@ struct entrant {
 };
 
 bool bench_wants(const struct bench *bench, const char *workload);
-/* Warms each entrant up, then has them take turns for `samples` samples, and adds their rows. */
-void bench_race(struct bench *bench, const struct entrant *entrants, size_t count,
-		unsigned int samples);
+/* Warms each candidate up, then has them take turns for `samples` samples, and adds their rows. */
+void bench_sample(struct bench *bench, const struct candidate *candidates, size_t count,
+		  unsigned int samples);
 /* Notes that a figure is missing, and why. */
 void bench_miss(struct bench *bench, const char *allocator, const char *why);
 /* Loads a peer's library; or names the peer and its Debian package as missing, and gives NULL. */

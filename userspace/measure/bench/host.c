@@ -84,7 +84,7 @@ static int run_side(void *state, u32 side, u64 rounds, u64 *ns)
 	return READ_ONCE(runner->loop.failed) ? -ENOMEM : 0;
 }
 
-static void leave(void *state)
+static void teardown(void *state)
 {
 	struct runner *runner = state;
 
@@ -93,7 +93,7 @@ static void leave(void *state)
 	free(runner);
 }
 
-static int enter(const char *allocator, const struct workload *workload, void **state, char *why)
+static int setup(const char *allocator, const struct workload *workload, void **state, char *why)
 {
 	struct runner *runner = must(aligned_alloc(_Alignof(struct runner), sizeof(*runner)));
 	struct alloclab_options options = {
@@ -112,7 +112,7 @@ static int enter(const char *allocator, const struct workload *workload, void **
 			runner->peer = &peers[i];
 	error = runner->peer ? 0 : alloclab_open(&options, &runner->lab, why);
 	if (error)
-		leave(runner);
+		teardown(runner);
 	else
 		*state = runner;
 	return error;
@@ -160,7 +160,7 @@ static void load_peers(struct bench *bench)
 
 int bench_host(struct bench *bench, char *why)
 {
-	struct venue host = { enter, run_side, leave, our_specs, peer_names };
+	struct bench_home host = { setup, run_side, teardown, our_specs, peer_names };
 
 	bench_trees(bench);
 	load_peers(bench);

@@ -15,7 +15,7 @@
 struct runner {
 	struct bench_choice choice;
 	int fd;
-	bool entered;
+	bool busy;
 	struct runner *next;
 };
 
@@ -53,18 +53,18 @@ static int open_runner(const char *allocator, u64 arena_size, char *why)
 		       runner->choice.message[0] ? runner->choice.message : strerror(error));
 }
 
-/* Gives back the memory of those that are not in this race, if it needs larger arenas. */
+/* Gives back the memory of those that are not being timed, if it needs larger arenas. */
 static void close_idle(u64 arena_size)
 {
 	for (struct runner **link = &runners; *link;) {
-		if ((*link)->entered || (*link)->choice.arena_size == arena_size)
+		if ((*link)->busy || (*link)->choice.arena_size == arena_size)
 			link = &(*link)->next;
 		else
 			close_runner(link);
 	}
 }
 
-static int enter(const char *allocator, const struct workload *workload, void **state, char *why)
+static int setup(const char *allocator, const struct workload *workload, void **state, char *why)
 {
 	struct bench_load load = { workload->kind, workload->size, workload->count,
 				   (unsigned long)workload->steps };
@@ -73,7 +73,7 @@ static int enter(const char *allocator, const struct workload *workload, void **
 
 	close_idle(workload->arena_size);
 	runner = runners;
-	while (runner && (runner->entered || !suits(runner, allocator, workload->arena_size)))
+	while (runner && (runner->busy || !suits(runner, allocator, workload->arena_size)))
 		runner = runner->next;
 	if (!runner) {
 		error = open_runner(allocator, workload->arena_size, why);
@@ -83,7 +83,7 @@ static int enter(const char *allocator, const struct workload *workload, void **
 	}
 	if (ioctl(runner->fd, BENCH_LOAD, &load))
 		return explain(why, -EIO, "cannot load %s: %s", workload->name, strerror(errno));
-	runner->entered = true;
+	runner->busy = true;
 	*state = runner;
 	return 0;
 }
@@ -98,9 +98,9 @@ static int run_side(void *state, u32 side, u64 rounds, u64 *ns)
 	return 0;
 }
 
-static void leave(void *state)
+static void teardown(void *state)
 {
-	((struct runner *)state)->entered = false;
+	((struct runner *)state)->busy = false;
 }
 
 static const char *const *our_specs(const struct workload *workload)
@@ -157,11 +157,11 @@ static int run_batches(void *lab, u64 rounds, u64 *ns, u64 *ops)
 	return failed ? -ENOMEM : 0;
 }
 
-static int race_ioctls(struct bench *bench, char *why)
+static int time_ioctls(struct bench *bench, char *why)
 {
 	const char *const *spec = bench->specs ? bench->specs : our_specs(&(struct workload){ 0 });
 	struct alloclab_options options = { ALLOCLAB_KERNEL, .size = 16 << 20 };
-	VECTOR(struct entrant) entrants = { 0 };
+	VECTOR(struct candidate) candidates = { 0 };
 	int fd = open(DEVICE, O_RDWR | O_CLOEXEC), error = 0;
 
 	for (; *spec && !error; spec++) {
@@ -169,23 +169,24 @@ static int race_ioctls(struct bench *bench, char *why)
 
 		options.spec = *spec;
 		error = alloclab_open(&options, &lab, why);
-		*vector_push(&entrants) =
-			(struct entrant){ "ioctl-256", *spec, false, run_batches, lab };
+		*vector_push(&candidates) =
+			(struct candidate){ "ioctl-256", *spec, false, run_batches, lab };
 	}
-	*vector_push(&entrants) =
-		(struct entrant){ "ioctl-256", "null-ioctl", true, run_null_ioctls, &fd };
+	*vector_push(&candidates) =
+		(struct candidate){ "ioctl-256", "null-ioctl", true, run_null_ioctls, &fd };
 	if (!error)
-		bench_race(bench, entrants.items, entrants.count, bench->samples);
-	for (size_t i = 0; i + 1 < entrants.count; i++)
-		alloclab_close(entrants.items[i].state);
-	free(entrants.items);
+		bench_sample(bench, candidates.items, candidates.count, bench->samples);
+	for (size_t i = 0; i + 1 < candidates.count; i++)
+		alloclab_close(candidates.items[i].state);
+	free(candidates.items);
 	close(fd);
 	return error;
 }
 
 int bench_kernel(struct bench *bench, char *why)
 {
-	struct venue kernel = { enter, run_side, leave, our_specs, peer_names, .has_pages = true };
+	struct bench_home kernel = { setup,	run_side,   teardown,
+				     our_specs, peer_names, .has_pages = true };
 	int error;
 
 	if (access(DEVICE, F_OK))
@@ -193,5 +194,5 @@ int bench_kernel(struct bench *bench, char *why)
 	error = bench_workloads(bench, &kernel, why);
 	while (runners)
 		close_runner(&runners);
-	return error || !bench_wants(bench, "ioctl-256") ? error : race_ioctls(bench, why);
+	return error || !bench_wants(bench, "ioctl-256") ? error : time_ioctls(bench, why);
 }

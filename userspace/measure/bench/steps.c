@@ -35,7 +35,7 @@ void workload_mixed(struct workload *workload)
 }
 
 /* A trace on its way to being a workload. */
-struct tape {
+struct builder {
 	VECTOR(struct loop_step) steps;
 	u32 *sizes; /* by name; 0 if it is not live */
 	u64 live_bytes;
@@ -44,44 +44,44 @@ struct tape {
 };
 
 /* A size of 0 becomes 1, since the peers do not agree on what 0 means. */
-static void add_step(struct tape *tape, u32 op, u32 name, u32 asked)
+static void add_step(struct builder *builder, u32 op, u32 name, u32 asked)
 {
-	u32 size = op == ALLOCLAB_FREE ? 0 : max_t(u64, asked, 1);
+	u32 size = op == ALLOCLAB_FREE ? 0 : max(asked, 1U);
 
-	*vector_push(&tape->steps) =
-		(struct loop_step){ op, name, size ? size : tape->sizes[name] };
-	tape->live_bytes += (u64)size - tape->sizes[name];
-	tape->peak_bytes = max(tape->peak_bytes, tape->live_bytes);
-	tape->sizes[name] = size;
+	*vector_push(&builder->steps) =
+		(struct loop_step){ op, name, size ? size : builder->sizes[name] };
+	builder->live_bytes += (u64)size - builder->sizes[name];
+	builder->peak_bytes = max(builder->peak_bytes, builder->live_bytes);
+	builder->sizes[name] = size;
 	if (op == ALLOCLAB_REALLOC || (size && (size < PAGE || !is_power_of_2(size))))
-		tape->pages = false;
+		builder->pages = false;
 }
 
 /* Only what every peer can safely be asked to do. */
-static bool can_be_timed(const struct tape *tape, const struct step *step)
+static bool can_be_timed(const struct builder *builder, const struct step *step)
 {
 	if (step->op > ALLOCLAB_REALLOC || step->name == NO_NAME)
 		return false;
 	if (step->op != ALLOCLAB_FREE && (step->size > U32_MAX || step->align))
 		return false;
-	return (step->op == ALLOCLAB_ALLOC) == !tape->sizes[step->name];
+	return (step->op == ALLOCLAB_ALLOC) == !builder->sizes[step->name];
 }
 
-static int record(struct tape *tape, const struct source_info *info, const struct step *steps,
-		  size_t count, char *why)
+static int add_steps(struct builder *builder, const struct source_info *info,
+		     const struct step *steps, size_t count, char *why)
 {
 	for (const struct step *step = steps; step < steps + count; step++) {
-		if (!can_be_timed(tape, step))
+		if (!can_be_timed(builder, step))
 			return explain(
 				why, -EINVAL,
 				"%s:%u: bench times only alloc, realloc and free of live names, below 4G and with no alignment",
 				info->name, step->line);
-		add_step(tape, step->op, step->name, step->size);
+		add_step(builder, step->op, step->name, step->size);
 	}
 	for (u32 name = 0; name < info->names; name++)
-		if (tape->sizes[name])
-			add_step(tape, ALLOCLAB_FREE, name, 0);
-	if (!count || tape->steps.count > BENCH_MAX_COUNT)
+		if (builder->sizes[name])
+			add_step(builder, ALLOCLAB_FREE, name, 0);
+	if (!count || builder->steps.count > BENCH_MAX_COUNT)
 		return explain(why, -EINVAL, "%s: bench takes from 1 to %u requests", info->name,
 			       BENCH_MAX_COUNT);
 	return 0;
@@ -89,7 +89,7 @@ static int record(struct tape *tape, const struct source_info *info, const struc
 
 int workload_from_trace(struct workload *workload, const char *input, char *why)
 {
-	struct tape tape = { .pages = true };
+	struct builder builder = { .pages = true };
 	struct step *steps = NULL;
 	struct source *source;
 	size_t count;
@@ -102,14 +102,14 @@ int workload_from_trace(struct workload *workload, const char *input, char *why)
 		return error;
 	error = source_load(source, &steps, &count, why);
 	if (!error) {
-		tape.sizes = xcalloc(source_info(source)->names, sizeof(*tape.sizes));
-		error = record(&tape, source_info(source), steps, count, why);
+		builder.sizes = xcalloc(source_info(source)->names, sizeof(*builder.sizes));
+		error = add_steps(&builder, source_info(source), steps, count, why);
 	}
-	workload->steps = tape.steps.items;
-	workload->count = tape.steps.count;
-	workload->arena_size = max_t(u64, BENCH_ARENA, roundup_pow_of_two(4 * tape.peak_bytes));
-	workload->pages = tape.pages;
-	free(tape.sizes);
+	workload->steps = builder.steps.items;
+	workload->count = builder.steps.count;
+	workload->arena_size = max(BENCH_ARENA, roundup_pow_of_two(4 * builder.peak_bytes));
+	workload->pages = builder.pages;
+	free(builder.sizes);
 	free(steps);
 	source_close(source);
 	return error;

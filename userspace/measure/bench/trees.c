@@ -10,7 +10,7 @@
 #define WORKLOAD   "binary-trees"
 #define KEPT_DEPTH 18
 #define DEPTH_STEP 4
-#define SAMPLES	   3
+#define SAMPLES	   3U
 
 static u64 nodes_in(u32 depth)
 {
@@ -18,29 +18,29 @@ static u64 nodes_in(u32 depth)
 }
 
 /* Returns how many nodes it made, or 0 if a tree came out wrong. */
-static u64 grow_forest(struct forester *forester)
+static u64 build_trees(struct tree_ops *trees)
 {
 	u64 expected = nodes_in(KEPT_DEPTH + 1) + nodes_in(KEPT_DEPTH);
-	u64 counted = forester->pass(forester, KEPT_DEPTH + 1);
+	u64 counted = trees->build_and_drop(trees, KEPT_DEPTH + 1);
 
-	forester->keep(forester, KEPT_DEPTH);
+	trees->keep(trees, KEPT_DEPTH);
 	for (u32 depth = DEPTH_STEP; depth <= KEPT_DEPTH; depth += DEPTH_STEP) {
-		u64 trees = 1ULL << (KEPT_DEPTH - depth + DEPTH_STEP);
+		u64 count = 1ULL << (KEPT_DEPTH - depth + DEPTH_STEP);
 
-		expected += trees * nodes_in(depth);
-		while (trees--)
-			counted += forester->pass(forester, depth);
+		expected += count * nodes_in(depth);
+		while (count--)
+			counted += trees->build_and_drop(trees, depth);
 	}
-	counted += forester->fell(forester);
+	counted += trees->drop_kept(trees);
 	return counted == expected ? counted : 0;
 }
 
-static int run(void *forester, u64 rounds, u64 *ns, u64 *ops)
+static int run(void *trees, u64 rounds, u64 *ns, u64 *ops)
 {
 	u64 start = ktime_get_ns();
 
 	for (*ops = 0; rounds; rounds--) {
-		u64 nodes = grow_forest(forester);
+		u64 nodes = build_trees(trees);
 
 		if (!nodes)
 			return -ENOMEM;
@@ -50,10 +50,10 @@ static int run(void *forester, u64 rounds, u64 *ns, u64 *ops)
 	return 0;
 }
 
-static struct entrant entrant_for(const char *name, struct forester *forester, bool peer)
+static struct candidate candidate_for(const char *name, struct tree_ops *trees, bool peer)
 {
-	return (struct entrant){
-		.workload = WORKLOAD, .allocator = name, .peer = peer, .run = run, .state = forester
+	return (struct candidate){
+		.workload = WORKLOAD, .allocator = name, .peer = peer, .run = run, .state = trees
 	};
 }
 
@@ -62,22 +62,22 @@ void bench_trees(struct bench *bench)
 	/* The others take seconds a round, so they run only when they are asked for. */
 	static const char *const usual[] = { "generational", "copying", "compact", NULL };
 	const char *const *spec = bench->specs && *bench->specs ? bench->specs : usual;
-	VECTOR(struct entrant) entrants = { 0 };
-	struct forester *forester;
+	VECTOR(struct candidate) candidates = { 0 };
+	struct tree_ops *trees;
 	size_t ours;
 
 	if (!bench_wants(bench, WORKLOAD))
 		return;
 	for (; *spec; spec++)
-		if ((forester = trees_open_ours(*spec)))
-			*vector_push(&entrants) = entrant_for(*spec, forester, false);
-	ours = entrants.count;
-	if (ours && (forester = trees_open_boehm(bench)))
-		*vector_push(&entrants) = entrant_for("boehm", forester, true);
+		if ((trees = trees_open_ours(*spec)))
+			*vector_push(&candidates) = candidate_for(*spec, trees, false);
+	ours = candidates.count;
+	if (ours && (trees = trees_open_boehm(bench)))
+		*vector_push(&candidates) = candidate_for("boehm", trees, true);
 	if (ours)
-		bench_race(bench, entrants.items, entrants.count,
-			   min_t(u64, bench->samples, SAMPLES));
+		bench_sample(bench, candidates.items, candidates.count,
+			     min(bench->samples, SAMPLES));
 	for (size_t i = 0; i < ours; i++)
-		trees_close_ours(entrants.items[i].state);
-	free(entrants.items);
+		trees_close_ours(candidates.items[i].state);
+	free(candidates.items);
 }

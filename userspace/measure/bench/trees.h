@@ -8,20 +8,20 @@
 #define TREES_HEAP (64ULL << 20)
 
 /* What the program needs of a collector. A tree that could not be built counts short. */
-struct forester {
+struct tree_ops {
 	/* Builds a tree, counts its nodes, and drops it. */
-	u64 (*pass)(struct forester *forester, u32 depth);
-	void (*keep)(struct forester *forester, u32 depth);
+	u64 (*build_and_drop)(struct tree_ops *trees, u32 depth);
+	void (*keep)(struct tree_ops *trees, u32 depth);
 	/* Counts the kept tree's nodes, and drops it. */
-	u64 (*fell)(struct forester *forester);
+	u64 (*drop_kept)(struct tree_ops *trees);
 };
 
 void bench_trees(struct bench *bench);
 
 /* NULL unless `spec` names a collector. */
-struct forester *trees_open_ours(const char *spec);
-void trees_close_ours(struct forester *forester);
+struct tree_ops *trees_open_ours(const char *spec);
+void trees_close_ours(struct tree_ops *trees);
 /* NULL if libgc is missing. It cannot be unloaded, so there is nothing to close. */
-struct forester *trees_open_boehm(struct bench *bench);
+struct tree_ops *trees_open_boehm(struct bench *bench);
 
 #endif

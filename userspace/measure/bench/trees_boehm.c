@@ -30,17 +30,17 @@ static u64 count(const struct node *node)
 	return node->left ? 1 + count(node->left) + count(node->right) : 1;
 }
 
-static u64 pass(struct forester *forester, u32 depth)
+static u64 build_and_drop(struct tree_ops *trees, u32 depth)
 {
 	return count(build(depth));
 }
 
-static void keep(struct forester *forester, u32 depth)
+static void keep(struct tree_ops *trees, u32 depth)
 {
 	kept = build(depth);
 }
 
-static u64 fell(struct forester *forester)
+static u64 drop_kept(struct tree_ops *trees)
 {
 	u64 nodes = count(kept);
 
@@ -48,9 +48,9 @@ static u64 fell(struct forester *forester)
 	return nodes;
 }
 
-struct forester *trees_open_boehm(struct bench *bench)
+struct tree_ops *trees_open_boehm(struct bench *bench)
 {
-	static struct forester boehm = { pass, keep, fell };
+	static struct tree_ops boehm = { build_and_drop, keep, drop_kept };
 	void *library = bench_load_peer(bench, "boehm", "libgc.so.1", "libgc1");
 
 	if (!library)

@@ -13,7 +13,7 @@ enum {
 #define MOST_LEVELS 24
 
 struct ours {
-	struct forester forester;
+	struct tree_ops trees;
 	struct alloclab *lab;
 	struct gc_mutator *gc;
 };
@@ -61,14 +61,14 @@ static void unwind(struct gc_mutator *gc, u32 depth)
 		alloclab_let(gc, root, ALLOCLAB_NONE);
 }
 
-static struct gc_mutator *gc_of(struct forester *forester)
+static struct gc_mutator *gc_of(struct tree_ops *trees)
 {
-	return container_of(forester, struct ours, forester)->gc;
+	return container_of(trees, struct ours, trees)->gc;
 }
 
-static u64 pass(struct forester *forester, u32 depth)
+static u64 build_and_drop(struct tree_ops *trees, u32 depth)
 {
-	struct gc_mutator *gc = gc_of(forester);
+	struct gc_mutator *gc = gc_of(trees);
 	u64 nodes;
 
 	build(gc, TREE, depth);
@@ -77,15 +77,15 @@ static u64 pass(struct forester *forester, u32 depth)
 	return nodes;
 }
 
-static void keep(struct forester *forester, u32 depth)
+static void keep(struct tree_ops *trees, u32 depth)
 {
-	build(gc_of(forester), KEPT, depth);
-	unwind(gc_of(forester), depth);
+	build(gc_of(trees), KEPT, depth);
+	unwind(gc_of(trees), depth);
 }
 
-static u64 fell(struct forester *forester)
+static u64 drop_kept(struct tree_ops *trees)
 {
-	struct gc_mutator *gc = gc_of(forester);
+	struct gc_mutator *gc = gc_of(trees);
 	u64 nodes = count(gc, KEPT);
 
 	alloclab_let(gc, KEPT, ALLOCLAB_NONE);
@@ -105,7 +105,7 @@ static u64 arena_size(const char *string)
 	return TREES_HEAP - metadata;
 }
 
-struct forester *trees_open_ours(const char *spec)
+struct tree_ops *trees_open_ours(const char *spec)
 {
 	struct alloclab_options options = { .spec = spec, .size = arena_size(spec) };
 	char why[ALLOCLAB_MESSAGE_MAX];
@@ -118,12 +118,12 @@ struct forester *trees_open_ours(const char *spec)
 	alloclab_open(&options, &lab, why);
 	must(lab);
 	ours = xcalloc(1, sizeof(*ours));
-	*ours = (struct ours){ { pass, keep, fell }, lab, alloclab_mutator(lab) };
-	return &ours->forester;
+	*ours = (struct ours){ { build_and_drop, keep, drop_kept }, lab, alloclab_mutator(lab) };
+	return &ours->trees;
 }
 
-void trees_close_ours(struct forester *forester)
+void trees_close_ours(struct tree_ops *trees)
 {
-	alloclab_close(container_of(forester, struct ours, forester)->lab);
-	free(container_of(forester, struct ours, forester));
+	alloclab_close(container_of(trees, struct ours, trees)->lab);
+	free(container_of(trees, struct ours, trees));
 }

@@ -21,20 +21,20 @@ struct workload {
 };
 
 /* A place where loops run: this process, or the kernel. */
-struct venue {
+struct bench_home {
 	/* Readies one allocator for one workload. */
-	int (*enter)(const char *allocator, const struct workload *workload, void **runner,
+	int (*setup)(const char *allocator, const struct workload *workload, void **runner,
 		     char *why);
 	int (*run_side)(void *runner, u32 side, u64 rounds, u64 *ns);
-	void (*leave)(void *runner);
+	void (*teardown)(void *runner);
 	/* These end with NULL. */
 	const char *const *(*ours)(const struct workload *workload);
 	const char *const *(*peers)(const struct workload *workload);
 	bool has_pages;
 };
 
-/* Races ours and the peers on the built-in workloads, then on each trace. */
-int bench_workloads(struct bench *bench, const struct venue *venue, char *why);
+/* Times ours and the peers on the built-in workloads, then on each trace. */
+int bench_workloads(struct bench *bench, const struct bench_home *home, char *why);
 
 /* steps.c. The caller frees workload->steps. */
 void workload_mixed(struct workload *workload);

@@ -117,5 +117,5 @@ double hierarchy_average_time(const struct hierarchy *hierarchy)
 
 	for (u32 i = 0; i < hierarchy->depth; i++)
 		cycles += (double)level_accesses(&levels[i]) * levels[i].config.time;
-	return cycles / max_t(u64, level_accesses(levels), 1);
+	return cycles / max(level_accesses(levels), 1ULL);
 }

@@ -69,7 +69,7 @@ static inline u64 level_accesses(const struct level *level)
 
 static inline double level_miss_rate(const struct level *level)
 {
-	return (double)level_misses(level) / max_t(u64, level_accesses(level), 1);
+	return (double)level_misses(level) / max(level_accesses(level), 1ULL);
 }
 
 #endif

@@ -2,17 +2,17 @@
 /*
  * Turns requests, their results and a collector's events into accesses.
  *
- * Only the program's data is modelled, never an allocator's own books. The program's accesses
+ * Only the program's data is modelled, never an allocator's own metadata. The program's accesses
  * depend on the sizes it asked for, so allocators differ only in addresses and realloc copies.
  * A collector adds what it reads and writes in objects while it marks, counts and copies.
  */
 #include "run/cache/locality.h"
 #include "run/cache/hierarchy.h"
-#include "core/gc/object.h"
+#include "lib/alloclab_gc.h"
 
 /* A block is swept in pieces of this size. Of a larger one, only the start is known to be used. */
-#define PIECE	    16
-#define SWEEP_LIMIT 4096
+#define PIECE	    16ULL
+#define SWEEP_LIMIT 4096ULL
 
 /* What the program knows by a name. */
 struct named {
@@ -64,9 +64,9 @@ void locality_free(struct locality *locality)
 
 static void sweep(struct locality *locality, u64 offset, u64 size)
 {
-	size = min_t(u64, size, SWEEP_LIMIT);
+	size = min(size, SWEEP_LIMIT);
 	for (u64 at = 0; at < size; at += PIECE)
-		hierarchy_access(&locality->hierarchy, offset + at, min_t(u64, size - at, PIECE));
+		hierarchy_access(&locality->hierarchy, offset + at, min(size - at, PIECE));
 }
 
 static struct named *named(struct locality *locality, u64 name)
@@ -98,7 +98,7 @@ static void revisit_next(struct locality *locality)
 		block = named(locality, turns[locality->next].name);
 		if (block->birth == turns[locality->next++].birth) {
 			turns[locality->kept++] = turns[locality->next - 1];
-			sweep(locality, block->offset, min_t(u64, block->size, PIECE));
+			sweep(locality, block->offset, min(block->size, PIECE));
 			return;
 		}
 	}

@@ -7,11 +7,11 @@
 /* The share of a footprint that may go to waste, in a row that still wins. */
 #define TOLERANCE 0.25
 
-static const struct contest {
+static const struct criterion {
 	const char *key;
 	int better; /* 1 if more is, -1 if less is */
 	bool blocks_only;
-} contests[] = {
+} criteria[] = {
 	{ "utilisation", 1, true },
 	{ "internal_fragmentation", -1, true },
 	{ "external_fragmentation", -1, true },
@@ -25,42 +25,42 @@ static const struct contest {
 
 static bool is_wasteful(const json_t *rows, const json_t *row)
 {
-	const json_t *rival;
+	const json_t *other;
 	size_t i;
 
-	json_array_foreach(rows, i, rival)
-		if (!row_failed(rival) &&
+	json_array_foreach(rows, i, other)
+		if (!row_failed(other) &&
 		    row_number(row, "footprint_bytes") >
-			    (1 + TOLERANCE) * row_number(rival, "footprint_bytes"))
+			    (1 + TOLERANCE) * row_number(other, "footprint_bytes"))
 			return true;
 	return false;
 }
 
 /* Collectors are given the same heap to fill, so their footprints do not set them apart. */
-static enum handicap handicap_with_objects(const json_t *row)
+static enum exclusion exclusion_with_objects(const json_t *row)
 {
 	if (row_number(row, "leaked_objects"))
-		return HANDICAP_LEAKED;
+		return EXCLUDED_LEAKED;
 	if (row_frees_explicitly(row) || row_number(row, "collections") ||
 	    row_number(row, "freed_objects"))
-		return HANDICAP_NONE;
-	return HANDICAP_IDLE;
+		return NOT_EXCLUDED;
+	return EXCLUDED_IDLE;
 }
 
-enum handicap rank_handicap(const json_t *rows, const json_t *row)
+enum exclusion rank_exclusion(const json_t *rows, const json_t *row)
 {
 	if (row_failed(row))
-		return HANDICAP_FAILED;
+		return EXCLUDED_FAILED;
 	if (!row_number(row, "allocs"))
-		return HANDICAP_UNUSED;
+		return EXCLUDED_UNUSED;
 	if (row_is_of_objects(row))
-		return handicap_with_objects(row);
+		return exclusion_with_objects(row);
 	if (is_wasteful(rows, row))
-		return HANDICAP_WASTEFUL;
+		return EXCLUDED_WASTEFUL;
 	if (row_number(row, "cached_or_dead_bytes_at_end") >
 	    TOLERANCE * row_number(row, "footprint_bytes"))
-		return HANDICAP_RETAINS;
-	return HANDICAP_NONE;
+		return EXCLUDED_RETAINS;
+	return NOT_EXCLUDED;
 }
 
 bool rank_same_unit(const json_t *row, const json_t *other)
@@ -69,22 +69,23 @@ bool rank_same_unit(const json_t *row, const json_t *other)
 }
 
 /* A winner is beaten by no row that may win, and is at least as good as some other. */
-static bool wins(const json_t *rows, const json_t *row, const struct contest *contest)
+static bool wins(const json_t *rows, const json_t *row, const struct criterion *criterion)
 {
 	bool beats_one = json_array_size(rows) == 1;
-	const json_t *rival;
+	const json_t *other;
 	size_t i;
 
-	if (!row_has(row, contest->key) || (contest->blocks_only && row_is_of_objects(row)))
+	if (!row_has(row, criterion->key) || (criterion->blocks_only && row_is_of_objects(row)))
 		return false;
-	json_array_foreach(rows, i, rival) {
-		double lead = row_number(row, contest->key) - row_number(rival, contest->key);
+	json_array_foreach(rows, i, other) {
+		double lead = row_number(row, criterion->key) - row_number(other, criterion->key);
 
-		if (rival == row || (!strcmp(contest->key, "cost") && !rank_same_unit(row, rival)))
+		if (other == row ||
+		    (!strcmp(criterion->key, "cost") && !rank_same_unit(row, other)))
 			continue;
-		if (!row_has(rival, contest->key) || contest->better * lead >= 0)
+		if (!row_has(other, criterion->key) || criterion->better * lead >= 0)
 			beats_one = true;
-		else if (!rank_handicap(rows, rival))
+		else if (!rank_exclusion(rows, other))
 			return false;
 	}
 	return beats_one;
@@ -97,11 +98,11 @@ void rank_mark_best(json_t *rows)
 
 	json_array_foreach(rows, i, row) {
 		json_t *best = must(json_array());
-		bool may_win = !rank_handicap(rows, row);
+		bool may_win = !rank_exclusion(rows, row);
 
-		for (size_t n = 0; may_win && n < ARRAY_SIZE(contests); n++)
-			if (wins(rows, row, &contests[n]))
-				json_array_append_new(best, json_string(contests[n].key));
+		for (size_t n = 0; may_win && n < ARRAY_SIZE(criteria); n++)
+			if (wins(rows, row, &criteria[n]))
+				json_array_append_new(best, json_string(criteria[n].key));
 		json_object_set_new(row, "best", best);
 	}
 }

@@ -6,17 +6,17 @@
 #include "run/compare/row.h"
 
 /* Why a row wins nothing. It is easy to be quick, or to leave no holes, by wasting memory. */
-enum handicap {
-	HANDICAP_NONE,
-	HANDICAP_FAILED,
-	HANDICAP_UNUSED,   /* the input allocated nothing */
-	HANDICAP_WASTEFUL, /* its footprint is over a quarter more than the least */
-	HANDICAP_RETAINS,  /* it ends with over a quarter of its footprint cached or dead */
-	HANDICAP_LEAKED,
-	HANDICAP_IDLE, /* a collector that left all its garbage for later */
+enum exclusion {
+	NOT_EXCLUDED,
+	EXCLUDED_FAILED,
+	EXCLUDED_UNUSED,   /* the input allocated nothing */
+	EXCLUDED_WASTEFUL, /* its footprint is over a quarter more than the least */
+	EXCLUDED_RETAINS,  /* it ends with over a quarter of its footprint cached or dead */
+	EXCLUDED_LEAKED,
+	EXCLUDED_IDLE, /* a collector that left all its garbage for later */
 };
 
-enum handicap rank_handicap(const json_t *rows, const json_t *row);
+enum exclusion rank_exclusion(const json_t *rows, const json_t *row);
 /* Whether the two rows' costs are counted in the same unit. */
 bool rank_same_unit(const json_t *row, const json_t *other);
 

@@ -63,8 +63,7 @@ int trial_run(struct trial *trial, struct input *input, struct alloclab *lab,
 	if (!error && cache)
 		watcher.locality = locality_new(lab, cache, !input->script);
 	error = error ?: measure(trial, &watcher, lab, why);
-	if (watcher.locality)
-		locality_free(watcher.locality);
+	locality_free(watcher.locality);
 	source_close(watcher.source);
 	return error;
 }

@@ -30,12 +30,12 @@ static void enter(struct leaders *leaders, const json_t *row, const char *key)
  */
 static bool shows_its_need(const json_t *rows, const json_t *row)
 {
-	enum handicap handicap = rank_handicap(rows, row);
+	enum exclusion exclusion = rank_exclusion(rows, row);
 
 	if (!row_is_of_objects(row))
-		return handicap != HANDICAP_FAILED && handicap != HANDICAP_UNUSED;
-	return !handicap && (row_frees_explicitly(row) ||
-			     (row_has(row, "residency") && !row_number(row, "collections")));
+		return exclusion != EXCLUDED_FAILED && exclusion != EXCLUDED_UNUSED;
+	return !exclusion && (row_frees_explicitly(row) ||
+			      (row_has(row, "residency") && !row_number(row, "collections")));
 }
 
 static struct leaders by_footprint(const json_t *rows)
@@ -58,7 +58,7 @@ static struct leaders by_cost(const json_t *rows, const json_t *like, const char
 	size_t i;
 
 	json_array_foreach(rows, i, row)
-		if (!rank_handicap(rows, row) && rank_same_unit(row, like) && row_has(row, key))
+		if (!rank_exclusion(rows, row) && rank_same_unit(row, like) && row_has(row, key))
 			enter(&leaders, row, key);
 	return leaders;
 }
@@ -74,7 +74,7 @@ static const json_t *typical_row(const json_t *rows)
 
 		json_array_foreach(rows, j, other)
 			alike += rank_same_unit(row, other);
-		if (alike > most && !rank_handicap(rows, row)) {
+		if (alike > most && !rank_exclusion(rows, row)) {
 			most = alike;
 			typical = row;
 		}
@@ -156,15 +156,15 @@ static void print_failure(const json_t *row, FILE *out)
 	fputs(".\n", out);
 }
 
-static void print_handicap(const json_t *rows, const json_t *row, FILE *out)
+static void print_exclusion(const json_t *rows, const json_t *row, FILE *out)
 {
 	u64 leaked = row_number(row, "leaked_objects");
 
-	switch (rank_handicap(rows, row)) {
-	case HANDICAP_FAILED:
+	switch (rank_exclusion(rows, row)) {
+	case EXCLUDED_FAILED:
 		print_failure(row, out);
 		break;
-	case HANDICAP_WASTEFUL:
+	case EXCLUDED_WASTEFUL:
 		if (is_trade_off(rows, row))
 			fprintf(out,
 				"%s costs less, %s %s, but needs %.1f times the least footprint.\n",
@@ -173,20 +173,20 @@ static void print_handicap(const json_t *rows, const json_t *row, FILE *out)
 				row_number(row, "footprint_bytes") /
 					row_number(by_footprint(rows).first, "footprint_bytes"));
 		break;
-	case HANDICAP_RETAINS:
+	case EXCLUDED_RETAINS:
 		fprintf(out, "%s costs %s %s, but ends with %s cached or dead.\n", LABEL(row),
 			COUNT(row_number(row, "cost")), row_text(row, "cost_unit"),
 			BYTES(row_number(row, "cached_or_dead_bytes_at_end")));
 		break;
-	case HANDICAP_LEAKED:
+	case EXCLUDED_LEAKED:
 		fprintf(out, "%s leaks %s object%s.\n", LABEL(row), COUNT(leaked), PLURAL(leaked));
 		break;
-	case HANDICAP_IDLE:
+	case EXCLUDED_IDLE:
 		fprintf(out, "%s never had to collect; a smaller --size would try it.\n",
 			LABEL(row));
 		break;
-	case HANDICAP_UNUSED:
-	case HANDICAP_NONE:
+	case EXCLUDED_UNUSED:
+	case NOT_EXCLUDED:
 		break;
 	}
 }
@@ -211,7 +211,7 @@ void verdict_print(const json_t *rows, FILE *out)
 			   "has the shortest pauses", out);
 	}
 	json_array_foreach(rows, i, row) {
-		print_handicap(rows, row, out);
+		print_exclusion(rows, row, out);
 		if (typical && !row_failed(row) && !rank_same_unit(row, typical))
 			fprintf(out,
 				"%s counts its cost in %s, which cannot be ranked against %s.\n",
