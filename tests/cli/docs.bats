@@ -1,17 +1,10 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# Runs the examples in the docs. PAGES='docs/a.md docs/b.md' picks some.
-#
-# In a `console` block, `$ ` starts a command, `> ` continues it, and the other lines are what it
-# prints, where `...` stands for any lines. The blocks of one page share a folder and a shell.
-# A command must succeed, and so must each part of a pipeline, unless one of its lines ends with a
-# comment such as `# exits with status 1`.
-# shellcheck disable=SC2001,SC2016
+# Checks the docs' examples, links and names. PAGES='docs/a.md docs/b.md' picks some pages.
+# shellcheck disable=SC2016,SC2154
 
 load helpers
-
-MARK='@@ status '
-BROKEN_PIPE=141
+load docs
 
 pages() {
 	cd "$ROOT" || return
@@ -19,90 +12,10 @@ pages() {
 	find ${PAGES:-README.md docs} -name '*.md' | sort
 }
 
-# split_page PAGE FENCE: fills `commands` and `expected` from the blocks that open with FENCE.
-split_page() {
-	local line inside=false continues=false
-	commands=() expected=()
-	while IFS= read -r line; do
-		if [[ $line == '```'* ]]; then
-			inside=false
-			[[ $line != "\`\`\`$2" ]] || inside=true
-		elif ! $inside; then
-			continue
-		elif [[ $line == '$ '* ]]; then
-			commands+=("${line#'$ '}") expected+=('') continues=true
-		elif $continues && [[ $line == '> '* || $line == '>' || ${commands[-1]} == *\\ ]]; then
-			line=${line#>}
-			commands[-1]+=$'\n'${line# }
-		else
-			expected[-1]+=$line$'\n' continues=false
-		fi
-	done <"$ROOT/$1"
-}
-
-# A script that follows each command's output with its status, and keeps $? for the next.
-write_script() {
-	local command
-	echo 'exec 2>&1 </dev/null; set -o pipefail'
-	for command in "${commands[@]}"; do
-		printf '%s\nlast=$?; printf "\\n%s$last\\n"; (exit $last)\n' "$command" "$MARK"
-	done
-}
-
-# Spaces at the ends of lines and blank lines at the end cannot be seen, so they do not count.
-tidy() { printf '%s\n' "$(sed 's/[[:space:]]*$//' <<<"$1")"; }
-
-matches() {
-	local line pattern='' actual
-	actual=$(tidy "$2")
-	while IFS= read -r line; do
-		if [[ $line =~ ^\ *\.\.\.$ ]]; then
-			pattern+=$'(.*\n)?'
-		else
-			pattern+=$(sed 's/[][\\.*^$(){}?+|]/\\&/g' <<<"$line")$'\n'
-		fi
-	done < <(tidy "$1")
-	[[ $actual$'\n' =~ ^$pattern$ ]]
-}
-
-# ends_rightly COMMAND STATUS. A writer may be cut short by a reader that has enough, as `head` has.
-ends_rightly() {
-	local wanted=0
-	[[ ! $1 =~ \#\ exits\ with\ status\ ([0-9]+) ]] || wanted=${BASH_REMATCH[1]}
-	[[ $2 == "$wanted" || ($wanted == 0 && $2 == "$BROKEN_PIPE" && $1 == *'|'*) ]]
-}
-
-# check_page PAGE TRANSCRIPT
-check_page() {
-	local line actual=('') statuses=() i wrong=0
-	while IFS= read -r line || [[ $line ]]; do
-		if [[ $line == "$MARK"* ]]; then
-			actual+=('') statuses+=("${line#"$MARK"}")
-		else
-			actual[-1]+=$line$'\n'
-		fi
-	done <"$2"
-	for i in "${!commands[@]}"; do
-		ends_rightly "${commands[i]}" "${statuses[i]-}" &&
-			matches "${expected[i]}" "${actual[i]-}" && continue
-		printf '%s: $ %s\n' "$1" "${commands[i]}"
-		echo "exit status: ${statuses[i]-none, as it never ended}"
-		diff -u --label page --label program <(tidy "${expected[i]}") <(tidy "${actual[i]-}") |
-			head -n 60
-		wrong=1
-	done
-	return "$wrong"
-}
-
-# Bats traces every line that a test runs, which would make the loops above take minutes.
-untraced() {
-	trap - DEBUG
-	"$@"
-}
-
 run_on_host() {
 	local page folder wrong=0
-	for page in $(pages); do
+	# The tutorial changes the source, so tutorial-guest.bats runs it in a copy.
+	for page in $(pages | grep -vx docs/tutorial.md); do
 		split_page "$page" console
 		((${#commands[@]})) || continue
 		folder=$(mktemp -d "$BATS_TEST_TMPDIR/page.XXXXXX")
@@ -152,6 +65,8 @@ run_in_guest() {
 	run -1 matches $'a.c\n' $'abc\n'
 	run -1 matches $'...\nd\n' $'a\nand\n'
 	run -1 matches '' $'surprise\n'
+	matches $'at …, line …\n' $'at 0x10, line 7\n'
+	run -1 matches $'a…d\n' $'ab\ncd\n'
 }
 
 @test "an example that ends with another status than its page gives is caught" {
@@ -167,4 +82,45 @@ run_in_guest() {
 	run -1 example '$ true  # exits with status 1'
 	run -1 example '$ (exit 2)  # exits with status 1'
 	run -1 example '$ exit'
+}
+
+# A page's text without its fenced blocks.
+prose() { sed '/^ *```/,/^ *```/d' "$1"; }
+
+# The anchors that GitHub makes of a page's headings.
+anchors() { prose "$1" | sed -nE '/^#+ /{s/^#+ //; s/[^[:alnum:] _-]//g; s/ /-/g; s/.*/\L&/p}'; }
+
+broken_links() {
+	local page link file
+	for page in $(pages); do
+		for link in $(prose "$ROOT/$page" | grep -oP '\]\(\K(?!https?:)[^)]+'); do
+			file=$ROOT/$(dirname "$page")/${link%#*}
+			[[ $link != '#'* ]] || file=$ROOT/$page
+			[[ -e $file ]] && { [[ $link != *'#'* ]] || anchors "$file" | grep -qFx "${link#*#}"; } ||
+				echo "$page: $link"
+		done
+	done
+}
+
+@test "every link in the docs leads to a file, and to a heading if it names one" {
+	untraced broken_links | diff /dev/null -
+	printf '%s\n' '# A `b`, c' '[1](#a-b-c) [2](page.md#d) [3](gone.md)' '```' '# d' '```' >page.md
+	ROOT=$PWD PAGES=page.md run broken_links
+	[ "$output" = $'page.md: page.md#d\npage.md: gone.md' ]
+}
+
+# A row of linux.md that starts with a link to a file may then name functions of that file.
+missing_functions() {
+	local cell name
+	grep -oP '^\| \[[^]]*\]\(\K[^|]*' "$1" | while read -r cell; do
+		grep -oP '\w+(?=\(\)`)' <<<"$cell" | while read -r name; do
+			grep -qE "^(\w.*[ *])?$name\(" "$ROOT/docs/${cell%%)*}" || echo "$name"
+		done
+	done
+}
+
+@test "each function of ours that linux.md names is defined in the file beside it" {
+	missing_functions "$ROOT/docs/linux.md" | diff /dev/null -
+	echo '| [a](../kmod/core/alloc/buddy.c): `buddy_alloc()`, `expand()` | `theirs()` |' >page.md
+	[ "$(missing_functions page.md)" = expand ]
 }
