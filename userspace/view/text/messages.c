@@ -71,18 +71,22 @@ const char *rejection_text(const struct alloclab_result *result)
 							     rejections[result->status];
 }
 
-static void add_value(struct text *text, const struct message_value *value, int style)
+/* Adds the `length` letters of `before`, and then the value. */
+static void add_value(struct text *text, int length, const char *before,
+		      const struct message_value *value, int style)
 {
+	u64 number = value->number;
+
 	if (value->word)
-		text_add(text, "%s", value->word);
+		text_add(text, "%.*s%s", length, before, value->word);
 	else if (style == 'K')
-		text_add_size(text, value->number);
+		text_add(text, "%.*s%s", length, before, SIZE(number));
 	else if (style == 's')
-		text_add(text, "%s", PLURAL(value->number));
-	else if (style == '@')
-		text_add(text, value->number == ALLOCLAB_NONE ? "nil" : "@%llu", value->number);
+		text_add(text, "%.*s%s", length, before, PLURAL(number));
+	else if (style == '@' && number == ALLOCLAB_NONE)
+		text_add(text, "%.*snil", length, before);
 	else
-		text_add(text, "%llu", value->number);
+		text_add(text, style == '@' ? "%.*s@%llu" : "%.*s%llu", length, before, number);
 }
 
 void message_add(struct text *text, const char *template, const struct message_value *values)
@@ -95,8 +99,8 @@ void message_add(struct text *text, const char *template, const struct message_v
 		while (value->name && !word_is(name, length, value->name))
 			value++;
 		assert(value->name);
-		text_add(text, "%.*s", (int)(brace - template), template);
-		add_value(text, value, name[length] == ':' ? name[length + 1] : 0);
+		add_value(text, brace - template, template, value,
+			  name[length] == ':' ? name[length + 1] : 0);
 		template = strchr(name, '}') + 1;
 	}
 	if (*template)
