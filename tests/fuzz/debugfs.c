@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The module's reader of debugfs requests, compiled for the host. */
-#include "core/arena.h"
+#include "core/batch.h"
 #include "fuzz.h"
 
 #include "../../kmod/linux/request_line.c" /* NOLINT(bugprone-suspicious-include) */
