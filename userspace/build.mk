@@ -41,6 +41,8 @@ sources = $(sort $(wildcard $(2:%=$1/%/*.c)))
 LIB_SOURCES := $(call sources,kmod,base format core core/*) $(call sources,userspace,lib)
 PROGRAM_SOURCES = $(filter-out $(LIB_SOURCES) $(NOT_PROGRAM) %.bpf.c, \
 	$(call sources,userspace,* */* input/record/kernel))
+# The kernel uses no vector registers. With them, reading back a struct that was just filled stalls.
+$(call objects,$(LIB_SOURCES)): CPPFLAGS += -fno-tree-slp-vectorize
 COMMANDS = $(basename $(notdir $(filter userspace/cli/commands/%,$(PROGRAM_SOURCES))))
 COMMAND_LIST = -D'COMMANDS=$(foreach name,$(COMMANDS),COMMAND($(name)))'
 

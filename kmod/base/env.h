@@ -23,4 +23,9 @@
 #include "base/env/host.h"
 #endif
 
+/* Linux has this from 6.4 on. */
+#ifndef __flatten
+#define __flatten __attribute__((flatten))
+#endif
+
 #endif

@@ -283,16 +283,20 @@ static inline u64 next_reached(const struct heap *heap, u64 offset)
 	return min(offset, heap->size);
 }
 
-/* The arena notes each payload's end. An allocator that uses bytes above that says so. */
-static inline void count_reach(struct heap *heap, u64 end)
+static inline void arena_reach_to(struct arena *arena, u64 end)
 {
-	struct arena *arena = heap->arena;
-	u64 *top = &arena->top_in_part[ilog2((end - 1) ^ heap->size)];
+	u64 *top = &arena->top_in_part[__fls((end - 1) ^ arena->size)];
 
 	if (unlikely(end > *top)) {
 		*top = end;
 		arena->stats.highest_byte = max(arena->stats.highest_byte, end);
 	}
+}
+
+/* The arena notes each payload's end. An allocator that uses bytes above that says so. */
+static inline void count_reach(struct heap *heap, u64 end)
+{
+	arena_reach_to(heap->arena, end);
 }
 
 #endif

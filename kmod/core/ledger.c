@@ -40,8 +40,7 @@ static int resize(struct arena *arena)
 	return error;
 }
 
-void ledger_lock(struct arena *arena, const struct client *client,
-		 const struct alloclab_request *request)
+void ledger_lock(struct arena *arena, const struct client *client, u32 site)
 {
 	const struct map *ledger = &arena->ledger;
 	int error = 0;
@@ -52,7 +51,7 @@ void ledger_lock(struct arena *arena, const struct client *client,
 		error = resize(arena);
 		lock_briefly(&arena->lock);
 	}
-	arena->origin = origin_of(client, request);
+	arena->origin = origin_of(client, site);
 	arena->owner = client ? client->owner : NULL;
 }
 

@@ -22,18 +22,16 @@ struct owner {
 	u32 shift;
 };
 
-static inline struct alloclab_origin origin_of(const struct client *client,
-					       const struct alloclab_request *request)
+static inline struct alloclab_origin origin_of(const struct client *client, u32 site)
 {
-	return (struct alloclab_origin){ client ? client->pid : env_pid(), request->site };
+	return (struct alloclab_origin){ client ? client->pid : env_pid(), site };
 }
 
 /*
  * Takes the lock briefly for a request, and notes who made it. The ledger cannot allocate under a
  * spinlock, so it grows first, if need be. Without memory for that, it is left full.
  */
-void ledger_lock(struct arena *arena, const struct client *client,
-		 const struct alloclab_request *request);
+void ledger_lock(struct arena *arena, const struct client *client, u32 site);
 
 /* The rest need the lock. */
 void ledger_add(struct arena *arena, struct block block, u64 requested);

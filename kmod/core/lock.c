@@ -27,12 +27,10 @@ void lock_lengthen(struct arena_lock *lock)
 	env_wait_acquire(&lock->waiters);
 }
 
-/* Turns a hold of either kind into a brief one that has taken no steps. */
+/* Turns a hold at length into a brief one. */
 void lock_shorten(struct arena_lock *lock)
 {
-	lock->steps = 0;
-	if (!lock->held_at_length)
-		return;
+	lockdep_assert_held(&lock->waiters);
 	spin_lock(&lock->spin);
 	lock->held_at_length = false;
 	env_wait_release(&lock->waiters);
@@ -42,6 +40,7 @@ void lock_yield(struct arena_lock *lock)
 {
 	if (env_shared(lock->shared) && !lock->held_at_length)
 		lock_lengthen(lock);
+	lock->steps %= LOCK_STEPS;
 	lock->yields++;
 	cond_resched();
 }

@@ -26,7 +26,7 @@ struct arena_lock {
 	spinlock_t spin;
 	bool held_at_length; /* changed under spin */
 	bool shared;
-	u64 steps;  /* in this hold */
+	u64 steps;  /* since this hold began, or last yielded */
 	u64 yields; /* ever, by lock_work() */
 	env_wait_t waiters;
 	struct mutex mutex; /* gives turns to those who ask for a hold at length, so none starves */
@@ -52,8 +52,9 @@ static inline void unlock_briefly(struct arena_lock *lock)
 {
 	if (!env_shared(lock->shared))
 		return;
-	if (unlikely(lock->steps))
+	if (unlikely(lock->held_at_length))
 		lock_shorten(lock);
+	lock->steps = 0;
 	spin_unlock(&lock->spin);
 }
 
@@ -71,8 +72,7 @@ static inline void unlock_at_length(struct arena_lock *lock)
 {
 	if (!env_shared(lock->shared))
 		return;
-	lock_shorten(lock);
-	spin_unlock(&lock->spin);
+	unlock_briefly(lock);
 	mutex_unlock(&lock->mutex);
 }
 
@@ -88,9 +88,9 @@ static inline void lock_assert_held(struct arena_lock *lock)
 /* The holder, of either kind, is about to take so many steps. It may sleep, and change CPU. */
 static inline void lock_work(struct arena_lock *lock, u64 steps)
 {
-	if (unlikely(lock->steps % LOCK_STEPS + steps >= LOCK_STEPS))
-		lock_yield(lock);
 	lock->steps += steps;
+	if (unlikely(lock->steps >= LOCK_STEPS))
+		lock_yield(lock);
 }
 
 #endif

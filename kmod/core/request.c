@@ -4,12 +4,13 @@
  *
  * This is all that allocators have in common, so that none of them has to do it: checking
  * arguments, telling one misuse from another, realloc by copying, and the counts and events.
- * Start at arena_request(), at the end. heap_alloc(), heap_free() and heap_resize() call the
+ * Start at arena_request(), near the end. heap_alloc(), heap_free() and heap_resize() call the
  * allocator that the arena's SPEC names, such as buddy_alloc().
  *
  * Blocks are known by their offsets in the arena. Some arenas keep a ledger: a hash table that
  * says, for each live block, how many bytes were asked for and by whom.
  */
+#include "core/pointers.h"
 #include "core/stats.h"
 
 static enum alloclab_status invalid(struct alloclab_result *result, enum alloclab_cause cause)
@@ -59,10 +60,10 @@ static enum alloclab_status bad_free(struct arena *arena, const struct alloclab_
 /* ---- Asking the allocator ---- */
 
 /* Refuses what no allocator need see. After this, rounding a size up cannot overflow. */
-static inline enum alloclab_status check_request(struct arena *arena,
-						 const struct alloclab_request *request,
-						 struct alloc_request *wanted,
-						 struct alloclab_result *result)
+static enum alloclab_status check_request(struct arena *arena,
+					  const struct alloclab_request *request,
+					  struct alloc_request *wanted,
+					  struct alloclab_result *result)
 {
 	wanted->size = max(request->size, 1ULL);
 	wanted->align = max(request->align, arena->spec.value[SPEC_ALIGN]);
@@ -73,9 +74,8 @@ static inline enum alloclab_status check_request(struct arena *arena,
 	return ALLOCLAB_OK;
 }
 
-static inline enum alloclab_status take_block(struct arena *arena,
-					      const struct alloc_request *wanted,
-					      struct block *block, struct alloclab_result *result)
+static enum alloclab_status take_block(struct arena *arena, const struct alloc_request *wanted,
+				       struct block *block, struct alloclab_result *result)
 {
 	enum alloclab_status status = heap_alloc(arena->heap, wanted, block);
 
@@ -117,10 +117,12 @@ static enum alloclab_status serve_alloc(struct arena *arena, const struct allocl
 	status = check_request(arena, request, &wanted, result);
 	if (status)
 		return status;
-	if (arena_has_ledger(arena) && map_is_full(&arena->ledger))
-		return ALLOCLAB_NO_MEMORY;
-	if (!request->size)
-		stats_leave_peak(arena);
+	if (arena_has_ledger(arena)) {
+		if (map_is_full(&arena->ledger))
+			return ALLOCLAB_NO_MEMORY;
+		if (!request->size)
+			stats_leave_peak(arena);
+	}
 	status = take_block(arena, &wanted, &block, result);
 	if (status)
 		return status;
@@ -139,19 +141,20 @@ static enum alloclab_status serve_free(struct arena *arena, const struct allocla
 				       struct alloclab_result *result)
 {
 	enum alloclab_status status = ALLOCLAB_INVALID_FREE;
-	u64 offset = request->block;
+	u64 offset = request->block, size = 0;
 
 	stats_leave_peak(arena);
 	if (offset == ALLOCLAB_NONE) /* like free(NULL) */
 		return ALLOCLAB_OK;
 	if (offset < arena->size && !(request->flags & ALLOCLAB_STALE))
-		status = heap_free(arena->heap, offset, &result->size);
-	if (!result->size)
+		status = heap_free(arena->heap, offset, &size);
+	if (!size)
 		return status == ALLOCLAB_INVALID_FREE ? bad_free(arena, request) : status;
 
-	stats_remove_block(arena, (struct block){ offset, result->size });
+	stats_remove_block(arena, (struct block){ offset, size });
 	arena->stats.frees++;
-	arena_event(arena, FREE, .offset = offset, .size = result->size);
+	arena_event(arena, FREE, .offset = offset, .size = size);
+	result->size = size;
 	return status;
 }
 
@@ -247,34 +250,36 @@ void count_refusal(struct arena *arena, enum alloclab_status status, u64 offset,
 	}
 }
 
-static void refuse(struct arena *arena, const struct alloclab_request *request,
-		   enum alloclab_status status)
+static noinline void refuse(struct arena *arena, struct alloclab_request request,
+			    enum alloclab_status status)
 {
 	struct heap *heap = arena->heap;
-	u64 size = max(request->size, 1ULL);
+	u64 size = max(request.size, 1ULL);
 
 	if (status == ALLOCLAB_NO_MEMORY)
 		size = size > arena->size ? size : heap_needs(heap, size);
 	else if (heap->ops->misuse && status != ALLOCLAB_INVALID_ARGUMENT &&
 		 status != ALLOCLAB_CORRUPT)
-		heap->ops->misuse(heap, request, status);
-	count_refusal(arena, status, request->block, request->size, size);
+		heap->ops->misuse(heap, &request, status);
+	count_refusal(arena, status, request.block, request.size, size);
 }
 
 /* Any request may start a collection, so the lock is held in the way that lets its holder sleep. */
-static void serve_collected(struct arena *arena, const struct client *client,
-			    const struct alloclab_request *request, struct alloclab_result *result)
+static noinline struct alloclab_result
+serve_collected(struct arena *arena, const struct client *client, struct alloclab_request request)
 {
-	*result = (struct alloclab_result){ .offset = ALLOCLAB_NONE };
+	struct alloclab_result result = { .offset = ALLOCLAB_NONE };
+
 	lock_at_length(&arena->lock);
-	arena->origin = origin_of(client, request);
-	if (request->op > ALLOCLAB_REALLOC) {
-		arena->heap->ops->request(arena->heap, request, result);
+	arena->origin = origin_of(client, request.site);
+	if (request.op > ALLOCLAB_REALLOC) {
+		arena->heap->ops->request(arena->heap, &request, &result);
 	} else {
-		result->status = invalid(result, ALLOCLAB_NEEDS_MANUAL);
-		refuse(arena, request, result->status);
+		result.status = invalid(&result, ALLOCLAB_NEEDS_MANUAL);
+		refuse(arena, request, result.status);
 	}
 	unlock_at_length(&arena->lock);
+	return result;
 }
 
 /**
@@ -294,12 +299,12 @@ void arena_request(struct arena *arena, const struct client *client,
 
 	might_sleep();
 	if (arena_is_collected(arena)) {
-		serve_collected(arena, client, request, result);
+		*result = serve_collected(arena, client, *request);
 		return;
 	}
 retry:
 	if (arena_has_ledger(arena))
-		ledger_lock(arena, client, request);
+		ledger_lock(arena, client, request->site);
 	else
 		lock_briefly(&arena->lock);
 	searched = arena->stats.searched;
@@ -313,7 +318,43 @@ retry:
 		goto retry;
 	}
 	if (result->status)
-		refuse(arena, request, result->status);
+		refuse(arena, *request, result->status);
 	result->searched = min_t(u64, arena->stats.searched - searched, U32_MAX);
 	unlock_briefly(&arena->lock);
+}
+
+/*
+ * ---- The same with pointers, like malloc(), realloc() and free() ----
+ *
+ * Each makes just one kind of request. __flatten has the compiler copy the code above into it, all
+ * but the two rare functions marked noinline, and so leave out what that kind does not need.
+ */
+
+__flatten void *arena_alloc(struct arena *arena, u64 size)
+{
+	struct alloclab_request request = { ALLOCLAB_ALLOC, .block = ALLOCLAB_NONE, .size = size };
+	struct alloclab_result result;
+
+	arena_request(arena, NULL, &request, &result);
+	return result.status ? NULL : arena->memory + result.offset;
+}
+
+__flatten void *arena_realloc(struct arena *arena, void *block, u64 size)
+{
+	u64 offset = offset_in(arena->memory, block);
+	struct alloclab_request request = { ALLOCLAB_REALLOC, .block = offset, .size = size };
+	struct alloclab_result result;
+
+	arena_request(arena, NULL, &request, &result);
+	return reallocated(arena->memory, block, &result);
+}
+
+__flatten int arena_free(struct arena *arena, void *block)
+{
+	u64 offset = offset_in(arena->memory, block);
+	struct alloclab_request request = { ALLOCLAB_FREE, .block = offset };
+	struct alloclab_result result;
+
+	arena_request(arena, NULL, &request, &result);
+	return result.status;
 }

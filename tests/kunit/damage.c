@@ -359,11 +359,11 @@ static void damage_to_percpu_is_found(struct kunit *test)
 	save(f, cache, sizeof(*cache));
 
 	cache->vacant[tag] = cache->capacity[tag] + 1;
-	expect_finding(f, "more room to spare");
+	expect_finding(f, "more vacancies");
 	cache->vacant[PERCPU_TAGS] = 1;
-	expect_finding(f, "more room to spare");
+	expect_finding(f, "more vacancies");
 	cache->capacity_bytes++;
-	expect_finding(f, "were promised");
+	expect_finding(f, "not the sum");
 	layer->limit = cache->capacity_bytes - 1;
 	expect_finding(f, "than its limit");
 

@@ -14,19 +14,23 @@ static __always_inline bool has_one_cache(const struct alloclab *lab)
 
 void *alloclab_alloc(struct alloclab *lab, size_t size)
 {
-	return has_one_cache(lab) ? fast_alloc(&lab->arena, size) :
-				    lab->calls.alloc(&lab->arena, size);
+	if (has_one_cache(lab))
+		return fast_alloc(&lab->arena, size);
+	return lab->calls.alloc(&lab->arena, size);
 }
 
 void *alloclab_realloc(struct alloclab *lab, void *block, size_t size)
 {
+	if (has_one_cache(lab))
+		return fast_realloc(&lab->arena, block, size);
 	return lab->calls.realloc(&lab->arena, block, size);
 }
 
 int alloclab_free(struct alloclab *lab, void *block)
 {
-	return has_one_cache(lab) ? fast_free(&lab->arena, block) :
-				    lab->calls.free(&lab->arena, block);
+	if (has_one_cache(lab))
+		return fast_free(&lab->arena, block);
+	return lab->calls.free(&lab->arena, block);
 }
 
 /* ---- For a kernel arena: one request at a time, through its mapping ---- */

@@ -132,6 +132,8 @@ static inline void __clear_bit(unsigned long bit, unsigned long *map)
 	map[bit / BITS_PER_LONG] &= ~(1UL << bit % BITS_PER_LONG);
 }
 
+#define __assign_bit(bit, map, value) ((value) ? __set_bit(bit, map) : __clear_bit(bit, map))
+
 /* The first bit in [from, end) that differs from the bits of `skip`, else `end`. */
 static inline unsigned long find_next_(const unsigned long *map, unsigned long end,
 				       unsigned long from, unsigned long skip)

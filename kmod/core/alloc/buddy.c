@@ -28,31 +28,34 @@
 #include "core/alloc/buddy.h"
 
 /* The smallest order whose blocks hold `size` bytes. It may be more than the heap has. */
-u32 buddy_order_for(const struct buddy *buddy, u64 size)
+static u32 order_for(const struct buddy *buddy, u64 size)
 {
-	u64 smallest = block_size(buddy, 0);
+	u32 shift = order_base_2(size); /* 2^shift is `size`, rounded up to a power of two */
 
-	return order_base_2(max(size, smallest)) - ilog2(smallest);
+	return shift > buddy->min_shift ? shift - buddy->min_shift : 0;
 }
 
-/* The first order from `wanted` up that has a free block; if none has, nr_orders or more. */
-u32 buddy_find_order(struct heap *heap, u32 wanted)
+/* Takes the first free block of at least order *order, and says which order it had. */
+inline bool buddy_take_smallest(struct heap *heap, u32 *order, u64 *offset)
 {
 	struct buddy *buddy = buddy_of(heap);
-	u32 order;
 
-	for (order = wanted; order < buddy->nr_orders; order++) {
+	for (u32 tried = *order; tried < buddy->nr_orders; tried++) {
 		count_searched(heap, 1);
-		if (!free_list_empty(buddy, order))
-			break;
+		if (free_list_empty(buddy, tried))
+			continue;
+		*order = tried;
+		*offset = free_list_first(buddy, tried);
+		del_from_free_list(buddy, *offset, tried);
+		return true;
 	}
-	return order;
+	return false;
 }
 
 /* ---- Splitting and merging ---- */
 
 /* Halves a block until it is of order `wanted`. Each time, the high half is put on a free list. */
-void buddy_split(struct heap *heap, u64 offset, u32 order, u32 wanted)
+inline void buddy_split(struct heap *heap, u64 offset, u32 order, u32 wanted)
 {
 	struct buddy *buddy = buddy_of(heap);
 
@@ -77,7 +80,7 @@ static inline u64 merge(struct heap *heap, u64 offset, u32 order)
 }
 
 /* Merges a block for as long as its buddy is free, and puts the result on a free list. */
-void buddy_release(struct heap *heap, u64 offset, u32 order)
+inline void buddy_release(struct heap *heap, u64 offset, u32 order)
 {
 	struct buddy *buddy = buddy_of(heap);
 
@@ -95,14 +98,12 @@ static enum alloclab_status buddy_alloc(struct heap *heap, const struct alloc_re
 {
 	struct buddy *buddy = buddy_of(heap);
 	/* A block is aligned to its own size, so a large alignment only needs a large block. */
-	u32 wanted = buddy_order_for(buddy, max(request->size, request->align));
-	u32 order = buddy_find_order(heap, wanted);
+	u32 wanted = order_for(buddy, max(request->size, request->align));
+	u32 order = wanted;
 	u64 offset;
 
-	if (order >= buddy->nr_orders)
+	if (!buddy_take_smallest(heap, &order, &offset))
 		return ALLOCLAB_NO_MEMORY;
-	offset = free_list_first(buddy, order);
-	del_from_free_list(buddy, offset, order);
 	buddy_split(heap, offset, order, wanted);
 	set_live(buddy, offset, wanted);
 
@@ -145,8 +146,8 @@ static bool can_grow(const struct buddy *buddy, u64 offset, u32 order, u32 wante
 static bool buddy_resize(struct heap *heap, struct block *block, u64 size)
 {
 	struct buddy *buddy = buddy_of(heap);
-	u32 order = buddy_order_for(buddy, block->size);
-	u32 wanted = buddy_order_for(buddy, max(size, heap->spec.value[SPEC_ALIGN]));
+	u32 order = order_for(buddy, block->size);
+	u32 wanted = order_for(buddy, max(size, heap->spec.value[SPEC_ALIGN]));
 
 	if (!can_grow(buddy, block->offset, order, wanted))
 		return false;

@@ -14,8 +14,7 @@ static inline struct buddy *buddy_of(struct heap *heap)
 }
 
 /* buddy.c */
-u32 buddy_order_for(const struct buddy *buddy, u64 size);
-u32 buddy_find_order(struct heap *heap, u32 wanted);
+bool buddy_take_smallest(struct heap *heap, u32 *order, u64 *offset);
 void buddy_split(struct heap *heap, u64 offset, u32 order, u32 wanted);
 void buddy_release(struct heap *heap, u64 offset, u32 order);
 

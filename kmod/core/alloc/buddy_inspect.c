@@ -45,7 +45,7 @@ static u64 skip_free_tail(const struct buddy *buddy, u32 root, u16 *skipped)
 	u64 start = root_offset(buddy, root), top = start + block_size(buddy, root);
 
 	while (top > start) {
-		u32 order = __ffs64(top) - buddy->area[0].shift;
+		u32 order = __ffs64(top) - buddy->min_shift;
 
 		while (order && !is_block(buddy, top - block_size(buddy, order), order))
 			order--;

@@ -1,28 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The lists that buddy_lists.h describes. */
+/* Laying out the lists that buddy_lists.h describes. */
 #include "core/alloc/buddy_lists.h"
-
-void buddy_add_among_others(struct buddy *buddy, u64 offset, u32 order)
-{
-	struct buddy_area *area = &buddy->area[order];
-
-	bitset_add(&buddy->others, node_at(buddy, max(offset, area->first), order));
-	area->nr_others++;
-	area->first = min(offset, area->first);
-}
-
-void buddy_del_among_others(struct buddy *buddy, u64 offset, u32 order)
-{
-	struct buddy_area *area = &buddy->area[order];
-	u64 node = node_at(buddy, offset, order);
-
-	if (offset == area->first) {
-		node = bitset_next(&buddy->others, node);
-		area->first = node_offset(buddy, node, order);
-	}
-	bitset_remove(&buddy->others, node);
-	area->nr_others--;
-}
 
 /* The nodes below an order. Each order has one extra: the buddy of a root, or the heap's tail. */
 static u64 nodes_below(u64 leaves, u32 order)
@@ -49,12 +27,13 @@ void buddy_init_lists(struct buddy *buddy, u64 size, u64 smallest)
 
 	buddy->usable = ALIGN_DOWN(size, smallest);
 	buddy->nr_orders = nr_orders;
+	buddy->min_shift = ilog2(smallest);
 	for (u32 order = 0; order <= nr_orders; order++)
 		buddy->area[order] = (struct buddy_area){
 			.first = ALLOCLAB_NONE,
 			.size = smallest << order,
 			.first_node = nodes_below(size / smallest, order),
-			.shift = ilog2(smallest) + order,
+			.shift = buddy->min_shift + order,
 		};
 	buddy->live = bitset_init(&buddy->others, &buddy->area[nr_orders + 1],
 				  buddy->area[nr_orders].first_node);

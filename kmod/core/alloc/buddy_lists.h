@@ -29,6 +29,7 @@ struct buddy_area {
 struct buddy {
 	u64 usable; /* the heap, less a tail too small for a block */
 	u32 nr_orders;
+	u32 min_shift; /* the smallest block is 2^min_shift bytes */
 	struct bitset others;
 	unsigned long *live;
 	struct buddy_area area[]; /* and one more, where the nodes end; then the bitmaps */
@@ -78,24 +79,34 @@ static inline bool is_free(const struct buddy *buddy, u64 offset, u32 order)
 	       (area->nr_others && bitset_has(&buddy->others, node_at(buddy, offset, order)));
 }
 
-/* The halves of the next two for a list that holds other blocks too. */
-void buddy_add_among_others(struct buddy *buddy, u64 offset, u32 order);
-void buddy_del_among_others(struct buddy *buddy, u64 offset, u32 order);
-
 static inline void add_to_free_list(struct buddy *buddy, u64 offset, u32 order)
 {
-	if (likely(free_list_empty(buddy, order)))
-		buddy->area[order].first = offset;
-	else
-		buddy_add_among_others(buddy, offset, order);
+	struct buddy_area *area = &buddy->area[order];
+
+	if (unlikely(!free_list_empty(buddy, order))) {
+		bitset_add(&buddy->others, node_at(buddy, max(offset, area->first), order));
+		area->nr_others++;
+		offset = min(offset, area->first);
+	}
+	area->first = offset;
 }
 
 static inline void del_from_free_list(struct buddy *buddy, u64 offset, u32 order)
 {
-	if (likely(!buddy->area[order].nr_others))
-		buddy->area[order].first = ALLOCLAB_NONE;
-	else
-		buddy_del_among_others(buddy, offset, order);
+	struct buddy_area *area = &buddy->area[order];
+	u64 node;
+
+	if (likely(!area->nr_others)) {
+		area->first = ALLOCLAB_NONE;
+		return;
+	}
+	node = node_at(buddy, offset, order);
+	if (offset == area->first) {
+		node = bitset_next(&buddy->others, node);
+		area->first = node_offset(buddy, node, order);
+	}
+	bitset_remove(&buddy->others, node);
+	area->nr_others--;
 }
 
 /* ---- The live blocks ---- */

@@ -7,25 +7,26 @@ u64 buddy_granted(const struct spec *spec, u64 size)
 	return roundup_pow_of_two(max(size, spec->value[BUDDY_MIN]));
 }
 
-static void set_run_live(struct buddy *buddy, u64 offset, u32 order, u64 count, bool live)
+static inline void set_run_live(struct buddy *buddy, u64 offset, u32 order, u64 count, bool live)
 {
 	u64 first = node_at(buddy, offset, order);
 
-	bitmap_assign_range(buddy->live, first, first + count, live);
+	if (count == 1) /* as it often is for large blocks */
+		__assign_bit(first, buddy->live, live);
+	else
+		bitmap_assign_range(buddy->live, first, first + count, live);
 }
 
 u64 buddy_alloc_run(struct heap *heap, const struct alloc_request *request, u64 most, u64 *offset)
 {
 	struct buddy *buddy = buddy_of(heap);
-	u32 wanted = buddy_order_for(buddy, request->size);
-	u32 order = buddy_find_order(heap, wanted);
-	u32 doublings = min_t(u32, order - wanted, ilog2(most));
+	u32 wanted = ilog2(request->size) - buddy->min_shift, order = wanted, doublings;
 
-	if (order >= buddy->nr_orders)
+	if (!buddy_take_smallest(heap, &order, offset))
 		return 0;
-	*offset = free_list_first(buddy, order);
-	del_from_free_list(buddy, *offset, order);
-	buddy_split(heap, *offset, order, wanted + doublings);
+	doublings = min_t(u32, order - wanted, ilog2(most));
+	if (order > wanted + doublings)
+		buddy_split(heap, *offset, order, wanted + doublings);
 	set_run_live(buddy, *offset, wanted, BIT_ULL(doublings), true);
 	return BIT_ULL(doublings);
 }
@@ -34,13 +35,12 @@ u64 buddy_alloc_run(struct heap *heap, const struct alloc_request *request, u64 
 void buddy_free_run(struct heap *heap, u64 size, u64 count, u64 offset)
 {
 	struct buddy *buddy = buddy_of(heap);
-	u32 first_shift = buddy->area[0].shift;
 
-	set_run_live(buddy, offset, ilog2(size) - first_shift, count, false);
+	set_run_live(buddy, offset, ilog2(size) - buddy->min_shift, count, false);
 	for (u64 end = offset + count * size; offset < end;) {
 		u32 shift = __ffs64(offset | BIT_ULL(ilog2(end - offset)));
 
-		buddy_release(heap, offset, shift - first_shift);
+		buddy_release(heap, offset, shift - buddy->min_shift);
 		offset += BIT_ULL(shift);
 	}
 }

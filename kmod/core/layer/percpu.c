@@ -2,12 +2,12 @@
 /*
  * Per-CPU caches: the slow path, which runs under the arena's lock. percpu.h explains the idea.
  *
- * An empty bin is refilled with a batch of blocks, and a full one is given more room or drained of
- * a batch. Neighbouring blocks travel as one run, so a batch costs little more than one request.
+ * An empty bin is refilled with a batch of blocks, and a full one is widened or drained of a batch.
+ * Neighbouring blocks travel as one run, so a batch costs little more than one request.
  *
- * The byte limit is kept without counting bytes on the fast path: each bin is promised room, and
- * the promises add up to at most the limit. Busy bins come to hold most of it. When nothing is
- * left to promise, the room that bins are not using is taken back.
+ * The byte limit is kept without counting bytes on the fast path: each bin has a capacity, and the
+ * capacities add up to at most the limit. Busy bins come to hold most of it. When there is no more
+ * to give out, the capacity that bins are not using is taken back.
  *
  * A long drain lets other tasks run. So the slow path closes the cache that it works on, and until
  * it is done, fast paths on that CPU miss and wait for the lock.
@@ -28,8 +28,8 @@ struct percpu percpu_off;
  * Small blocks come many at a time, so that each CPU's words fill whole pages. Otherwise a
  * processor that prefetches past the end of its own batch takes cache lines from another.
  *
- * A refill is cached before it is wanted. So a roomy arena alone does not make it large: the bin
- * must have earned its room, by frees.
+ * A refill is cached before it is wanted. So a large arena alone does not make it large: the bin
+ * must have earned its capacity, by frees.
  */
 static u64 batch_of(const struct percpu *layer, const struct percpu_cache *cache, u32 tag)
 {
@@ -87,9 +87,9 @@ static void drain_cache(struct heap *heap, struct percpu_cache *cache)
 		drain(heap, cache, tag, percpu_depth(cache, tag));
 }
 
-/* ---- Room ---- */
+/* ---- Capacity ---- */
 
-/* Frees at least half of the limit: takes back unused room, and halves the bins if need be. */
+/* Frees at least half of the limit: takes back unused capacity, and halves the bins if need be. */
 static void scavenge(struct heap *heap, struct percpu_cache *cache)
 {
 	struct percpu *layer = percpu_of(heap);
@@ -104,14 +104,16 @@ static void scavenge(struct heap *heap, struct percpu_cache *cache)
 	cache->capacity_bytes = cached_bytes(layer, cache);
 }
 
-/* Gives a bin more room, unless it already has all that it can. */
-static void widen(struct heap *heap, struct percpu_cache *cache, u32 tag)
+/* Gives a bin more capacity, unless it already has all that it can. */
+static inline void widen(struct heap *heap, struct percpu_cache *cache, u32 tag)
 {
 	struct percpu *layer = percpu_of(heap);
-	u64 size = layer->size[tag], room = cache->capacity[tag];
-	u64 more = min(batch_of(layer, cache, tag) + room / 4, layer->limit / size - room);
+	u64 size = layer->size[tag], capacity = cache->capacity[tag], more;
 
-	if (more && layer->limit - cache->capacity_bytes < size)
+	if ((capacity + 1) * size > layer->limit)
+		return;
+	more = min(batch_of(layer, cache, tag) + capacity / 4, layer->limit / size - capacity);
+	if (layer->limit - cache->capacity_bytes < size)
 		scavenge(heap, cache);
 	more = min(more, (layer->limit - cache->capacity_bytes) / size);
 	cache->capacity[tag] += more;
@@ -121,7 +123,7 @@ static void widen(struct heap *heap, struct percpu_cache *cache, u32 tag)
 
 /* ---- Refilling ---- */
 
-/* Fills an empty bin. One block is about to leave it again, so that one needs no room. */
+/* Fills an empty bin. One block is about to leave it again, so that one needs no capacity. */
 static bool refill(struct heap *heap, struct percpu_cache *cache, u32 tag)
 {
 	struct percpu *layer = percpu_of(heap);
@@ -151,7 +153,7 @@ static bool refill(struct heap *heap, struct percpu_cache *cache, u32 tag)
 	return cache->first[tag] != 0;
 }
 
-/* ---- Requests. The arena counts these itself, so they count as stocking, not as hits. ---- */
+/* ---- Requests. The arena counts these itself, so they count as refills, not as hits. ---- */
 
 static enum alloclab_status take_from(struct heap *heap, struct percpu_cache *cache, u64 tag,
 				      struct block *block)
@@ -184,7 +186,7 @@ static enum alloclab_status percpu_alloc(struct heap *heap, const struct alloc_r
 	return status;
 }
 
-static bool make_room(struct heap *heap, struct percpu_cache *cache, u32 tag)
+static bool make_vacancy(struct heap *heap, struct percpu_cache *cache, u32 tag)
 {
 	if (!cache->vacant[tag])
 		widen(heap, cache, tag);
@@ -202,12 +204,13 @@ static enum alloclab_status give_to(struct heap *heap, struct percpu_cache *cach
 
 	if (!tag)
 		return ALLOCLAB_INVALID_FREE;
-	if (cache && make_room(heap, cache, tag)) {
+	if (cache && make_vacancy(heap, cache, tag)) {
 		if (!percpu_push(layer, cache, granule, &tag))
 			return ALLOCLAB_INVALID_FREE;
 		cache->refilled[tag]++;
 	} else {
-		if (!percpu_claim(layer, percpu_word(layer, granule), tag, 0))
+		if (!percpu_claim(percpu_word(layer, granule), tag, 0,
+				  env_local_is_shared(&layer->local)))
 			return ALLOCLAB_INVALID_FREE;
 		heap->inner->ops->free_run(heap->inner, layer->size[tag], 1, offset);
 	}

@@ -77,7 +77,7 @@ static __always_inline bool percpu_tag(const struct percpu *layer, u64 size, u64
 	if (likely(size - 1 < layer->most_small))
 		*tag = layer->small_tag[(size - 1) / 16];
 	else if (size - 1 < layer->most_large)
-		*tag = layer->large_tag[ilog2(size - 1)];
+		*tag = layer->large_tag[__fls(size - 1)];
 	else
 		return false;
 	return true;
@@ -106,9 +106,9 @@ static __always_inline bool percpu_pop(struct percpu *layer, struct percpu_cache
 }
 
 /* Swaps a tag for a link. False if the word holds no such tag, as when another CPU was first. */
-static __always_inline bool percpu_claim(struct percpu *layer, u32 *word, u32 tag, u32 link)
+static __always_inline bool percpu_claim(u32 *word, u32 tag, u32 link, bool shared)
 {
-	if (env_local_is_shared(&layer->local))
+	if (shared)
 		return try_cmpxchg(word, &tag, link);
 	if (*word != tag)
 		return false;
@@ -123,10 +123,11 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 static __always_inline bool percpu_push(struct percpu *layer, struct percpu_cache *cache,
 					u64 granule, u64 *tag)
 {
+	bool shared = env_local_is_shared(&layer->local);
 	u32 *word = percpu_word(layer, granule);
 
 	*tag = READ_ONCE(*(u8 *)word);
-	if (unlikely(!cache->vacant[*tag] || !percpu_claim(layer, word, *tag, cache->first[*tag])))
+	if (unlikely(!cache->vacant[*tag] || !percpu_claim(word, *tag, cache->first[*tag], shared)))
 		return false;
 	cache->first[*tag] = granule + PERCPU_LINK;
 	cache->vacant[*tag]--;

@@ -5,20 +5,20 @@
 
 /* ---- What holds even while other CPUs are on their fast paths ---- */
 
-static const char *check_room(const struct percpu *layer, const struct percpu_cache *cache)
+static const char *check_capacity(const struct percpu *layer, const struct percpu_cache *cache)
 {
-	u64 promised = 0;
+	u64 bytes = 0;
 
 	for (u32 tag = 0; tag < PERCPU_LINK; tag++) {
-		u64 room = tag < PERCPU_TAGS && layer->size[tag] ? cache->capacity[tag] : 0;
+		u64 capacity = tag < PERCPU_TAGS && layer->size[tag] ? cache->capacity[tag] : 0;
 
-		if (data_race(READ_ONCE(cache->vacant[tag])) > room)
-			return "percpu: a bin has more room to spare than it has room";
-		promised += room ? room * layer->size[tag] : 0;
+		if (data_race(READ_ONCE(cache->vacant[tag])) > capacity)
+			return "percpu: a bin has more vacancies than capacity";
+		bytes += capacity ? capacity * layer->size[tag] : 0;
 	}
-	if (promised != cache->capacity_bytes)
-		return "percpu: a cache's bins do not have the room that they were promised";
-	return promised > layer->limit ? "percpu: a cache has more room than its limit" : NULL;
+	if (bytes != cache->capacity_bytes)
+		return "percpu: a cache's capacity is not the sum of its bins'";
+	return bytes > layer->limit ? "percpu: a cache has more capacity than its limit" : NULL;
 }
 
 /* Is there a live block of the heap beneath at `offset`, of the size that `tag` stands for? */
@@ -37,7 +37,7 @@ static const char *check_tags(struct heap *heap)
 	unsigned long next = 0;
 
 	while ((cache = env_local_next(&layer->local, &next))) {
-		const char *broken = check_room(layer, cache);
+		const char *broken = check_capacity(layer, cache);
 
 		if (broken)
 			return broken;
