@@ -45,9 +45,9 @@ static void gaps_agree_with_a_scan(void **state)
 
 		assert_int_equal(block.offset <= at, used[word]);
 		if (add) {
-			u64 room = min_t(u64, block.offset / PLUGIN_WORD, WORDS) - word;
+			u64 most = min_t(u64, block.offset / PLUGIN_WORD, WORDS) - word;
 
-			block = (struct block){ at, (1 + random_below(&seed, room)) * PLUGIN_WORD };
+			block = (struct block){ at, (1 + random_below(&seed, most)) * PLUGIN_WORD };
 		}
 		(add ? live_add : live_remove)(&live, block);
 		memset(used + block.offset / PLUGIN_WORD, add, block.size / PLUGIN_WORD);

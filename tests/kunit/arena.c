@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the arena does for every allocator: batches, statistics, owners, events and dumps. */
-#include "format/dump.h"
+#include "core/alloc/segfit.h"
 #include "core/gc/gc.h"
+#include "format/dump.h"
 #include "fixture.h"
 
 static void a_batch_names_earlier_results_and_goes_on_after_a_refusal(struct kunit *test)
@@ -277,7 +278,7 @@ static void the_check_sees_damaged_counts_and_metadata(struct kunit *test)
 		if (i)
 			f->arena.stats.live_blocks++;
 		else
-			f->arena.heap->state[0]++;
+			segfit_of(f->arena.heap)->top++;
 		KUNIT_EXPECT_FALSE(test, arena_check(&f->arena, why));
 		KUNIT_EXPECT_NOT_NULL(test, strstr(why, i ? "statistics" : "wilderness"));
 	}

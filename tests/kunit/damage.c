@@ -2,11 +2,12 @@
 /* Each of the check's detectors fires: these cases break one invariant at a time, on purpose. */
 #include "core/alloc/buddy.h"
 #include "core/alloc/freelist.h"
-#include "core/alloc/segfit.h"
+#include "core/alloc/segfit_bins.h"
 #include "core/alloc/slab.h"
 #include "core/layer/fast.h"
 #include "core/layer/guard.h"
 #include "core/plugin/adapter.h"
+#include "core/plugin/live.h"
 #include "gc_fixture.h"
 
 /* ---- Copies of a sound arena's state, from which it is mended after each finding ---- */
@@ -106,22 +107,22 @@ static void damage_to_the_counts_is_found(struct kunit *test)
 static void damage_to_bump_is_found(struct kunit *test)
 {
 	struct fixture *f = fixture_open(test, "bump", 4 * KIB);
-	struct tiling *tiling = (struct tiling *)f->arena.heap->state;
+	struct block_map *map = (struct block_map *)f->arena.heap->state;
 
 	must_alloc(f, 32);
 	save_arena(f);
 
-	bitset_add(&tiling->starts, 5);
+	bitset_add(&map->starts, 5);
 	expect_finding(f, "not one free block");
-	bitset_add(&tiling->live, 2);
+	mark_live(map, block_at(map, 2));
 	expect_finding(f, "not one free block");
-	bitset_remove(&tiling->starts, 0);
+	bitset_remove(&map->starts, 0);
 	expect_finding(f, "do not cover");
-	bitset_add(&tiling->live, 1);
+	bitset_add(&map->live, 1);
 	expect_finding(f, "not at the start of a block");
-	bitset_remove(&tiling->live, 0);
-	expect_finding(f, "count of live bytes");
-	add_to_summary(&tiling->starts, 2);
+	bitset_remove(&map->live, 0);
+	expect_finding(f, "count of used bytes");
+	add_to_summary(&map->starts, 2);
 	expect_finding(f, "summary");
 }
 
@@ -168,16 +169,16 @@ static void damage_to_freelist_is_found(struct kunit *test)
 	struct fixture *f = open_with_holes(test, "freelist:order=lifo");
 	struct freelist *list = (struct freelist *)f->arena.heap->state;
 
-	bitset_add(&list->tiling.starts, 7);
+	bitset_add(&list->map.starts, 7);
 	expect_finding(f, "two holes touch");
-	list->used++;
+	list->map.used++;
 	expect_finding(f, "count of used bytes");
 	list->rover = 2;
 	expect_finding(f, "next fit");
-	list->census.level[0]->ceiling = 1;
+	list->index.level[0]->max_size = 1;
 	expect_finding(f, "index by address");
-	list->census.level[0][0].holes--;
-	list->census.level[0][1].holes++;
+	list->index.level[0][0].holes--;
+	list->index.level[0][1].holes++;
 	expect_finding(f, "index by address");
 	f->arena.memory[32] = 0;
 	expect_finding(f, "was overwritten");
@@ -187,17 +188,17 @@ static void a_false_hint_is_found(struct kunit *test)
 {
 	struct fixture *f = open_with_holes(test, "freelist:order=lifo");
 	struct freelist *list = (struct freelist *)f->arena.heap->state;
-	u32 no_room = make_hint(0, 2);
+	u32 none_usable = make_hint(0, 2);
 
-	save(f, list->census.hints, sizeof(struct hints));
-	list->census.hinted = true;
-	list->census.hints->way[1] = no_room;
+	save(f, list->index.hints, sizeof(struct hints));
+	list->index.hinted = true;
+	list->index.hints->by_align[1] = none_usable;
 	expect_finding(f, "index by address");
-	list->passed = (struct passed){ list->head, list->head, 1, no_room };
+	list->misfits = (struct misfits){ list->head, list->head, 1, none_usable };
 	expect_finding(f, "was overwritten");
 
 	f = open_with_holes(test, "freelist:order=size");
-	((u32 *)f->arena.memory)[3] = no_room;
+	((u32 *)f->arena.memory)[3] = none_usable;
 	expect_finding(f, "was overwritten");
 }
 
@@ -221,17 +222,22 @@ static void damage_to_segfit_is_found(struct kunit *test)
 	struct fixture *f = open_with_holes(test, "segfit");
 	struct segfit *fit = segfit_of(f->arena.heap);
 
-	add_to_summary(&fit->begins, 2);
-	expect_finding(f, "a beginning and an end");
-	bitset_remove(&fit->ends, 2);
-	bitset_add(&fit->ends, 1);
-	expect_finding(f, "do not alternate");
+	add_to_summary(&fit->map.live, 2);
+	expect_finding(f, "summary");
+	mark_free(&fit->map, block_at(&fit->map, 1));
+	expect_finding(f, "two holes touch");
 	fit->top++;
 	expect_finding(f, "wilderness");
-	fit->used++;
+	fit->map.used++;
 	expect_finding(f, "count of used bytes");
-	__set_bit(9, fit->filled);
-	fit->head[9] = 1;
+	for (u32 head = 1; head <= 2; head++) { /* a hole of another size, and a live block */
+		__set_bit(9, fit->nonempty);
+		fit->head[9] = head;
+		expect_finding(f, "was overwritten");
+	}
+	links_in(f->arena.heap, fit->head[1])->next = NO_LINK;
+	expect_finding(f, "was overwritten");
+	links_in(f->arena.heap, link_to((struct span){ 2, 1 }))->prev = NO_LINK;
 	expect_finding(f, "was overwritten");
 }
 
@@ -241,13 +247,14 @@ static void segfit_follows_no_link_into_a_live_block(struct kunit *test)
 	for (u32 forge_next = 0; forge_next < 2; forge_next++) {
 		struct fixture *f = open_with_holes(test, "segfit");
 		struct hole_links *hole = (void *)f->arena.memory + 32, *live = (void *)hole + 48;
+		u32 to_hole = link_to((struct span){ 2, 1 });
 
-		*live = (struct hole_links){ 2, 2 };
-		*(forge_next ? &hole->next : &hole->prev) = 5;
+		*live = (struct hole_links){ to_hole, to_hole };
+		*(forge_next ? &hole->next : &hole->prev) = link_to((struct span){ 5, 1 });
 		f->unchecked = true;
 		must_free(f, 48);
-		KUNIT_EXPECT_EQ(test, live->next, 2);
-		KUNIT_EXPECT_EQ(test, live->prev, 2);
+		KUNIT_EXPECT_EQ(test, live->next, to_hole);
+		KUNIT_EXPECT_EQ(test, live->prev, to_hole);
 		KUNIT_EXPECT_EQ(test, ask(f, ALLOC, .size = 16).status, ALLOCLAB_CORRUPT);
 	}
 }
@@ -454,13 +461,12 @@ static void damage_to_the_adapter_is_found(struct kunit *test)
 	must_alloc(f, 16);
 	save_arena(f);
 
-	bitset_remove(&live->lasts, 1);
-	expect_finding(f, "a start and an end");
-	bitset_remove(&live->firsts, 8);
-	bitset_add(&live->firsts, 1);
-	expect_finding(f, "overlap");
-	live->bytes++;
-	expect_finding(f, "count of bytes");
+	bitset_add(&live->map.live, 1);
+	expect_finding(f, "not at the start of a block");
+	bitset_add(&live->map.starts, 4);
+	expect_finding(f, "two holes touch");
+	live->map.used++;
+	expect_finding(f, "count of used bytes");
 	live->largest_gap++;
 	expect_finding(f, "largest gap");
 	plugin_store(plugin_memory, 0, 0, 1);

@@ -126,7 +126,7 @@ static void describe_policy(const char *const (*policy)[2], char *description)
 
 KUNIT_ARRAY_PARAM(policy, policies, describe_policy);
 
-/* The bits of `variant` pick the other options. At align=1 the arena spans three census levels. */
+/* The bits of `variant` pick the other options. At align=1 the arena spans three index levels. */
 static void a_free_list_is_walked_as_the_model_walks_it(struct kunit *test)
 {
 	const char *const *policy = test->param_value;

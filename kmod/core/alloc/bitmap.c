@@ -5,15 +5,16 @@
  *   used     1 1 1 0 0 1 1 1 1 0 0 0 0 0
  *   starts   1 0 0 0 0 1 0 1 0 0 0 0 0 0     tells neighbouring blocks apart
  *
- * A free only clears bits: neighbouring runs merge by themselves. Nothing is kept in the arena.
+ * A free clears the block's bits, which is all that it takes to merge it with the free runs beside
+ * it. Nothing is kept in the arena.
  *
  * Invariants: each run of used chunks begins with a start, and each start is a used chunk.
- * Costs: `searched` counts the free runs that a scan from chunk 0 looks at; the census finds the
- * same run in O(log n). Marking a block takes a step for each 64 chunks. On average, each block
- * wastes half a chunk.
+ * Costs: `searched` counts the free runs that a scan from chunk 0 would look at. The scan is not
+ * really made: an index of the free runs gives the same run and the same count in O(log n). Marking
+ * a block takes a step for each 64 chunks. On average, each block wastes half a chunk.
  */
 #include "core/alloc/allocators.h"
-#include "core/alloc/census.h"
+#include "core/alloc/address_index.h"
 
 enum { CHUNK, ROUND };
 enum { ROUND_EXACT, ROUND_POW2 };
@@ -28,7 +29,7 @@ static const struct setting settings[] = {
 struct bitmap {
 	struct bitset used;
 	struct bitset starts;
-	struct census census;
+	struct address_index index;
 	u64 chunks;
 	u64 used_chunks;
 	u32 shift;
@@ -63,9 +64,10 @@ static struct span block_from(const struct bitmap *map, u64 at)
 	return (struct span){ at, run_up_to(map, next).at - at };
 }
 
-static struct span first_run(struct census *census, u64 from, u64 end)
+/* For the index: the first free run that starts in [from, end). */
+static struct span first_run(struct address_index *index, u64 from, u64 end)
 {
-	const struct bitmap *map = container_of(census, struct bitmap, census);
+	const struct bitmap *map = container_of(index, struct bitmap, index);
 	const unsigned long *used = map->used.level[0];
 
 	if (from && !test_bit(from - 1, used))
@@ -78,65 +80,73 @@ static struct span first_run(struct census *census, u64 from, u64 end)
 
 static u64 bitmap_max_size(const struct spec *spec)
 {
-	return min((MAX_GRANULES + 1) * spec->value[CHUNK], ALLOCLAB_MAX_ARENA);
+	return max_arena_size(ilog2(spec->value[CHUNK]));
 }
 
 static u64 bitmap_state_bytes(const struct spec *spec, u64 size)
 {
-	u64 chunks = granules_in(size, __ffs64(spec->value[CHUNK]));
+	u64 chunks = granules_in(size, ilog2(spec->value[CHUNK]));
 
-	return sizeof(struct bitmap) + 2 * bitset_bytes(chunks) + census_bytes(chunks);
+	return sizeof(struct bitmap) + 2 * bitset_bytes(chunks) + address_index_bytes(chunks);
 }
 
 static int bitmap_setup(struct heap *heap)
 {
 	struct bitmap *map = bitmap_of(heap);
-	u64 *memory = (u64 *)(map + 1);
+	void *memory = map + 1;
 
-	map->shift = __ffs64(heap->spec.value[CHUNK]);
+	map->shift = ilog2(heap->spec.value[CHUNK]);
 	map->chunks = granules_in(heap->size, map->shift);
 	memory = bitset_init(&map->used, memory, map->chunks);
 	memory = bitset_init(&map->starts, memory, map->chunks);
-	if (census_init(&map->census, memory, map->chunks, first_run))
+	if (address_index_init(&map->index, memory, map->chunks, first_run))
 		return -ENOMEM;
 	if (map->chunks)
-		census_add(&map->census, run_from(map, 0));
+		address_index_add(&map->index, run_from(map, 0));
 	return 0;
 }
 
 static void bitmap_teardown(struct heap *heap)
 {
-	census_destroy(&bitmap_of(heap)->census);
+	address_index_destroy(&bitmap_of(heap)->index);
 }
 
 /* ---- Requests ---- */
 
-/* Flips the bits of `span`. It joins the free runs beside it, or parts them. */
-static void mark(struct heap *heap, struct span span, bool used)
+/* Setting the bits of `span` parts a free run into what is left on either side. */
+static void mark_used(struct heap *heap, struct span span)
 {
 	struct bitmap *map = bitmap_of(heap);
 	struct span low = run_up_to(map, span.at), high = run_from(map, span_end(span));
-	struct span whole = { low.at, low.size + span.size + high.size };
-	void (*count_part)(struct census *, struct span) = used ? census_add : census_remove;
 
 	for (u64 at = span.at, next; at < span_end(span); at = next) {
 		next = heap_piece(heap, at, span_end(span));
-		if (used)
-			bitset_add_range(&map->used, at, next);
-		else
-			bitset_remove_range(&map->used, at, next);
+		bitset_add_range(&map->used, at, next);
 	}
-	if (used) {
-		census_remove(&map->census, whole);
-		map->used_chunks += span.size;
-	} else {
-		census_add(&map->census, whole);
-		map->used_chunks -= span.size;
-	}
+	map->used_chunks += span.size;
+	address_index_remove(&map->index, low.at);
 	if (low.size)
-		count_part(&map->census, low);
+		address_index_add(&map->index, low);
 	if (high.size)
-		count_part(&map->census, high);
+		address_index_add(&map->index, high);
+}
+
+/* Clearing them makes one run of `span` and the free runs beside it. */
+static void mark_unused(struct heap *heap, struct span span)
+{
+	struct bitmap *map = bitmap_of(heap);
+	struct span low = run_up_to(map, span.at), high = run_from(map, span_end(span));
+
+	for (u64 at = span.at, next; at < span_end(span); at = next) {
+		next = heap_piece(heap, at, span_end(span));
+		bitset_remove_range(&map->used, at, next);
+	}
+	map->used_chunks -= span.size;
+	address_index_add(&map->index, (struct span){ low.at, span_end(high) - low.at });
+	if (low.size)
+		address_index_remove(&map->index, low.at);
+	if (high.size)
+		address_index_remove(&map->index, high.at);
 }
 
 static u64 chunks_for(struct heap *heap, u64 size)
@@ -146,23 +156,23 @@ static u64 chunks_for(struct heap *heap, u64 size)
 	return heap->spec.value[ROUND] == ROUND_POW2 ? roundup_pow_of_two(chunks) : chunks;
 }
 
+/* The kernel has its own bitmap_alloc() and bitmap_free(). */
 static enum alloclab_status chunks_alloc(struct heap *heap, const struct alloc_request *request,
 					 struct block *block)
 {
 	struct bitmap *map = bitmap_of(heap);
 	u64 chunks = chunks_for(heap, request->size), searched = 0;
-	struct want want = { .size = chunks,
-			     .align = granules_for(request->align, map->shift),
-			     .least = chunks };
-	struct span run = census_find(heap, &map->census, 0, &want, &searched);
-	struct span span = { ALIGN(run.at, want.align), chunks };
+	u64 align = granules_for(request->align, map->shift);
+	struct hole_query query = { .size = chunks, .align = align };
+	struct span run = address_index_find(heap, &map->index, 0, &query, &searched);
+	struct span span = { ALIGN(run.at, align), chunks };
 
 	count_searched(heap, searched);
 	if (!run.size)
 		return ALLOCLAB_NO_MEMORY;
-	mark(heap, span, true);
+	mark_used(heap, span);
 	bitset_add(&map->starts, span.at);
-	*block = (struct block){ span.at << map->shift, span.size << map->shift };
+	*block = span_bytes(span, map->shift);
 	return ALLOCLAB_OK;
 }
 
@@ -176,7 +186,7 @@ static enum alloclab_status chunks_free(struct heap *heap, u64 offset, u64 *size
 		return ALLOCLAB_INVALID_FREE;
 	span = block_from(map, at);
 	bitset_remove(&map->starts, at);
-	mark(heap, span, false);
+	mark_unused(heap, span);
 	*size = span.size << map->shift;
 	return ALLOCLAB_OK;
 }
@@ -190,9 +200,9 @@ static bool chunks_resize(struct heap *heap, struct block *block, u64 size)
 	if (end > span_end(run_from(map, old_end)))
 		return false;
 	if (end > old_end)
-		mark(heap, (struct span){ old_end, end - old_end }, true);
+		mark_used(heap, (struct span){ old_end, end - old_end });
 	else if (end < old_end)
-		mark(heap, (struct span){ end, old_end - end }, false);
+		mark_unused(heap, (struct span){ end, old_end - end });
 	block->size = (end << map->shift) - block->offset;
 	return true;
 }
@@ -222,14 +232,15 @@ static void bitmap_gaps(struct heap *heap, struct gaps *gaps)
 
 	gaps->top = top << map->shift;
 	gaps->free_bytes = (top - map->used_chunks) << map->shift;
-	gaps->largest = census_largest(heap, &map->census, 0, top) << map->shift;
+	gaps->largest = address_index_largest(heap, &map->index, 0, top) << map->shift;
 }
 
 static void bitmap_stats(struct heap *heap, struct alloclab_stats *stats)
 {
 	struct bitmap *map = bitmap_of(heap);
 
-	stats->metadata_bytes += census_hint_bytes(&map->census, heap_reach(heap) >> map->shift);
+	stats->metadata_bytes +=
+		address_index_hint_bytes(&map->index, heap_reach(heap) >> map->shift);
 }
 
 static u64 bitmap_needs(struct heap *heap, u64 size)
@@ -241,7 +252,7 @@ static bool bitmap_walk_runs(struct heap *heap, u64 *cursor, union alloclab_reco
 {
 	struct bitmap *map = bitmap_of(heap);
 	u64 searched = 0;
-	struct span run = census_find(heap, &map->census, *cursor, &any_hole, &searched);
+	struct span run = address_index_find(heap, &map->index, *cursor, &any_hole, &searched);
 
 	if (!run.size)
 		return false;
@@ -292,7 +303,7 @@ static const char *bitmap_check(struct heap *heap)
 	}
 	if (used != map->used_chunks)
 		return "the count of used chunks disagrees with the bitmap";
-	if (!census_check(&map->census, runs, 0))
+	if (!address_index_check(&map->index, runs, 0))
 		return "the index by address disagrees with the free runs";
 	return NULL;
 }

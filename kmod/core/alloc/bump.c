@@ -5,18 +5,19 @@
  *   [ live ][ dead   ][ live ][ free                    ]
  *                             ^ next
  *
- * Placing a block needs only `next`. The tiling is there so that a bad free can be refused.
+ * Placing a block needs only `next`. The block map remembers where each block starts and whether it
+ * is live, so that a bad free can be refused and the heap can be drawn. Both count in granules, of
+ * the SPEC's `align` bytes each.
  *
  * Invariant: everything from `next` on is one free block.
  * Costs: O(1) and no search; but the footprint is the sum of all that was ever asked for.
  */
 #include "core/alloc/allocators.h"
-#include "core/alloc/tiling.h"
+#include "core/alloc/block_map.h"
 
 struct bump {
-	struct tiling tiling;
-	u64 next; /* a granule */
-	u64 live_bytes;
+	struct block_map map;
+	u64 next;
 };
 
 static struct bump *bump_of(struct heap *heap)
@@ -24,16 +25,22 @@ static struct bump *bump_of(struct heap *heap)
 	return (struct bump *)heap->state;
 }
 
+static u64 bump_max_size(const struct spec *spec)
+{
+	return max_arena_size(align_shift(spec));
+}
+
 static u64 bump_state_bytes(const struct spec *spec, u64 size)
 {
-	return sizeof(struct bump) + tiling_bytes(size, align_shift(spec));
+	return sizeof(struct bump) + block_map_bytes(granules_in(size, align_shift(spec)));
 }
 
 static int bump_setup(struct heap *heap)
 {
 	struct bump *bump = bump_of(heap);
+	u32 shift = align_shift(&heap->spec);
 
-	tiling_init(&bump->tiling, (u64 *)(bump + 1), heap->size, align_shift(&heap->spec));
+	block_map_init(&bump->map, bump + 1, granules_in(heap->size, shift), shift);
 	return 0;
 }
 
@@ -41,30 +48,29 @@ static enum alloclab_status bump_alloc(struct heap *heap, const struct alloc_req
 				       struct block *block)
 {
 	struct bump *bump = bump_of(heap);
-	u32 shift = bump->tiling.shift;
-	struct span span = { ALIGN(bump->next, request->align >> shift),
-			     granules_for(request->size, shift) };
+	u32 shift = bump->map.shift;
+	struct span span = {
+		.at = ALIGN(bump->next, request->align >> shift),
+		.size = granules_for(request->size, shift),
+	};
 
-	if (span_end(span) > bump->tiling.granules)
+	if (span_end(span) > bump->map.granules)
 		return ALLOCLAB_NO_MEMORY;
 	bump->next = span_end(span);
-	bitset_add(&bump->tiling.starts, span.at);
-	bitset_add(&bump->tiling.starts, bump->next);
-	bitset_add(&bump->tiling.live, span.at);
-	*block = (struct block){ span.at << shift, span.size << shift };
-	bump->live_bytes += block->size;
+	block_map_add(&bump->map, span);
+	*block = span_bytes(span, shift);
 	return ALLOCLAB_OK;
 }
 
 static enum alloclab_status bump_free(struct heap *heap, u64 offset, u64 *size)
 {
-	struct tiling *tiling = &bump_of(heap)->tiling;
+	struct block_map *map = &bump_of(heap)->map;
+	struct span block = live_block_at(map, offset);
 
-	if (!tiling_is_live(tiling, offset))
+	if (!block.size)
 		return ALLOCLAB_INVALID_FREE;
-	bitset_remove(&tiling->live, offset >> tiling->shift);
-	*size = tiling_block(tiling, offset >> tiling->shift).size << tiling->shift;
-	bump_of(heap)->live_bytes -= *size;
+	mark_free(map, block);
+	*size = block.size << map->shift;
 	return ALLOCLAB_OK;
 }
 
@@ -72,29 +78,29 @@ static enum alloclab_status bump_free(struct heap *heap, u64 offset, u64 *size)
 static bool bump_resize(struct heap *heap, struct block *block, u64 size)
 {
 	struct bump *bump = bump_of(heap);
-	u32 shift = bump->tiling.shift;
-	u64 old_end = (block->offset + block->size) >> shift;
-	u64 end = granules_for(block->offset + size, shift);
+	struct block_map *map = &bump->map;
+	struct span old = live_block_at(map, block->offset);
+	struct span new = { old.at, granules_for(size, map->shift) };
 
-	if (end > old_end) {
-		if (old_end != bump->next || end > bump->tiling.granules)
+	if (new.size > old.size) {
+		if (span_end(old) != bump->next || span_end(new) > map->granules)
 			return false;
-		bitset_remove(&bump->tiling.starts, old_end);
-		bump->next = end;
+		block_map_join(map, bump->next);
+		bump->next = span_end(new);
 	}
-	bitset_add(&bump->tiling.starts, end);
-	bump->live_bytes += (end - old_end) << shift;
-	block->size = (end << shift) - block->offset;
+	mark_free(map, old);
+	block_map_add(map, new);
+	*block = span_bytes(new, map->shift);
 	return true;
 }
 
 static void bump_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent)
 {
 	struct bump *bump = bump_of(heap);
-	bool reached = offset >> bump->tiling.shift < bump->next;
 
-	tiling_extent(heap, &bump->tiling, offset,
-		      reached ? ALLOCLAB_EXTENT_DEAD : ALLOCLAB_EXTENT_FREE, extent);
+	block_map_extent(heap, &bump->map, offset, extent);
+	if (extent->kind == ALLOCLAB_EXTENT_FREE && offset < bump->next << bump->map.shift)
+		extent->kind = ALLOCLAB_EXTENT_DEAD;
 }
 
 /* All that is not live is dead, and no request can have any of it. */
@@ -102,17 +108,18 @@ static void bump_gaps(struct heap *heap, struct gaps *gaps)
 {
 	struct bump *bump = bump_of(heap);
 
-	gaps->top = bump->next << bump->tiling.shift;
-	gaps->cached_or_dead = gaps->top - bump->live_bytes;
+	gaps->top = bump->next << bump->map.shift;
+	gaps->cached_or_dead = (bump->next - bump->map.used) << bump->map.shift;
 }
 
+/* The free list has one block at most. */
 static bool bump_walk(struct heap *heap, u64 *cursor, union alloclab_record *record)
 {
 	struct bump *bump = bump_of(heap);
 
-	if (*cursor || bump->next == bump->tiling.granules)
+	if (*cursor || bump->next == bump->map.granules)
 		return false;
-	bump_extent(heap, bump->next << bump->tiling.shift, &record->extent);
+	bump_extent(heap, bump->next << bump->map.shift, &record->extent);
 	*cursor = 1;
 	return true;
 }
@@ -120,25 +127,17 @@ static bool bump_walk(struct heap *heap, u64 *cursor, union alloclab_record *rec
 static const char *bump_check(struct heap *heap)
 {
 	struct bump *bump = bump_of(heap);
-	struct tiling *tiling = &bump->tiling;
-	const char *broken = tiling_check(tiling);
-	u64 live = 0;
+	const char *broken = block_map_check(&bump->map, false);
 
-	if (broken)
-		return broken;
-	if (bump->next != tiling->granules &&
-	    (!tiling_is_hole(tiling, bump->next) ||
-	     span_end(tiling_block(tiling, bump->next)) != tiling->granules))
+	if (!broken && hole_at(&bump->map, bump->next).size != bump->map.granules - bump->next)
 		return "the space above the bump pointer is not one free block";
-	for (u64 at = 0; (at = bitset_next(&tiling->live, at)) != BITSET_NONE; at++, cond_resched())
-		live += tiling_block(tiling, at).size << tiling->shift;
-	return live == bump->live_bytes ? NULL : "the count of live bytes differs from the blocks";
+	return broken;
 }
 
 const struct allocator bump_allocator = {
 	.name = "bump",
 	.summary = "the next byte; a free reclaims nothing",
-	.max_size = tiling_max_size,
+	.max_size = bump_max_size,
 	.state_bytes = bump_state_bytes,
 	.setup = bump_setup,
 	.alloc = bump_alloc,

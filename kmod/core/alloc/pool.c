@@ -67,7 +67,7 @@ static int pool_setup(struct heap *heap)
 
 	pool->slot_size = pool_slot_size(&heap->spec);
 	pool->slots = heap->size / pool->slot_size;
-	bitset_init(&pool->live, (u64 *)(pool + 1), pool->slots);
+	bitset_init(&pool->live, pool + 1, pool->slots);
 	return 0;
 }
 
@@ -87,7 +87,7 @@ static enum alloclab_status pool_alloc(struct heap *heap, const struct alloc_req
 	struct pool *pool = pool_of(heap);
 	u64 slot = pool->stacked ? pool->top : pool->fresh;
 
-	if (request->size > pool->slot_size || pool->slot_size & (request->align - 1))
+	if (request->size > pool->slot_size || !IS_ALIGNED(pool->slot_size, request->align))
 		return ALLOCLAB_INVALID_ARGUMENT;
 	if (pool->stacked) {
 		if (!is_freed(pool, slot))

@@ -1,109 +1,104 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The lists of segfit's bins, which run through the holes, and what a request needs to use them. */
+/*
+ * The bins of segfit. Each is a doubly linked list that runs through its holes.
+ *
+ * A client with a stale pointer can overwrite these links. So one is believed only if the block map
+ * says that it names a hole, and that hole must link back. That goes for the heads too, since they
+ * are copied from links. After a bad one the heap is corrupt, and hands out no more blocks.
+ */
 #ifndef ALLOCLAB_SEGFIT_BINS_H
 #define ALLOCLAB_SEGFIT_BINS_H
 
 #include "core/alloc/segfit.h"
 
-/*
- * What one request works with. It is passed by value to inlined functions, so that it stays in
- * registers, and so that the direct calls in segfit.c can make some of it constant.
+/* The first bytes of each hole. The first of a bin is known by the head, and its `prev` is unused.
  */
-struct work {
-	struct heap *heap;
-	struct segfit *fit;
-	struct alloclab_stats *stats;
-	u8 *memory;
-	u32 shift;
-	bool events;
+struct hole_links {
+	u32 next;
+	u32 prev;
 };
 
-static __always_inline struct work work_on(struct heap *heap)
+static inline struct hole_links *links_in(struct heap *heap, u32 link)
 {
-	struct segfit *fit = segfit_of(heap);
-
-	return (struct work){ heap, fit, &heap->arena->stats, heap->memory, fit->shift, true };
-}
-
-static __always_inline struct block block_of(struct work w, u64 at, u64 size)
-{
-	return (struct block){ at << w.shift, size << w.shift };
-}
-
-static __always_inline void note_split(struct work w, u64 at, u64 whole, u64 low)
-{
-	if (w.events)
-		count_split(w.heap, at << w.shift, whole << w.shift, low << w.shift);
-	else
-		w.stats->splits++;
-}
-
-static __always_inline void note_merge(struct work w, u64 at, u64 whole, u64 low)
-{
-	if (w.events)
-		count_merge(w.heap, at << w.shift, whole << w.shift, low << w.shift);
-	else
-		w.stats->merges++;
-}
-
-/* ---- The bins ---- */
-
-static __always_inline struct hole_links *links_at(struct work w, u64 at)
-{
-	return (struct hole_links *)(w.memory + (at << w.shift));
+	return (struct hole_links *)(heap->memory + ((link - 1ULL) << segfit_of(heap)->map.shift));
 }
 
 /* Puts a hole first in its bin. */
-static __always_inline void bin_add(struct work w, u64 at, u64 size)
+static inline void bin_add(struct heap *heap, struct span hole)
 {
-	u64 bin = bin_of(size), filled = w.fit->filled[bin / 64], head = w.fit->head[bin];
-	/* The head, or itself if there is none. A branch here would be a coin toss. */
-	u64 next = at ^ ((at ^ head) & -(filled >> bin % 64 & 1));
+	struct segfit *fit = segfit_of(heap);
+	u64 bin = bin_of(hole.size);
+	u32 link = link_to(hole), next = read_link(&fit->map, &fit->head[bin], &fit->corrupt);
 
-	w.fit->filled[bin / 64] = filled | 1ULL << bin % 64;
-	w.fit->head[bin] = at;
-	WRITE_ONCE(links_at(w, at)->next, next);
-	WRITE_ONCE(links_at(w, next)->prev, at);
+	WRITE_ONCE(links_in(heap, link)->next, next);
+	if (next)
+		WRITE_ONCE(links_in(heap, next)->prev, link);
+	fit->head[bin] = link;
+	__set_bit(bin, fit->nonempty);
 }
 
-/* A bin whose second hole is not to be believed is left empty, so that each head stays true. */
-static __always_inline void bin_remove_first(struct work w, u64 at, u64 bin)
+static inline void bin_remove_later(struct heap *heap, u32 link)
 {
-	u64 next = READ_ONCE(links_at(w, at)->next);
+	struct segfit *fit = segfit_of(heap);
+	u32 next = read_link(&fit->map, &links_in(heap, link)->next, &fit->corrupt);
+	u32 prev = read_link(&fit->map, &links_in(heap, link)->prev, &fit->corrupt);
 
-	if (next != at) {
-		if (likely(is_hole(w.fit, next) && bin_of(hole_size(w.fit, next)) == bin)) {
-			w.fit->head[bin] = next;
-			return;
-		}
-		w.fit->damaged = true;
-	}
-	__clear_bit(bin, w.fit->filled);
-}
-
-/* The last of a bin is its own `next`, and the bits may have merged it with a freed block. */
-static __always_inline void bin_remove_later(struct work w, u64 at)
-{
-	u64 next = READ_ONCE(links_at(w, at)->next), prev = READ_ONCE(links_at(w, at)->prev);
-
-	if (unlikely(!is_hole(w.fit, prev) || READ_ONCE(links_at(w, prev)->next) != at ||
-		     (next != at &&
-		      (!is_hole(w.fit, next) || READ_ONCE(links_at(w, next)->prev) != at)))) {
-		w.fit->damaged = true;
+	if (!prev || READ_ONCE(links_in(heap, prev)->next) != link ||
+	    (next && READ_ONCE(links_in(heap, next)->prev) != link)) {
+		fit->corrupt = true;
 		return;
 	}
-	WRITE_ONCE(links_at(w, prev)->next, next == at ? prev : next);
-	WRITE_ONCE(links_at(w, next)->prev, prev);
+	WRITE_ONCE(links_in(heap, prev)->next, next);
+	if (next)
+		WRITE_ONCE(links_in(heap, next)->prev, prev);
 }
 
-static __always_inline void bin_remove(struct work w, u64 at, u64 size)
+static inline void bin_remove(struct heap *heap, struct span hole)
 {
-	u64 bin = bin_of(size);
+	struct segfit *fit = segfit_of(heap);
+	u64 bin = bin_of(hole.size);
 
-	if (w.fit->head[bin] == at)
-		bin_remove_first(w, at, bin);
-	else
-		bin_remove_later(w, at);
+	if (fit->head[bin] != link_to(hole)) {
+		bin_remove_later(heap, link_to(hole));
+		return;
+	}
+	fit->head[bin] = READ_ONCE(links_in(heap, link_to(hole))->next);
+	if (!fit->head[bin])
+		__clear_bit(bin, fit->nonempty);
+}
+
+/* The hole that a link of a bin names, which must be of that bin's sizes. */
+static inline struct span hole_in_bin(struct segfit *fit, u32 link, u64 bin)
+{
+	struct span hole = hole_at(&fit->map, link - 1ULL);
+
+	if (bin_of(hole.size) == bin)
+		return hole;
+	fit->corrupt = true;
+	return NO_SPAN;
+}
+
+/* The first hole of the first bin, from `bin` up, that has any; or NO_SPAN. */
+static inline struct span first_from_bin(struct segfit *fit, u64 bin)
+{
+	bin = find_next_bit(fit->nonempty, MAX_BINS, bin);
+	return bin < MAX_BINS ? hole_in_bin(fit, fit->head[bin], bin) : NO_SPAN;
+}
+
+/* The next hole of the same bin, or else the first of a later bin; or NO_SPAN. */
+static inline struct span next_in_bins(struct heap *heap, struct span hole)
+{
+	struct segfit *fit = segfit_of(heap);
+	u64 bin = bin_of(hole.size);
+	u32 next = read_link(&fit->map, &links_in(heap, link_to(hole))->next, &fit->corrupt);
+
+	if (!next)
+		return first_from_bin(fit, bin + 1);
+	/* Insisting on the link back, and on never meeting the head again, rules out a cycle. */
+	if (READ_ONCE(links_in(heap, next)->prev) == link_to(hole) && next != fit->head[bin])
+		return hole_in_bin(fit, next, bin);
+	fit->corrupt = true;
+	return NO_SPAN;
 }
 
 #endif

@@ -10,6 +10,7 @@
 #include "core/plugin/adapter.h"
 
 #include "base/random.h"
+#include "core/plugin/live.h"
 #include "core/registry.h"
 
 enum { OPTION };
@@ -179,17 +180,8 @@ static bool adapter_resize(struct heap *heap, struct block *block, u64 size)
 /* The adapter cannot know what a plug-in keeps between payloads, so all that shows as free. */
 static void adapter_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent)
 {
-	const struct live *live = &adapter_of(heap)->live;
-	struct block next = live_from(live, offset);
-
-	if (next.offset <= offset) {
-		extent->kind = ALLOCLAB_EXTENT_LIVE;
-		extent->offset = next.offset;
-		extent->size = next.size;
-	} else {
-		extent->offset = live_gap_start(live, offset);
-		extent->size = min(next.offset, heap->size) - extent->offset;
-	}
+	block_map_extent(heap, &adapter_of(heap)->live.map, offset, extent);
+	extent->size = min(extent->size, heap->size - extent->offset);
 }
 
 static void adapter_gaps(struct heap *heap, struct gaps *gaps)
@@ -207,7 +199,7 @@ static const char *adapter_check(struct heap *heap)
 {
 	struct plugin_memory *memory = &adapter_of(heap)->memory;
 
-	return plugin_failed(memory) ? memory->fault.message : live_check(memory->live);
+	return plugin_failed(memory) ? memory->fault.message : live_check(heap, memory->live);
 }
 
 static u64 adapter_state_bytes(const struct spec *spec, u64 size)

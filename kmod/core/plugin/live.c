@@ -1,33 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Live payloads as two sets of words, where each starts and where each ends. None overlap. */
+/* Keeping the adapter's block map, in which all that lies between two payloads is one hole. */
 #include "core/plugin/live.h"
 
+/* A part of a word at the heap's end is never a payload's, and belongs to the last hole. */
 u64 live_bytes(u64 heap_size)
 {
-	return 2 * bitset_bytes(heap_size / PLUGIN_WORD);
+	return block_map_bytes(DIV_ROUND_UP(heap_size, PLUGIN_WORD));
 }
 
 void live_init(struct live *live, u64 *memory, u64 heap_size)
 {
-	memory = bitset_init(&live->firsts, memory, heap_size / PLUGIN_WORD);
-	bitset_init(&live->lasts, memory, heap_size / PLUGIN_WORD);
+	block_map_init(&live->map, memory, DIV_ROUND_UP(heap_size, PLUGIN_WORD),
+		       ilog2(PLUGIN_WORD));
 }
 
 struct block live_from(const struct live *live, u64 offset)
 {
-	u64 last = bitset_next(&live->lasts, offset / PLUGIN_WORD), first;
+	u64 at = bitset_next(&live->map.live, block_start(&live->map, offset / PLUGIN_WORD));
 
-	if (last == BITSET_NONE)
+	if (at == BITSET_NONE)
 		return (struct block){ ALLOCLAB_NONE, 0 };
-	first = bitset_prev(&live->firsts, last);
-	return (struct block){ first * PLUGIN_WORD, (last + 1 - first) * PLUGIN_WORD };
-}
-
-u64 live_gap_start(const struct live *live, u64 offset)
-{
-	u64 last = bitset_prev(&live->lasts, offset / PLUGIN_WORD);
-
-	return last == BITSET_NONE ? 0 : (last + 1) * PLUGIN_WORD;
+	return span_bytes(block_at(&live->map, at), live->map.shift);
 }
 
 /* Finding the largest gap takes a walk, so it is remembered until that very gap goes. */
@@ -44,67 +37,59 @@ static void gap_made(struct live *live, u64 size)
 
 void live_add(struct live *live, struct block block)
 {
-	u64 low = live_gap_start(live, block.offset), high = live_from(live, block.offset).offset;
+	struct span span = { block.offset / PLUGIN_WORD, block.size / PLUGIN_WORD };
+	struct span hole = block_at(&live->map, block_start(&live->map, span.at));
 
-	if (high == ALLOCLAB_NONE)
-		gap_made(live, block.offset - low);
+	if (span_end(hole) == live->map.granules)
+		gap_made(live, span.at - hole.at);
 	else
-		gap_gone(live, high - low);
-	bitset_add(&live->firsts, block.offset / PLUGIN_WORD);
-	bitset_add(&live->lasts, (block.offset + block.size) / PLUGIN_WORD - 1);
-	live->bytes += block.size;
+		gap_gone(live, hole.size);
+	block_map_add(&live->map, span);
 }
 
 void live_remove(struct live *live, struct block block)
 {
-	u64 low, high;
+	struct span span = { block.offset / PLUGIN_WORD, block.size / PLUGIN_WORD };
+	struct span low = hole_before(&live->map, span), high = hole_after(&live->map, span);
 
-	bitset_remove(&live->firsts, block.offset / PLUGIN_WORD);
-	bitset_remove(&live->lasts, (block.offset + block.size) / PLUGIN_WORD - 1);
-	live->bytes -= block.size;
-	low = live_gap_start(live, block.offset);
-	high = live_from(live, block.offset).offset;
-	if (high == ALLOCLAB_NONE)
-		gap_gone(live, block.offset - low);
+	mark_free(&live->map, span);
+	if (low.size)
+		block_map_join(&live->map, span.at);
+	if (high.size)
+		block_map_join(&live->map, high.at);
+	if (span_end(span) + high.size == live->map.granules)
+		gap_gone(live, low.size);
 	else
-		gap_made(live, high - low);
+		gap_made(live, low.size + span.size + high.size);
+}
+
+static u64 find_largest_gap(struct heap *heap, const struct block_map *map)
+{
+	u64 largest = 0, end = 0, at;
+
+	while ((at = bitset_next(&map->live, end)) != BITSET_NONE) {
+		heap_work(heap, 1);
+		largest = max(largest, at - end);
+		end = span_end(block_at(map, at));
+	}
+	return largest;
 }
 
 void live_gaps(struct heap *heap, struct live *live, struct gaps *gaps)
 {
-	gaps->top = live_gap_start(live, live->lasts.bits * PLUGIN_WORD);
-	if (live->largest_gap == U64_MAX) {
-		live->largest_gap = 0;
-		for (u64 at = 0; at < gaps->top;) {
-			struct block next = live_from(live, at);
-
-			heap_work(heap, 1);
-			gap_made(live, next.offset - at);
-			at = next.offset + next.size;
-		}
-	}
-	gaps->free_bytes = gaps->top - live->bytes;
-	gaps->largest = live->largest_gap;
+	if (live->largest_gap == U64_MAX)
+		live->largest_gap = find_largest_gap(heap, &live->map);
+	gaps->top = block_map_top(&live->map) * PLUGIN_WORD;
+	gaps->free_bytes = gaps->top - live->map.used * PLUGIN_WORD;
+	gaps->largest = live->largest_gap * PLUGIN_WORD;
 }
 
-const char *live_check(const struct live *live)
+const char *live_check(struct heap *heap, const struct live *live)
 {
-	u64 payloads = bitset_count(&live->lasts), bytes = 0, largest_gap = 0;
+	const char *broken = block_map_check(&live->map, true);
 
-	if (payloads == BITSET_NONE || payloads != bitset_count(&live->firsts))
-		return "the adapter's payloads do not each have a start and an end";
-	for (u64 at = 0; payloads--; cond_resched()) {
-		struct block next = live_from(live, at);
-
-		if (next.offset != bitset_next(&live->firsts, at / PLUGIN_WORD) * PLUGIN_WORD)
-			return "two of the adapter's payloads overlap";
-		bytes += next.size;
-		largest_gap = max(largest_gap, next.offset - at);
-		at = next.offset + next.size;
-	}
-	if (bytes != live->bytes)
-		return "the adapter's count of bytes differs from its payloads";
-	if (live->largest_gap != U64_MAX && live->largest_gap != largest_gap)
+	if (!broken && live->largest_gap != U64_MAX &&
+	    live->largest_gap != find_largest_gap(heap, &live->map))
 		return "the adapter's largest gap is not the largest";
-	return NULL;
+	return broken;
 }

@@ -2,6 +2,8 @@
 /* Checking and counting a plug-in's loads and stores. */
 #include "core/plugin/memory.h"
 
+#include "core/plugin/live.h"
+
 const struct plugin_signature plugin_functions[NR_PLUGIN_FUNCTIONS] = {
 	[MY_METADATA] = { "my_metadata", 1 },
 	[MY_INIT] = { "my_init", 2, .is_void = true, .required = true },
@@ -73,7 +75,7 @@ static u64 *find_word(struct plugin_memory *memory, const struct access *access)
 	else if (at % PLUGIN_WORD)
 		refuse(memory, access, SYMPTOM_UNALIGNED_ACCESS, "which is not a multiple of",
 		       PLUGIN_WORD);
-	else if (!meta && memory->live && live_from(memory->live, at).offset <= at)
+	else if (!meta && memory->live && live_holds(memory->live, at))
 		refuse(memory, access, SYMPTOM_PAYLOAD_TOUCHED, "inside the live payload at",
 		       live_from(memory->live, at).offset);
 	return plugin_failed(memory) ? NULL : (u64 *)(area->bytes + at);

@@ -3,9 +3,10 @@
 #ifndef ALLOCLAB_PLUGIN_MEMORY_H
 #define ALLOCLAB_PLUGIN_MEMORY_H
 
-#include "core/plugin/live.h"
+#include "core/heap.h"
 #include "format/symptom.h"
 
+#define PLUGIN_WORD 8ULL
 #define PLUGIN_META (1ULL << 40) /* the metadata's first offset, above any heap's last */
 
 /* The functions that a student may write: an allocator's, and then a collector's. */

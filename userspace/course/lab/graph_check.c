@@ -2,6 +2,8 @@
 /* Holding the heap that a student's collector left against what the checker knows is reachable. */
 #include "course/lab/graph.h"
 
+#include "base/bitmap.h"
+
 static u64 *words_at(const struct plugin_memory *memory, u64 offset)
 {
 	return (u64 *)(memory->heap.bytes + offset);
