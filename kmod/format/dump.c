@@ -112,15 +112,10 @@ void dump_record(struct dump *dump, const union alloclab_record *record, struct 
 
 /* ---- Statistics ---- */
 
-static void add_count(struct text *text, const char *name, u64 value)
-{
-	text_add(text, "%s %llu\n", name, value);
-}
-
-static void add_known(struct text *text, const char *name, bool known, u64 value)
+static void add_count(struct text *text, const char *name, bool known, u64 value)
 {
 	if (known)
-		add_count(text, name, value);
+		text_add(text, "%s %llu\n", name, value);
 	else
 		text_add(text, "%s -\n", name);
 }
@@ -130,14 +125,14 @@ static void add_ratio(struct text *text, const char *name, struct fraction ratio
 	u64 scaled;
 
 	if (!ratio.whole) {
-		add_known(text, name, false, 0);
+		add_count(text, name, false, 0);
 		return;
 	}
 	scaled = (ratio.part * 10000 + ratio.whole / 2) / ratio.whole;
 	text_add(text, "%s %llu.%04llu\n", name, scaled / 10000, scaled % 10000);
 }
 
-#define ADD_FIELD(name) add_count(text, #name, stats->name)
+#define ADD_FIELD(name) add_count(text, #name, true, stats->name)
 
 static void add_collector_stats(const struct alloclab_stats *stats, struct text *text)
 {
@@ -165,10 +160,10 @@ void dump_stats(const struct alloclab_stats *stats, u32 flags, struct text *text
 	ADD_FIELD(failed);
 	ADD_FIELD(rejected);
 	ADD_FIELD(live_blocks);
-	add_known(text, "live_bytes", knows_live_bytes(flags), stats->now.requested_bytes);
-	add_known(text, "granted_bytes", knows_internals(flags), stats->now.granted_bytes);
-	add_known(text, "cached_bytes", knows_internals(flags), stats->cached_bytes);
-	add_known(text, "peak_live_bytes", knows_peak(flags), stats->peak_live_bytes);
+	add_count(text, "live_bytes", knows_live_bytes(flags), stats->now.requested_bytes);
+	add_count(text, "granted_bytes", knows_internals(flags), stats->now.granted_bytes);
+	add_count(text, "cached_bytes", knows_internals(flags), stats->cached_bytes);
+	add_count(text, "peak_live_bytes", knows_peak(flags), stats->peak_live_bytes);
 	ADD_FIELD(highest_byte);
 	ADD_FIELD(metadata_bytes);
 	ADD_FIELD(footprint_bytes);
@@ -176,8 +171,8 @@ void dump_stats(const struct alloclab_stats *stats, u32 flags, struct text *text
 	add_ratio(text, "internal_fragmentation", internal_fragmentation(&stats->now, flags));
 	add_ratio(text, "external_fragmentation", external_fragmentation(&stats->now, flags));
 	ADD_FIELD(searched);
-	add_known(text, "splits", knows_internals(flags), stats->splits);
-	add_known(text, "merges", knows_internals(flags), stats->merges);
+	add_count(text, "splits", knows_internals(flags), stats->splits);
+	add_count(text, "merges", knows_internals(flags), stats->merges);
 	ADD_FIELD(words_copied);
 	if (flags & ALLOCLAB_COLLECTED)
 		add_collector_stats(stats, text);

@@ -166,9 +166,11 @@ struct parser {
 	u32 given; /* a bit for each option so far */
 };
 
+/* A script comes a line at a time, so a CR or an LF that is left in one is just a blank. */
 static char peek_char(struct parser *parser)
 {
-	while (*parser->at == ' ' || *parser->at == '\t')
+	while (*parser->at == ' ' || *parser->at == '\t' ||
+	       (parser->dialect == IN_SCRIPT && (*parser->at == '\r' || *parser->at == '\n')))
 		parser->at++;
 	return *parser->at;
 }

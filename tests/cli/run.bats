@@ -74,6 +74,9 @@ json() { jq -c "$1" <<<"$output"; }
 	printf '\xef\xbb\xbf# title\r\n\r\n  ALLOC\ta  4kib Align = 0X40 # why\r\nAlloc b 0x10 \r\nFREE a' >s.al
 	run -0 alloclab run s.al --json
 	[ "$output" = "$clean" ]
+	printf 'alloc a 4096 align=64\n\ralloc b 16\n\rfree a\n\r' >s.al
+	run -0 alloclab run s.al --json
+	[ "$output" = "$clean" ]
 	iconv -t UTF-16 s.al >wide.al
 	run -2 alloclab run wide.al
 	[[ $output == *UTF-16* ]]

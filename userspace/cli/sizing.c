@@ -94,22 +94,18 @@ bool sizing_is_automatic(const struct target *target, const struct input *input)
 	return input->recorded && !target_has_size(target);
 }
 
-static int fit_one(struct target *target, struct input *input, const char *spec, char *why)
-{
-	struct figures figures = { 0 };
-	int error = search(target, input, spec, target->size, &figures, why);
-
-	target->size = max(target->size, figures.size_needed);
-	return error;
-}
-
 int sizing_fit(struct target *target, struct input *input, char *why)
 {
 	int error = target_has_size(target) ? 0 : input_peek(input, why);
 
-	for (size_t i = 0; !error && sizing_is_automatic(target, input) && i < target->specs.count;
-	     i++)
-		error = fit_one(target, input, target->specs.items[i], why);
+	if (error || !sizing_is_automatic(target, input))
+		return error;
+	for (size_t i = 0; !error && i < target->specs.count; i++) {
+		struct figures figures = { 0 };
+
+		error = search(target, input, target->specs.items[i], target->size, &figures, why);
+		target->size = max(target->size, figures.size_needed);
+	}
 	return error;
 }
 

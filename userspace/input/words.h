@@ -7,7 +7,7 @@
 
 static inline const char *skip_blanks(const char *at)
 {
-	while (*at == ' ' || *at == '\t')
+	while (*at == ' ' || *at == '\t' || *at == '\r' || *at == '\n')
 		at++;
 	return at;
 }

@@ -9,31 +9,31 @@
 
 #define SHOWN_ROWS 12
 
-struct wishes {
+struct arguments {
 	bool json;
 	u64 seconds;
 	char **command; /* or NULL */
 };
 
-static struct wishes read_arguments(int argc, char **argv)
+static struct arguments read_arguments(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "json", no_argument, NULL, 'j' },
 		{ "seconds", required_argument, NULL, 's' },
 		{ NULL, 0, NULL, 0 },
 	};
-	struct wishes wishes = { 0 };
+	struct arguments arguments = { 0 };
 	int option;
 
 	while ((option = cli_option(&stat_command, argc, argv, "+", options)) != -1) {
 		if (option == 'j')
-			wishes.json = true;
+			arguments.json = true;
 		else
-			wishes.seconds = cli_size("--seconds", optarg, 1, U32_MAX);
+			arguments.seconds = cli_size("--seconds", optarg, 1, U32_MAX);
 	}
 	if (optind < argc)
-		wishes.command = argv + optind;
-	return wishes;
+		arguments.command = argv + optind;
+	return arguments;
 }
 
 static void show(struct counters_bpf *counters, bool json)
@@ -50,15 +50,15 @@ static void show(struct counters_bpf *counters, bool json)
 
 static int count(int argc, char **argv)
 {
-	struct wishes wishes = read_arguments(argc, argv);
+	struct arguments arguments = read_arguments(argc, argv);
 	struct counters_bpf *counters;
 	char why[ALLOCLAB_MESSAGE_MAX];
 	int status = EXIT_DONE, error = 0;
 	pid_t pid;
 
-	if (wishes.command && wishes.seconds)
+	if (arguments.command && arguments.seconds)
 		return cli_error("give --seconds or a COMMAND, not both");
-	if (access(ALLOCLAB_DEVICE, F_OK) && wishes.command)
+	if (access(ALLOCLAB_DEVICE, F_OK) && arguments.command)
 		return vm_rerun(NULL, argv);
 	if (access(ALLOCLAB_DEVICE, F_OK))
 		return cli_error("there is no %s here to watch; try `alloclab stat -- COMMAND`, "
@@ -67,12 +67,13 @@ static int count(int argc, char **argv)
 
 	if (counters_attach(&counters, why))
 		return cli_error("%s", why);
-	if (wishes.command)
-		error = child_run(wishes.command, STDERR_FILENO, &pid, &status, why);
+	if (arguments.command)
+		error = child_run(arguments.command, STDERR_FILENO, &pid, &status, why);
 	else
-		counters_wait(counters, wishes.seconds, !wishes.json && isatty(STDOUT_FILENO));
+		counters_wait(counters, arguments.seconds,
+			      !arguments.json && isatty(STDOUT_FILENO));
 	if (!error)
-		show(counters, wishes.json);
+		show(counters, arguments.json);
 	counters_detach(counters);
 	return error ? cli_error("%s", why) : status;
 }

@@ -1,19 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * The workloads for collectors. Each is the bad case of one of them, or the good case of
- * another.
- */
-#include "base/env.h"
+/* Workloads for collectors. Each is the bad case of one, or the good case of another. */
 #include "input/gen/generator.h"
-
-/* With these presets, each workload more than fills an arena of the default size. */
-#define PRESET_COUNT 1000000
-#define BYTES_SETTING                                                                  \
-	{                                                                              \
-		.name = "bytes", .help = "data bytes in each object", .most = 1 << 20, \
-		.preset = 64                                                           \
-	}
-#define MOST_SLOTS (1 << 26)
 
 /* Every workload's first two settings. */
 enum { BYTES, SCALE };
@@ -45,11 +32,6 @@ static void set(struct workload *work, u32 name, u64 slot, u32 source)
 	     (struct step){ .op = ALLOCLAB_SET, .name = name, .source = source, .slot = slot });
 }
 
-static bool more(const struct workload *work)
-{
-	return work->made < work->count;
-}
-
 /* ---- Binary trees: one stays, and others of each depth come and go ---- */
 
 #define MOST_DEPTH 26
@@ -76,8 +58,7 @@ static void end_tree(struct workload *work, struct trees *trees)
 	trees->at_depth += 2ULL << trees->depth;
 	if (trees->at_depth >= 2ULL << deepest) {
 		trees->at_depth = 0;
-		trees->depth =
-			trees->depth + 2 <= deepest ? trees->depth + 2 : min_t(u64, 2, deepest);
+		trees->depth = trees->depth + 2 <= deepest ? trees->depth + 2 : min(2U, deepest);
 	}
 }
 
@@ -96,26 +77,8 @@ static bool trees_turn(struct workload *work)
 		trees->level--;
 	if (!trees->level)
 		end_tree(work, trees);
-	return more(work);
+	return !is_done(work);
 }
-
-static const struct generator trees_generator = {
-	.name = "trees",
-	.help = "binary trees: one is kept while others come and go",
-	.settings =
-		(const struct setting[]){
-			BYTES_SETTING,
-			{ .name = "depth",
-			  .help = "of the kept tree",
-			  .most = MOST_DEPTH,
-			  .preset = 15 },
-			{ 0 },
-		},
-	.count = PRESET_COUNT,
-	.objects = true,
-	.state_size = sizeof(struct trees),
-	.turn = trees_turn,
-};
 
 /* ---- A long list, used as a queue. It is as deep as a graph gets, and nothing dies young. ---- */
 
@@ -125,10 +88,10 @@ enum { FINISH = SCALE + 1 };
 
 static void finish_list(struct workload *work)
 {
-	emit(work, (struct step){ .op = ALLOCLAB_COLLECT, .name = NO_NAME });
+	emit(work, (struct step){ .op = ALLOCLAB_COLLECT });
 	for (u32 name = 0; name <= 2; name++)
 		let(work, name, NO_NAME);
-	emit(work, (struct step){ .op = ALLOCLAB_COLLECT, .name = NO_NAME });
+	emit(work, (struct step){ .op = ALLOCLAB_COLLECT });
 }
 
 static bool list_turn(struct workload *work)
@@ -143,31 +106,10 @@ static bool list_turn(struct workload *work)
 		set(work, tail, 0, node);
 	if (work->made > work->value[SCALE])
 		get(work, HEAD, HEAD, 0);
-	if (!more(work) && work->value[FINISH])
+	if (is_done(work) && work->value[FINISH])
 		finish_list(work);
-	return more(work);
+	return !is_done(work);
 }
-
-static const struct generator list_generator = {
-	.name = "list",
-	.help = "a long list that grows at its tail and is dropped from its head",
-	.settings =
-		(const struct setting[]){
-			BYTES_SETTING,
-			{ .name = "length",
-			  .help = "nodes that are live at once",
-			  .least = 1,
-			  .most = U32_MAX,
-			  .preset = 100000 },
-			{ .name = "finish",
-			  .help = "at the end: collect, drop the list, and collect again",
-			  .choices = OFF_ON },
-			{ 0 },
-		},
-	.count = PRESET_COUNT,
-	.objects = true,
-	.turn = list_turn,
-};
 
 /* ---- Rings that are made and dropped: garbage that reference counts never free. ---- */
 
@@ -191,26 +133,8 @@ static bool cycles_turn(struct workload *work)
 		set(work, LAST, NEXT, FIRST);
 		set(work, FIRST, PREVIOUS, LAST);
 	}
-	return more(work);
+	return !is_done(work);
 }
-
-static const struct generator cycles_generator = {
-	.name = "cycles",
-	.help = "doubly linked rings, each dropped as the next one starts",
-	.settings =
-		(const struct setting[]){
-			BYTES_SETTING,
-			{ .name = "length",
-			  .help = "nodes in a ring",
-			  .least = 1,
-			  .most = U32_MAX,
-			  .preset = 4 },
-			{ 0 },
-		},
-	.count = PRESET_COUNT,
-	.objects = true,
-	.turn = cycles_turn,
-};
 
 /* ---- A cache: an old table is given young objects, and each such edge must be remembered. ---- */
 
@@ -230,26 +154,8 @@ static bool cache_turn(struct workload *work)
 		get(work, ITEM, TABLE, slot);
 	else
 		set(work, TABLE, slot, ITEM);
-	return more(work);
+	return !is_done(work);
 }
-
-static const struct generator cache_generator = {
-	.name = "cache",
-	.help = "an old table whose slots are given young objects at random",
-	.settings =
-		(const struct setting[]){
-			BYTES_SETTING,
-			{ .name = "slots",
-			  .help = "in the table",
-			  .least = 1,
-			  .most = MOST_SLOTS,
-			  .preset = 50000 },
-			{ 0 },
-		},
-	.count = PRESET_COUNT,
-	.objects = true,
-	.turn = cache_turn,
-};
 
 /*
  * ---- A stack in an array, deep once and shallow ever after. A pop that leaves its slot as it was
@@ -285,30 +191,37 @@ static bool stale_turn(struct workload *work)
 		if (!stack->depth)
 			stack->goal = 1 + random_below(&work->random, slots / SHALLOW + 1);
 	}
-	return more(work);
+	return !is_done(work);
 }
 
-static const struct generator stale_generator = {
-	.name = "stale",
-	.help = "a stack in an array, whose popped slots keep their objects alive",
-	.settings =
-		(const struct setting[]){
-			BYTES_SETTING,
-			{ .name = "slots",
-			  .help = "in the array",
-			  .least = 1,
-			  .most = MOST_SLOTS,
-			  .preset = 100000 },
-			{ .name = "clear", .help = "set a popped slot to nil", .choices = OFF_ON },
-			{ 0 },
-		},
-	.count = PRESET_COUNT,
-	.objects = true,
-	.state_size = sizeof(struct stack),
-	.turn = stale_turn,
-};
+/* ---- The table ---- */
+
+#define MOST_SLOTS (1 << 26)
+
+/* With the presets, each workload more than fills an arena of the default size. */
+#define WORKLOAD(name, help, state, ...)                                                         \
+	(&(const struct generator){                                                              \
+		#name, help,                                                                     \
+		(const struct setting[]){                                                        \
+			{ "bytes", "data bytes in each object", .most = 1 << 20, .preset = 64 }, \
+			__VA_ARGS__,                                                             \
+			{ NULL } },                                                              \
+		.count = 1000000, .objects = true, .state_size = (state), .turn = name##_turn })
 
 const struct generator *const object_generators[] = {
-	&trees_generator, &list_generator,  &cycles_generator,
-	&cache_generator, &stale_generator, NULL,
+	WORKLOAD(trees, "binary trees: one is kept while others come and go", sizeof(struct trees),
+		 { "depth", "of the kept tree", .most = MOST_DEPTH, .preset = 15 }),
+	WORKLOAD(list, "a long list that grows at its tail and is dropped from its head", 0,
+		 { "length", "nodes that are live at once", .least = 1, .most = U32_MAX,
+		   .preset = 100000 },
+		 { "finish", "at the end: collect, drop the list, and collect again", OFF_ON }),
+	WORKLOAD(cycles, "doubly linked rings, each dropped as the next one starts", 0,
+		 { "length", "nodes in a ring", .least = 1, .most = U32_MAX, .preset = 4 }),
+	WORKLOAD(cache, "an old table whose slots are given young objects at random", 0,
+		 { "slots", "in the table", .least = 1, .most = MOST_SLOTS, .preset = 50000 }),
+	WORKLOAD(stale, "a stack in an array, whose popped slots keep their objects alive",
+		 sizeof(struct stack),
+		 { "slots", "in the array", .least = 1, .most = MOST_SLOTS, .preset = 100000 },
+		 { "clear", "set a popped slot to nil", OFF_ON }),
+	NULL,
 };

@@ -37,6 +37,11 @@ struct generator {
 extern const struct generator *const block_generators[];
 extern const struct generator *const object_generators[];
 
+static inline bool is_done(const struct workload *work)
+{
+	return work->made >= work->count;
+}
+
 /* Emits any step, filling in its line and site. An object generator picks its own names. */
 void emit(struct workload *work, struct step step);
 

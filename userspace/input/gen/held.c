@@ -16,13 +16,6 @@ void hold(struct workload *work, u64 size)
 	*vector_push(&held->blocks) = (struct held_block){ emit_alloc(work, size), size };
 }
 
-void drop_latest(struct workload *work)
-{
-	struct held *held = work->state;
-
-	emit_free(work, held->blocks.items[--held->blocks.count].name);
-}
-
 void thin_out(struct workload *work, u64 every)
 {
 	struct held *held = work->state;
@@ -38,12 +31,12 @@ void thin_out(struct workload *work, u64 every)
 	held->round++;
 }
 
-bool wind_down(struct workload *work)
+bool drop_latest(struct workload *work)
 {
 	struct held *held = work->state;
 
 	if (!held->blocks.count)
 		return false;
-	drop_latest(work);
+	emit_free(work, held->blocks.items[--held->blocks.count].name);
 	return true;
 }

@@ -21,12 +21,10 @@ struct held {
 
 void held_destroy(struct workload *work);
 void hold(struct workload *work, u64 size);
-/* Frees the latest block. */
-void drop_latest(struct workload *work);
 /* Ends a round: of the blocks that it made, frees all but one in `every`. */
 void thin_out(struct workload *work, u64 every);
-/* A generator's last turns: frees a block, and returns false if there was none. */
-bool wind_down(struct workload *work);
+/* Frees the latest block, and returns false if there was none. */
+bool drop_latest(struct workload *work);
 
 extern const struct generator worst_generator;
 

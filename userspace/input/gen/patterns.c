@@ -31,11 +31,6 @@ static u64 draw_size(struct workload *work)
 	return low + random_below(&work->random, high - low + 1);
 }
 
-static bool is_done(const struct workload *work)
-{
-	return work->made >= work->count;
-}
-
 /* Calls and returns: it goes to a random depth, up or down, again and again. */
 static bool stack_turn(struct workload *work)
 {
@@ -43,7 +38,7 @@ static bool stack_turn(struct workload *work)
 	u64 *depth = &held->round;
 
 	if (is_done(work))
-		return wind_down(work);
+		return drop_latest(work);
 	if (held->blocks.count == *depth)
 		*depth = random_below(&work->random, work->value[LIVE] + 1);
 	else if (held->blocks.count < *depth)
@@ -60,7 +55,7 @@ static bool replace(struct workload *work, u64 victim)
 	struct held_block *block;
 
 	if (is_done(work))
-		return wind_down(work);
+		return drop_latest(work);
 	if (held->blocks.count < work->value[LIVE]) {
 		hold(work, draw_size(work));
 		return true;
@@ -88,7 +83,7 @@ static bool vectors_turn(struct workload *work)
 	struct held_block *block;
 
 	if (is_done(work))
-		return wind_down(work);
+		return drop_latest(work);
 	if (held->blocks.count < work->value[LIVE]) {
 		hold(work, work->value[MIN]);
 		return true;
@@ -112,9 +107,9 @@ static bool phases_turn(struct workload *work)
 	u64 size = draw_size(work);
 
 	if (is_done(work))
-		return wind_down(work);
+		return drop_latest(work);
 	if (held->kept > work->value[LIVE] / 2) {
-		while (wind_down(work))
+		while (drop_latest(work))
 			;
 		held->kept = 0;
 	}

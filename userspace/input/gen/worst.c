@@ -67,8 +67,8 @@ static void (*const attacks[])(struct workload *work) = {
 
 static bool worst_turn(struct workload *work)
 {
-	if (work->made >= work->count)
-		return wind_down(work);
+	if (is_done(work))
+		return drop_latest(work);
 	attacks[work->value[0]](work);
 	return true;
 }

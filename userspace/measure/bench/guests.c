@@ -5,6 +5,7 @@
  */
 #include "bench/abi.h"
 #include "measure/bench/kernel.h"
+#include "run/compare/row.h"
 #include "util/paths.h"
 #include "util/scratch.h"
 #include "util/word_list.h"
@@ -50,11 +51,6 @@ static int run_guest(const struct bench *bench, struct vm_options options, json_
 	return *result ? 0 : explain(why, -EIO, "the benchmark did not finish in the guest");
 }
 
-static bool same_field(json_t *a, json_t *b, const char *key)
-{
-	return json_equal(json_object_get(a, key), json_object_get(b, key));
-}
-
 /* The fastest sample is the one with the fewest timer interrupts in it. */
 static void add_counts(json_t *rows, json_t *counted_rows)
 {
@@ -63,8 +59,8 @@ static void add_counts(json_t *rows, json_t *counted_rows)
 
 	json_array_foreach(rows, i, row)
 		json_array_foreach(counted_rows, j, counted)
-			if (same_field(row, counted, "workload") &&
-			    same_field(row, counted, "allocator"))
+			if (rows_agree(row, counted, "workload") &&
+			    rows_agree(row, counted, "allocator"))
 				json_object_set(row, "instructions_per_op",
 						json_object_get(counted, "fastest_ns"));
 }

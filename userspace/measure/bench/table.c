@@ -3,18 +3,8 @@
 #include <math.h>
 
 #include "measure/bench/workloads.h"
+#include "run/compare/row.h"
 #include "util/table.h"
-
-static const char *text_of(json_t *row, const char *key)
-{
-	return json_string_value(json_object_get(row, key));
-}
-
-/* 0 if the row has none. */
-static double figure_of(json_t *row, const char *key)
-{
-	return json_number_value(json_object_get(row, key));
-}
 
 static bool is_peer(json_t *row)
 {
@@ -30,21 +20,21 @@ static double best(json_t *rows, const char *workload, const char *allocator, co
 
 	json_array_foreach(rows, i, row) {
 		bool wanted =
-			allocator ? !strcmp(text_of(row, "allocator"), allocator) : is_peer(row);
+			allocator ? !strcmp(row_text(row, "allocator"), allocator) : is_peer(row);
 
-		if (wanted && !strcmp(text_of(row, "workload"), workload) &&
-		    (least == 0 || figure_of(row, key) < least))
-			least = figure_of(row, key);
+		if (wanted && !strcmp(row_text(row, "workload"), workload) &&
+		    (least == 0 || row_number(row, key) < least))
+			least = row_number(row, key);
 	}
 	return least;
 }
 
 static void add_speedup(struct table *table, json_t *rows, json_t *row, const char *key)
 {
-	double peer = best(rows, text_of(row, "workload"), NULL, key);
+	double peer = best(rows, row_text(row, "workload"), NULL, key);
 
 	if (!is_peer(row) && peer > 0)
-		table_cell(table, 8, "%.2fx", peer / figure_of(row, key));
+		table_cell(table, 8, "%.2fx", peer / row_number(row, key));
 	else
 		table_cell(table, 8, "-");
 }
@@ -52,14 +42,14 @@ static void add_speedup(struct table *table, json_t *rows, json_t *row, const ch
 static void add_row(struct table *table, json_t *rows, json_t *row, bool first)
 {
 	table_row(table);
-	table_cell(table, -9, "%s ", first ? text_of(row, "workload") : "");
-	table_cell(table, -9, "%s", text_of(row, "allocator"));
-	table_cell(table, 8, "%.2f", figure_of(row, "ns_per_op"));
-	table_cell(table, 15, "%.1f-%.1f", figure_of(row, "fastest_ns"),
-		   figure_of(row, "slowest_ns"));
+	table_cell(table, -9, "%s ", first ? row_text(row, "workload") : "");
+	table_cell(table, -9, "%s", row_text(row, "allocator"));
+	table_cell(table, 8, "%.2f", row_number(row, "ns_per_op"));
+	table_cell(table, 15, "%.1f-%.1f", row_number(row, "fastest_ns"),
+		   row_number(row, "slowest_ns"));
 	add_speedup(table, rows, row, "ns_per_op");
-	if (figure_of(row, "instructions_per_op") > 0) {
-		table_cell(table, 9, "%.1f", figure_of(row, "instructions_per_op"));
+	if (row_number(row, "instructions_per_op") > 0) {
+		table_cell(table, 9, "%.1f", row_number(row, "instructions_per_op"));
 		add_speedup(table, rows, row, "instructions_per_op");
 	}
 }
@@ -72,10 +62,10 @@ static void print_means(const struct bench *bench, FILE *out)
 	size_t i;
 
 	json_array_foreach(bench->rows, i, row) {
-		const char *allocator = text_of(row, "allocator");
+		const char *allocator = row_text(row, "allocator");
 		double logs = 0;
 
-		if (strcmp(text_of(row, "workload"), bench->traces[0].name) != 0)
+		if (strcmp(row_text(row, "workload"), bench->traces[0].name) != 0)
 			continue;
 		for (size_t t = 0; t < bench->trace_count; t++)
 			logs += log(
@@ -100,7 +90,7 @@ void bench_print(const struct bench *bench, FILE *out)
 	size_t i;
 
 	json_array_foreach(bench->rows, i, row)
-		counted |= figure_of(row, "instructions_per_op") > 0;
+		counted |= row_number(row, "instructions_per_op") > 0;
 	table_row(&table);
 	table_cell(&table, -9, "workload");
 	table_cell(&table, -9, "allocator");
@@ -112,8 +102,8 @@ void bench_print(const struct bench *bench, FILE *out)
 		table_cell(&table, 8, "speed-up");
 	}
 	json_array_foreach(bench->rows, i, row) {
-		add_row(&table, bench->rows, row, strcmp(last, text_of(row, "workload")) != 0);
-		last = text_of(row, "workload");
+		add_row(&table, bench->rows, row, strcmp(last, row_text(row, "workload")) != 0);
+		last = row_text(row, "workload");
 	}
 	table_print(&table, out);
 	if (bench->trace_count > 1)

@@ -63,11 +63,6 @@ enum exclusion rank_exclusion(const json_t *rows, const json_t *row)
 	return NOT_EXCLUDED;
 }
 
-bool rank_same_unit(const json_t *row, const json_t *other)
-{
-	return json_equal(json_object_get(row, "cost_unit"), json_object_get(other, "cost_unit"));
-}
-
 /* A winner is beaten by no row that may win, and is at least as good as some other. */
 static bool wins(const json_t *rows, const json_t *row, const struct criterion *criterion)
 {
@@ -81,7 +76,7 @@ static bool wins(const json_t *rows, const json_t *row, const struct criterion *
 		double lead = row_number(row, criterion->key) - row_number(other, criterion->key);
 
 		if (other == row ||
-		    (!strcmp(criterion->key, "cost") && !rank_same_unit(row, other)))
+		    (!strcmp(criterion->key, "cost") && !rows_agree(row, other, "cost_unit")))
 			continue;
 		if (!row_has(other, criterion->key) || criterion->better * lead >= 0)
 			beats_one = true;

@@ -17,8 +17,6 @@ enum exclusion {
 };
 
 enum exclusion rank_exclusion(const json_t *rows, const json_t *row);
-/* Whether the two rows' costs are counted in the same unit. */
-bool rank_same_unit(const json_t *row, const json_t *other);
 
 /* Gives each row `best`: the keys on which it wins. */
 void rank_mark_best(json_t *rows);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading a row of a comparison, which is a JSON object as trial_row() makes it. */
+/* Reading a row of figures, which is a JSON object such as trial_row() makes. */
 #ifndef ALLOCLAB_COMPARE_ROW_H
 #define ALLOCLAB_COMPARE_ROW_H
 
@@ -25,6 +25,11 @@ static inline double row_number(const json_t *row, const char *key)
 static inline const char *row_text(const json_t *row, const char *key)
 {
 	return json_string_value(json_object_get(row, key));
+}
+
+static inline bool rows_agree(const json_t *row, const json_t *other, const char *key)
+{
+	return json_equal(json_object_get(row, key), json_object_get(other, key));
 }
 
 static inline bool row_failed(const json_t *row)

@@ -14,7 +14,7 @@ struct leaders {
 	const json_t *second;
 };
 
-static void enter(struct leaders *leaders, const json_t *row, const char *key)
+static void consider(struct leaders *leaders, const json_t *row, const char *key)
 {
 	if (!leaders->first || row_number(row, key) < row_number(leaders->first, key)) {
 		leaders->second = leaders->first;
@@ -46,7 +46,7 @@ static struct leaders by_footprint(const json_t *rows)
 
 	json_array_foreach(rows, i, row)
 		if (shows_its_need(rows, row))
-			enter(&leaders, row, "footprint_bytes");
+			consider(&leaders, row, "footprint_bytes");
 	return leaders;
 }
 
@@ -58,8 +58,9 @@ static struct leaders by_cost(const json_t *rows, const json_t *like, const char
 	size_t i;
 
 	json_array_foreach(rows, i, row)
-		if (!rank_exclusion(rows, row) && rank_same_unit(row, like) && row_has(row, key))
-			enter(&leaders, row, key);
+		if (!rank_exclusion(rows, row) && rows_agree(row, like, "cost_unit") &&
+		    row_has(row, key))
+			consider(&leaders, row, key);
 	return leaders;
 }
 
@@ -73,7 +74,7 @@ static const json_t *typical_row(const json_t *rows)
 		size_t alike = 0;
 
 		json_array_foreach(rows, j, other)
-			alike += rank_same_unit(row, other);
+			alike += rows_agree(row, other, "cost_unit");
 		if (alike > most && !rank_exclusion(rows, row)) {
 			most = alike;
 			typical = row;
@@ -82,63 +83,61 @@ static const json_t *typical_row(const json_t *rows)
 	return typical;
 }
 
-static void print_times(double more, double less, FILE *out)
+/* Ends a line on the first of the leaders by naming the second. `base` is taken off both. */
+static void print_second(struct leaders leaders, const char *key, double base,
+			 struct numeral (*unit)(u64), FILE *out)
 {
-	if (less > 0 && more >= 1.005 * less)
-		fprintf(out, ", %.*f times as much", more < 1.1 * less ? 2 : 1, more / less);
+	double less = row_number(leaders.first, key) - base;
+	double more = row_number(leaders.second, key) - base;
+
+	if (leaders.second) {
+		fprintf(out, ". Next is %s, with %s", LABEL(leaders.second), unit(more).text);
+		if (less > 0 && more >= 1.005 * less)
+			fprintf(out, ", %.*f times as much", more < 1.1 * less ? 2 : 1,
+				more / less);
+	}
 	fputs(".\n", out);
 }
 
 /* A collector does not know how many bytes were live, so its footprint stands for its waste. */
 static void print_waste(struct leaders leaders, FILE *out)
 {
-	const json_t *first = leaders.first, *second = leaders.second;
+	const json_t *first = leaders.first;
 	bool objects = row_is_of_objects(first);
 	double live = objects ? 0 : row_number(first, "peak_live_bytes");
 	double least = row_number(first, "footprint_bytes") - live;
 
 	fprintf(out, "%s wastes least: ", LABEL(first));
 	if (objects)
-		fprintf(out, "it needs %s.", BYTES(least));
+		fprintf(out, "it needs %s", BYTES(least));
 	else
-		fprintf(out, "%s, beside %s live.", BYTES(least), BYTES(live));
-	if (!second) {
-		fputc('\n', out);
-		return;
-	}
-	fprintf(out, " Next is %s, with %s", LABEL(second),
-		BYTES(row_number(second, "footprint_bytes") - live));
-	print_times(row_number(second, "footprint_bytes") - live, least, out);
+		fprintf(out, "%s, beside %s live", BYTES(least), BYTES(live));
+	print_second(leaders, "footprint_bytes", live, numeral_bytes, out);
 }
 
 static void print_cost(struct leaders leaders, const char *key, const char *claim, FILE *out)
 {
-	const json_t *first = leaders.first, *second = leaders.second;
+	const json_t *first = leaders.first;
 
 	if (!first)
 		return;
-	fprintf(out, "%s %s: %s %s.", LABEL(first), claim, COUNT(row_number(first, key)),
+	fprintf(out, "%s %s: %s %s", LABEL(first), claim, COUNT(row_number(first, key)),
 		row_text(first, "cost_unit"));
-	if (!second) {
-		fputc('\n', out);
-		return;
-	}
-	fprintf(out, " Next is %s, with %s", LABEL(second), COUNT(row_number(second, key)));
-	print_times(row_number(second, key), row_number(first, key), out);
+	print_second(leaders, key, 0, numeral_count, out);
 }
 
 /* Whether a row is cheaper than every one that needs less memory, which makes it a real choice. */
 static bool is_trade_off(const json_t *rows, const json_t *row)
 {
-	const json_t *rival;
+	const json_t *other;
 	bool beats_one = false;
 	size_t i;
 
-	json_array_foreach(rows, i, rival) {
-		if (row_failed(rival) || !rank_same_unit(row, rival) ||
-		    row_number(rival, "footprint_bytes") >= row_number(row, "footprint_bytes"))
+	json_array_foreach(rows, i, other) {
+		if (row_failed(other) || !rows_agree(row, other, "cost_unit") ||
+		    row_number(other, "footprint_bytes") >= row_number(row, "footprint_bytes"))
 			continue;
-		if (row_number(rival, "cost") <= row_number(row, "cost"))
+		if (row_number(other, "cost") <= row_number(row, "cost"))
 			return false;
 		beats_one = true;
 	}
@@ -212,7 +211,7 @@ void verdict_print(const json_t *rows, FILE *out)
 	}
 	json_array_foreach(rows, i, row) {
 		print_exclusion(rows, row, out);
-		if (typical && !row_failed(row) && !rank_same_unit(row, typical))
+		if (typical && !row_failed(row) && !rows_agree(row, typical, "cost_unit"))
 			fprintf(out,
 				"%s counts its cost in %s, which cannot be ranked against %s.\n",
 				LABEL(row), row_text(row, "cost_unit"),
