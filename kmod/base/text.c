@@ -6,14 +6,14 @@ static const char units[] = "KMGT";
 
 void text_add(struct text *text, const char *format, ...)
 {
-	size_t room = text->size - text->length;
+	size_t left = text->size - text->length;
 	va_list args;
 	int wanted;
 
 	va_start(args, format);
-	wanted = vsnprintf(text->buffer + text->length, room, format, args);
+	wanted = vsnprintf(text->buffer + text->length, left, format, args);
 	va_end(args);
-	text->length += min_t(u64, wanted, room - 1);
+	text->length += min_t(size_t, wanted, left - 1);
 }
 
 void text_add_size(struct text *text, u64 size)

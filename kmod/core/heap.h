@@ -58,6 +58,7 @@ typedef bool walk_step(struct heap *heap, u64 *cursor, union alloclab_record *re
  * @summary: a line for `alloclab list`
  * @settings: its options, or NULL
  * @owner: a plug-in's module
+ * @link: a plug-in's place in the registry
  * @is_plugin: it is a user's code, behind the adapter
  *
  * @configure: Fills in what is SETTING_UNSET, and refuses settings that contradict one another.
@@ -109,6 +110,7 @@ struct allocator {
 	const char *summary;
 	const struct setting *settings;
 	void *owner;
+	struct list_head link;
 	bool is_plugin;
 
 	int (*configure)(struct spec *spec, char *why);
@@ -274,7 +276,7 @@ static inline u64 reach_at(const struct heap *heap, u64 offset)
 
 /*
  * The first offset from this one on that is below its part's reach, or else the size. Metadata for
- * the others was never written, so a check that skips them costs nothing for spare room.
+ * the others was never written, so a check that skips them costs nothing for unused space.
  */
 static inline u64 next_reached(const struct heap *heap, u64 offset)
 {

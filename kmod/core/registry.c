@@ -2,33 +2,41 @@
 /* Finding an allocator by name. */
 #include "core/registry.h"
 
-#define MAX_PLUGINS 64
+static DEFINE_MUTEX(plugins_lock); /* guards the list */
+static LIST_HEAD(plugins);
 
-static DEFINE_MUTEX(plugins_lock);
-static const struct allocator *plugins[MAX_PLUGINS + 1]; /* ends with NULL */
-
-static const struct allocator *const *const tables[] = { manual_allocators, collectors, plugins };
-
-/* Counts on through the first `count` tables. */
-static const struct allocator *nth(u32 index, u32 count)
+const struct allocator *allocator_builtin(u32 index)
 {
-	for (u32 table = 0; table < count; table++)
+	static const struct allocator *const *const tables[] = { manual_allocators, collectors };
+
+	for (u32 table = 0; table < ARRAY_SIZE(tables); table++)
 		for (u32 row = 0; tables[table][row]; row++)
 			if (!index--)
 				return tables[table][row];
 	return NULL;
 }
 
-const struct allocator *allocator_builtin(u32 index)
+/* The built-in ones, and then the plug-ins. */
+static const struct allocator *nth(u32 index)
 {
-	return nth(index, ARRAY_SIZE(tables) - 1);
+	const struct allocator *plugin;
+	u32 seen = 0;
+
+	lockdep_assert_held(&plugins_lock);
+	while (allocator_builtin(seen))
+		if (seen++ == index)
+			return allocator_builtin(index);
+	list_for_each_entry(plugin, &plugins, link)
+		if (seen++ == index)
+			return plugin;
+	return NULL;
 }
 
 static const struct allocator *find(const char *name, size_t length)
 {
 	const struct allocator *allocator;
 
-	for (u32 i = 0; (allocator = nth(i, ARRAY_SIZE(tables))); i++)
+	for (u32 i = 0; (allocator = nth(i)); i++)
 		if (word_is(name, length, allocator->name))
 			break;
 	return allocator;
@@ -40,7 +48,7 @@ static void list_names(const char *name, size_t length, char *why)
 	const struct allocator *allocator;
 
 	text_add(&text, "there is no allocator '%.*s'; choose from", (int)length, name);
-	for (u32 i = 0; (allocator = nth(i, ARRAY_SIZE(tables))); i++)
+	for (u32 i = 0; (allocator = nth(i)); i++)
 		text_add(&text, "%s %s", i ? "," : "", allocator->name);
 }
 
@@ -63,35 +71,22 @@ void allocator_put(const struct allocator *allocator)
 	module_put(allocator->owner);
 }
 
-/* The row that holds `allocator`, or else the NULL at the end. */
-static u32 plugin_row(const struct allocator *allocator)
-{
-	u32 row = 0;
-
-	while (plugins[row] && plugins[row] != allocator)
-		row++;
-	return row;
-}
-
-int allocator_register(const struct allocator *allocator)
+int allocator_register(struct allocator *allocator)
 {
 	int error = 0;
 
 	mutex_lock(&plugins_lock);
 	if (find(allocator->name, strlen(allocator->name)))
 		error = -EEXIST;
-	else if (plugin_row(NULL) == MAX_PLUGINS)
-		error = -ENOSPC;
 	else
-		plugins[plugin_row(NULL)] = allocator;
+		list_add_tail(&allocator->link, &plugins);
 	mutex_unlock(&plugins_lock);
 	return error;
 }
 
-void allocator_unregister(const struct allocator *allocator)
+void allocator_unregister(struct allocator *allocator)
 {
 	mutex_lock(&plugins_lock);
-	for (u32 row = plugin_row(allocator); plugins[row]; row++)
-		plugins[row] = plugins[row + 1];
+	list_del(&allocator->link);
 	mutex_unlock(&plugins_lock);
 }

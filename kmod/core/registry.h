@@ -16,8 +16,8 @@ const struct allocator *allocator_builtin(u32 index);
 const struct allocator *allocator_get(const char *name, size_t length, char *why);
 void allocator_put(const struct allocator *allocator);
 
-/* Returns 0, -EEXIST or -ENOSPC. */
-int allocator_register(const struct allocator *allocator);
-void allocator_unregister(const struct allocator *allocator);
+/* Returns 0 or -EEXIST. Only an allocator that was registered may be unregistered. */
+int allocator_register(struct allocator *allocator);
+void allocator_unregister(struct allocator *allocator);
 
 #endif

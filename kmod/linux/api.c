@@ -42,10 +42,8 @@ EXPORT_SYMBOL_GPL(env_watchers);
 int alloclab_run(struct arena *arena, const struct alloclab_request *requests,
 		 struct alloclab_result *results, u32 count)
 {
-	struct client client = { .pid = task_tgid_nr(current) };
-
 	return batch_check(requests, count) ?:
-		       (int)batch_run(arena, &client, requests, results, count);
+					      (int)batch_run(arena, NULL, requests, results, count);
 }
 EXPORT_SYMBOL_GPL(alloclab_run);
 

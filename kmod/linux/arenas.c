@@ -29,12 +29,12 @@ static enum cpuhp_state hotplug_state;
 static int take_id(struct kernel_arena *arena, char *why)
 {
 	unsigned int most = READ_ONCE(max_arenas);
-	bool room;
+	bool allowed;
 
 	spin_lock(&count_lock);
-	room = arena_count++ < most;
+	allowed = arena_count++ < most;
 	spin_unlock(&count_lock);
-	if (!room)
+	if (!allowed)
 		return explain(why, -ENOSPC, "there are already %u arenas, the module's max_arenas",
 			       most);
 	if (xa_alloc_cyclic(&arenas, &arena->id, NULL, xa_limit_31b, &next_id, GFP_KERNEL) < 0)

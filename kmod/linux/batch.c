@@ -36,7 +36,7 @@ void batch_buffer_free(struct batch_buffer *buffer)
 /* A lone client reuses one buffer. Threads that share a file never wait for one another's. */
 static struct batch_buffer *take_buffer(struct session *session, u32 count)
 {
-	struct batch_buffer *buffer = xchg(&session->spare, NULL);
+	struct batch_buffer *buffer = xchg(&session->buffer, NULL);
 	u64 capacity = roundup_pow_of_two(count);
 
 	if (buffer && buffer->capacity >= count)
@@ -91,6 +91,6 @@ long session_batch(struct session *session, const struct alloclab_ioc_batch *bat
 	if (!buffer)
 		return -ENOMEM;
 	done = run(session, batch, buffer->requests, (void *)(buffer->requests + buffer->capacity));
-	batch_buffer_free(xchg(&session->spare, buffer));
+	batch_buffer_free(xchg(&session->buffer, buffer));
 	return done;
 }

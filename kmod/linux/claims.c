@@ -20,6 +20,7 @@ static bool is_vacant(struct kernel_arena *arena, u64 root)
 {
 	const struct root_claims *claims;
 
+	lock_assert_held(&arena->core.lock);
 	if (root % GC_WORK_PER_YIELD == 0)
 		cond_resched();
 	list_for_each_entry(claims, &arena->claims, link)

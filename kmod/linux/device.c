@@ -28,7 +28,7 @@ static int session_release(struct inode *inode, struct file *file)
 		event_log_leave(session->arena);
 	if (session->arena)
 		kernel_arena_leave(session->arena);
-	batch_buffer_free(session->spare);
+	batch_buffer_free(session->buffer);
 	kfree(session);
 	return 0;
 }

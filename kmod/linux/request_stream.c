@@ -31,12 +31,11 @@ static void word_result(const struct alloclab_result *result, struct text *reply
 static int run_request(struct kernel_arena *arena, const struct alloclab_request *request,
 		       struct text *reply)
 {
-	struct client client = { .pid = task_tgid_nr(current) };
 	struct alloclab_result result;
 
 	if (fatal_signal_pending(current))
 		return -EINTR;
-	arena_request(&arena->core, &client, request, &result);
+	arena_request(&arena->core, NULL, request, &result);
 	*reply = text_in(reply->buffer, reply->size);
 	word_result(&result, reply);
 	if (result.status == ALLOCLAB_OK)

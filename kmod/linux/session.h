@@ -12,9 +12,9 @@ struct session {
 	struct mutex binding;	    /* held while choosing the arena */
 	struct kernel_arena *arena; /* set once, and last: read it with session_arena() */
 	struct owner *owner; /* of the blocks to free on closing; NULL if there will be none */
-	struct root_claims *claims; /* NULL until it claims a root */
-	bool reads_log;		    /* of a named arena */
-	struct batch_buffer *spare; /* from the last batch; whoever swaps it out has it */
+	struct root_claims *claims;  /* NULL until it claims a root */
+	bool reads_log;		     /* of a named arena */
+	struct batch_buffer *buffer; /* from the last batch; whoever swaps it out has it */
 };
 
 static inline struct kernel_arena *session_arena(struct session *session)

@@ -54,7 +54,7 @@ static __thread char this_thread;
  * for them in the arenas that are still open. Lock order: shared_lock, then an arena's.
  */
 static pthread_mutex_t shared_lock = PTHREAD_MUTEX_INITIALIZER; /* guards the next three */
-static struct env_local *shared_locals;
+static LIST_HEAD(shared_locals);
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
@@ -91,8 +91,10 @@ static struct env_local_copy *vacant_copy(struct env_local *local)
 
 static void vacate_copies(void *thread)
 {
+	struct env_local *local;
+
 	pthread_mutex_lock(&shared_lock);
-	for (struct env_local *local = shared_locals; local; local = local->next) {
+	list_for_each_entry(local, &shared_locals, link) {
 		for_each_copy(copy, local) {
 			if (user_of(copy) != thread)
 				continue;
@@ -124,10 +126,8 @@ int env_local_create(struct env_local *local, u64 bytes, bool shared)
 	if (!has_exit_key)
 		has_exit_key = !pthread_key_create(&exit_key, vacate_copies);
 	made = has_exit_key && !pthread_key_create(&local->key, NULL);
-	if (made) {
-		local->next = shared_locals;
-		shared_locals = local;
-	}
+	if (made)
+		list_add_tail(&local->link, &shared_locals);
 	pthread_mutex_unlock(&shared_lock);
 	return made ? 0 : -ENOMEM;
 }
@@ -135,21 +135,15 @@ int env_local_create(struct env_local *local, u64 bytes, bool shared)
 /* Also waits for a thread that is flushing its copy as it exits. */
 static void stop_sharing(struct env_local *local)
 {
-	struct env_local **link = &shared_locals;
-
 	pthread_mutex_lock(&shared_lock);
-	while (*link && *link != local)
-		link = &(*link)->next;
-	if (*link) {
-		*link = local->next;
-		pthread_key_delete(local->key);
-	}
+	list_del(&local->link);
+	pthread_key_delete(local->key);
 	pthread_mutex_unlock(&shared_lock);
 }
 
 void env_local_destroy(struct env_local *local)
 {
-	if (!local->only)
+	if (local->link.next)
 		stop_sharing(local);
 	while (local->copies) {
 		struct env_local_copy *copy = local->copies;

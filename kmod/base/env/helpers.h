@@ -112,6 +112,32 @@ static inline unsigned long roundup_pow_of_two(unsigned long n)
 	return 1UL << order_base_2(n);
 }
 
+/* ---- Lists: rings, in which the head is one more link ---- */
+
+struct list_head {
+	struct list_head *next, *prev;
+};
+
+#define LIST_HEAD(name) struct list_head name = { &name, &name }
+
+static inline void list_add_tail(struct list_head *link, struct list_head *head)
+{
+	*link = (struct list_head){ head, head->prev };
+	link->prev->next = link;
+	head->prev = link;
+}
+
+static inline void list_del(struct list_head *link)
+{
+	link->prev->next = link->next;
+	link->next->prev = link->prev;
+}
+
+#define list_for_each_entry(entry, head, member)                             \
+	for (entry = container_of((head)->next, __typeof__(*entry), member); \
+	     &entry->member != (head);                                       \
+	     entry = container_of(entry->member.next, __typeof__(*entry), member))
+
 /* ---- Bitmaps ---- */
 
 #define BITS_PER_LONG	    (__SIZEOF_LONG__ * 8)

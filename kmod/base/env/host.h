@@ -88,7 +88,7 @@ u64 ktime_get_ns(void);
 struct env_local {
 	void *only; /* the one copy, if the arena is not shared */
 	struct env_local_copy *copies;
-	struct env_local *next; /* among those that are shared */
+	struct list_head link; /* among those that are shared; else zeroed */
 	pthread_key_t key;
 	u32 bytes;
 	void (*flush)(void *copy, void *arg); /* also called as a thread exits */

@@ -22,6 +22,7 @@
  * Costs: alloc and free take a step for each order that they cross. Metadata is 4 bits for each
  * smallest block. Rounding up wastes as much as half of a block.
  *
+ * A heap is the offsets from 0 to heap->size, and buddy_of() gives this allocator's state for it.
  * The caller holds the lock, and has checked the arguments. The count_*() calls only keep the
  * statistics, and tell whoever is watching.
  */
@@ -35,7 +36,7 @@ static u32 order_for(const struct buddy *buddy, u64 size)
 	return shift > buddy->min_shift ? shift - buddy->min_shift : 0;
 }
 
-/* Takes the first free block of at least order *order, and says which order it had. */
+/* Takes a free block of order *order or above. Sets *order and *offset to those of the block. */
 inline bool buddy_take_smallest(struct heap *heap, u32 *order, u64 *offset)
 {
 	struct buddy *buddy = buddy_of(heap);
@@ -72,9 +73,10 @@ static inline u64 merge(struct heap *heap, u64 offset, u32 order)
 {
 	struct buddy *buddy = buddy_of(heap);
 	u64 size = block_size(buddy, order);
-	u64 merged = offset & ~size;
+	u64 other = offset ^ size; /* `size` is the one bit in which the two offsets differ */
+	u64 merged = offset & other;
 
-	del_from_free_list(buddy, offset ^ size, order);
+	del_from_free_list(buddy, other, order);
 	count_merge(heap, merged, 2 * size, size);
 	return merged;
 }

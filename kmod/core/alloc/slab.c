@@ -19,6 +19,8 @@
  * Costs: constant time, but for taking or returning a slab. Metadata is a bit for each 16 bytes,
  * and 16 bytes for each slab. One live slot keeps a whole slab in use.
  *
+ * A struct slab counts its slots in use, `inuse`. A struct slab_class knows the `size` of its slots
+ * and how many `slots` each slab has, and counts its slabs. The struct slab_cache holds them all.
  * The caller holds the lock, and has checked the arguments. The count_*() and arena_event() calls
  * only keep the statistics, and tell whoever is watching.
  */

@@ -124,19 +124,21 @@ static inline void widen(struct heap *heap, struct percpu_cache *cache, u32 tag)
 /* ---- Refilling ---- */
 
 /* Fills an empty bin. One block is about to leave it again, so that one needs no capacity. */
-static bool refill(struct heap *heap, struct percpu_cache *cache, u32 tag)
+static bool refill(struct heap *heap, struct percpu_cache *cache, u32 tag,
+		   const struct alloc_request *request)
 {
 	struct percpu *layer = percpu_of(heap);
 	u64 size = layer->size[tag], step = size >> layer->shift,
 	    wanted = batch_of(layer, cache, tag);
-	struct alloc_request request = { .size = size, .align = heap->spec.value[SPEC_ALIGN] };
+	struct alloc_request each = *request;
 	u32 *last = &cache->first[tag];
 	u64 offset, count;
 
+	each.size = size;
 	if (cache->capacity[tag] < wanted - 1)
 		widen(heap, cache, tag);
 	for (wanted = min(wanted, cache->capacity[tag] + 1ULL); wanted; wanted -= count) {
-		count = heap->inner->ops->alloc_run(heap->inner, &request, wanted, &offset);
+		count = heap->inner->ops->alloc_run(heap->inner, &each, wanted, &offset);
 		if (!count)
 			break;
 		count_reach(heap, offset + count * size);
@@ -156,13 +158,13 @@ static bool refill(struct heap *heap, struct percpu_cache *cache, u32 tag)
 /* ---- Requests. The arena counts these itself, so they count as refills, not as hits. ---- */
 
 static enum alloclab_status take_from(struct heap *heap, struct percpu_cache *cache, u64 tag,
-				      struct block *block)
+				      const struct alloc_request *request, struct block *block)
 {
 	struct percpu *layer = percpu_of(heap);
 
-	if (!cache->first[tag] && !refill(heap, cache, tag)) {
+	if (!cache->first[tag] && !refill(heap, cache, tag, request)) {
 		drain_cache(heap, cache);
-		refill(heap, cache, tag);
+		refill(heap, cache, tag, request);
 	}
 	if (!percpu_pop(layer, cache, tag, &block->offset))
 		return ALLOCLAB_NO_MEMORY;
@@ -181,7 +183,7 @@ static enum alloclab_status percpu_alloc(struct heap *heap, const struct alloc_r
 	u64 tag;
 
 	if (cache && percpu_tag(layer, ALIGN(request->size, request->align), &tag))
-		status = take_from(heap, cache, tag, block);
+		status = take_from(heap, cache, tag, request, block);
 	env_local_open(cache);
 	return status;
 }
