@@ -4,23 +4,21 @@
 #include "lib/alloclab_gc.h"
 #include "lib/home.h"
 
-/* Inline calls take no lock, send no event and know only the generational barrier. */
-static bool can_run_inline(struct alloclab *lab)
-{
-	const struct arena *arena = &lab->arena;
-	const struct collector *collector;
-
-	if (lab->info.home != ALLOCLAB_HOST || !lab->info.collected)
-		return false;
-	collector = gc_of(arena->heap)->collector;
-	return !arena->lock.shared && !arena->log && !collector->counts_references &&
-	       !collector->is_incremental;
-}
-
-/* Each inline path starts by looking for its root, so a mutator with none always makes requests. */
+/*
+ * Inline calls take no lock, send no event and know only the generational barrier. Each starts by
+ * looking for its root, so where they will not do, a mutator with no roots makes them all requests.
+ */
 struct gc_mutator *alloclab_mutator(struct alloclab *lab)
 {
-	return can_run_inline(lab) ? &gc_of(lab->arena.heap)->mutator : &lab->rootless;
+	struct gc *gc;
+
+	if (lab->info.home != ALLOCLAB_HOST || !lab->info.collected || lab->arena.lock.shared ||
+	    lab->arena.log)
+		return &lab->rootless;
+	gc = gc_of(lab->arena.heap);
+	if (gc->collector->counts_references || gc->collector->is_incremental)
+		return &lab->rootless;
+	return &gc->mutator;
 }
 
 static struct alloclab *lab_of(struct gc_mutator *gc)
