@@ -10,7 +10,7 @@
 
 #define ROOTS 6
 #define SLOTS 2
-/* Several of the oracle's windows. */
+/* Enough for several of the oracle's traces. */
 #define LINES 15000
 
 /* An object is known by the line that made it; 0 is nil. */

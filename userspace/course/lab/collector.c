@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Trying a collector: lay out a heap of objects, call a phase, and check what it leaves. */
 #include "course/lab/checker.h"
-#include "course/lab/graph.h"
+#include "course/lab/heap.h"
 #include "course/lab/quote.h"
 
 struct trial {
@@ -9,7 +9,7 @@ struct trial {
 	struct remote_plugin *plugin;
 	enum symptom wanted; /* while shrinking, the fault to look for */
 
-	struct graph graph;
+	struct lab_heap heap;
 	struct plugin_memory memory;
 	struct remote *remote;
 	u64 cost;
@@ -24,7 +24,7 @@ static u64 call(struct trial *trial, struct plugin_call what)
 		return ALLOCLAB_NONE;
 	memory->call = what;
 	memory->accesses = 0;
-	memory->budget = 20000 + 20 * trial->graph.size / PLUGIN_WORD;
+	memory->budget = 20000 + 20 * trial->heap.size / PLUGIN_WORD;
 	result = remote_call(trial->remote);
 	trial->cost += memory->accesses;
 	return result;
@@ -33,40 +33,40 @@ static u64 call(struct trial *trial, struct plugin_call what)
 static void collect(struct trial *trial)
 {
 	struct plugin_memory *memory = &trial->memory;
-	struct graph *graph = &trial->graph;
+	struct lab_heap *heap = &trial->heap;
 	enum phase phase = trial->test->phase;
-	u64 roots = graph->root_count, result;
+	u64 roots = heap->graph.roots.count, result;
 
-	graph_write(graph, memory, phase == PHASE_SWEEP);
-	if (graph->size)
-		remote_write(trial->remote, 0, graph->size);
+	lab_heap_write(heap, memory, phase == PHASE_SWEEP);
+	if (heap->size)
+		remote_write(trial->remote, 0, heap->size);
 	remote_write(trial->remote, PLUGIN_META, roots * PLUGIN_WORD);
 	if (phase == PHASE_MARK || phase == PHASE_MARK_SWEEP) {
 		call(trial, (struct plugin_call){ MY_MARK, { roots } });
-		graph_check_marked(graph, memory);
+		check_marked(heap, memory);
 	}
 	if (phase == PHASE_SWEEP || phase == PHASE_MARK_SWEEP) {
-		result = call(trial, (struct plugin_call){ MY_SWEEP, { graph->size } });
-		graph_check_swept(graph, memory, result);
+		result = call(trial, (struct plugin_call){ MY_SWEEP, { heap->size } });
+		check_swept(heap, memory, result);
 	}
 	if (phase == PHASE_COPY) {
-		result = call(trial, (struct plugin_call){ MY_COPY, { roots, graph->size } });
-		graph_check_copied(graph, memory, result);
+		result = call(trial, (struct plugin_call){ MY_COPY, { roots, heap->size } });
+		check_copied(heap, memory, result);
 	}
 }
 
-/* The metadata holds the roots, and then a word for each object. Leaves the graph to be freed. */
+/* The metadata holds the roots, and then a word for each object. Leaves the heap to be freed. */
 static int run(struct trial *trial, const struct steps *steps, char *why)
 {
 	struct plugin_memory *memory = &trial->memory;
-	struct graph *graph = &trial->graph;
+	struct lab_heap *heap = &trial->heap;
 	int error;
 
-	graph_build(graph, steps);
+	lab_heap_build(heap, steps);
 	memory->file = trial->test->file;
-	memory->heap.size = graph->size * (trial->test->phase == PHASE_COPY ? 2 : 1);
+	memory->heap.size = heap->size * (trial->test->phase == PHASE_COPY ? 2 : 1);
 	memory->heap.bytes = xcalloc(memory->heap.size + 1, 1);
-	memory->meta.size = (graph->root_count + graph->count) * PLUGIN_WORD;
+	memory->meta.size = (heap->graph.roots.count + heap->count) * PLUGIN_WORD;
 	memory->meta.bytes = xcalloc(memory->meta.size, 1);
 	error = remote_open(trial->plugin->build, memory, 0, &trial->remote, why);
 	if (!error) {
@@ -85,7 +85,7 @@ static bool fails_again(struct steps *steps, void *arg, u64 *cost)
 	bool same = !run(&trial, steps, why) && trial.memory.fault.symptom == trial.wanted;
 
 	*cost = trial.cost;
-	graph_free(&trial.graph);
+	lab_heap_free(&trial.heap);
 	return same;
 }
 
@@ -100,8 +100,8 @@ static void write_script(const struct steps *steps, struct content *script)
 }
 
 /* A whole collection is one request, so it is the smallest failing heap that is worth showing. */
-static int tell_failure(const struct trial *failed, struct steps *steps, struct verdict *verdict,
-			char *why)
+static int report_failure(const struct trial *failed, struct steps *steps, struct verdict *verdict,
+			  char *why)
 {
 	struct trial small = { failed->test, failed->plugin, failed->memory.fault.symptom };
 	const struct trial *shown = failed;
@@ -117,9 +117,9 @@ static int tell_failure(const struct trial *failed, struct steps *steps, struct 
 	}
 	fprintf(out, "%s\n", shown->memory.fault.message);
 	quote_plugin_output(failed->plugin, out);
-	graph_draw(&shown->graph, out);
+	lab_heap_draw(&shown->heap, out);
 	fclose(out);
-	graph_free(&small.graph);
+	lab_heap_free(&small.heap);
 	return error;
 }
 
@@ -129,9 +129,9 @@ int test_collector(const struct test *test, struct remote_plugin *plugin, struct
 	struct trial trial = { test, plugin };
 	int error = run(&trial, steps, why);
 
-	verdict->cost = (double)trial.cost / max_t(u64, trial.graph.count, 1);
+	verdict->cost = (double)trial.cost / max_t(u64, trial.heap.count, 1);
 	if (!error && plugin_failed(&trial.memory))
-		error = tell_failure(&trial, steps, verdict, why);
-	graph_free(&trial.graph);
+		error = report_failure(&trial, steps, verdict, why);
+	lab_heap_free(&trial.heap);
 	return error;
 }

@@ -5,45 +5,38 @@
  * Tracing after every step would take quadratic time, and counting references would miss cycles.
  * So this uses the Merlin algorithm of Hertz and others: an object is stamped with the time
  * whenever it loses a reference. Now and then a trace finds the dead. Each of them died at the
- * latest stamp on any dead object that reaches it, itself included. Steps wait in a window until
- * that trace, and the window grows with the live objects, so that time stays linear.
+ * latest stamp on any dead object that reaches it, itself included. Steps are held back until that
+ * trace. The more objects there are, the longer it is put off, so that time stays linear.
  *
  * An object becomes a block of its slots, 8 bytes each, and then its data. It has no header.
  */
 #include "base/text.h"
 #include "format/status.h"
 #include "input/read/oracle.h"
+#include "util/graph.h"
 
 #define SLOT_BYTES 8
-#define MIN_WINDOW 4096
+#define MIN_STEPS  4096 /* between two traces */
 #define MAX_SLOTS  (1U << 28)
 
-struct object {
-	u32 *slots;
-	u32 refs;
-	u32 line; /* of the step that stamped it */
-	u64 bytes;
-	u64 stamp; /* how many steps the window then held */
-	bool exists;
-	bool visited;
-};
+static_assert(NO_NAME == GRAPH_NIL, "an object's number is the name of its block");
 
-struct death {
-	u64 stamp;
-	u32 object;
+/* When an object last lost a reference. */
+struct stamp {
+	u64 time; /* how many steps were then pending */
 	u32 line;
+	bool exists;
 };
 
 struct oracle {
 	const char *name;
-	VECTOR(struct object) objects; /* by the name of their block */
+	struct graph graph;
+	VECTOR(struct stamp) stamps; /* one for each of the graph's objects */
 	struct name_pool names;
-	VECTOR(u32) roots;
-	VECTOR(u32) stack;
-	VECTOR(struct death) deaths;
-	steps_t window;
-	u64 fed; /* steps since the last trace */
-	u64 survivors;
+	VECTOR(u32) dead;
+	steps_t pending; /* rewritten, but still without their frees */
+	u64 fed;	 /* steps since the last trace */
+	u64 survivors;	 /* of that trace, and their slots */
 	steps_t ready;
 	size_t taken;
 };
@@ -60,14 +53,11 @@ void oracle_free(struct oracle *oracle)
 {
 	if (!oracle)
 		return;
-	for (size_t i = 0; i < oracle->objects.count; i++)
-		free(oracle->objects.items[i].slots);
-	free(oracle->objects.items);
+	graph_free(&oracle->graph);
+	free(oracle->stamps.items);
 	free(oracle->names.unused.items);
-	free(oracle->roots.items);
-	free(oracle->stack.items);
-	free(oracle->deaths.items);
-	free(oracle->window.items);
+	free(oracle->dead.items);
+	free(oracle->pending.items);
 	free(oracle->ready.items);
 	free(oracle);
 }
@@ -76,51 +66,47 @@ void oracle_free(struct oracle *oracle)
 
 static u32 root_value(const struct oracle *oracle, u32 root)
 {
-	return root < oracle->roots.count ? oracle->roots.items[root] : NO_NAME;
+	return root < oracle->graph.roots.count ? oracle->graph.roots.items[root] : NO_NAME;
 }
 
-static void assign(struct oracle *oracle, const struct step *step, u32 *place, u32 object)
+static void assign(struct oracle *oracle, const struct step *step, u32 *edge, u32 object)
 {
-	if (*place != NO_NAME) {
-		oracle->objects.items[*place].stamp = oracle->window.count;
-		oracle->objects.items[*place].line = step->line;
-	}
-	*place = object;
+	if (*edge != NO_NAME)
+		oracle->stamps.items[*edge] =
+			(struct stamp){ oracle->pending.count, step->line, true };
+	*edge = object;
 }
 
 static void assign_root(struct oracle *oracle, const struct step *step, u32 object)
 {
-	while (oracle->roots.count <= step->name)
-		*vector_push(&oracle->roots) = NO_NAME;
-	assign(oracle, step, &oracle->roots.items[step->name], object);
+	while (oracle->graph.roots.count <= step->name)
+		*vector_push(&oracle->graph.roots) = NO_NAME;
+	assign(oracle, step, &oracle->graph.roots.items[step->name], object);
 }
 
 static void rewrite(struct oracle *oracle, const struct step *step, u32 op, u32 block, u64 at,
 		    u64 size)
 {
-	*vector_push(&oracle->window) = (struct step){ .op = op,
-						       .name = block,
-						       .line = step->line,
-						       .site = step->site,
-						       .size = size,
-						       .at = at };
+	*vector_push(&oracle->pending) = (struct step){ .op = op,
+							.name = block,
+							.line = step->line,
+							.site = step->site,
+							.size = size,
+							.at = at };
 }
 
 /* These three return what is wrong with the step, or NULL. */
 static const char *run_new(struct oracle *oracle, const struct step *step)
 {
-	struct object *object;
 	u32 name;
 
 	if (step->refs > MAX_SLOTS || step->size > ALLOCLAB_MAX_ARENA)
 		return "the object is too large";
 	name = name_take(&oracle->names);
-	object = name < oracle->objects.count ? &oracle->objects.items[name] :
-						vector_push(&oracle->objects);
-	*object = (struct object){ .refs = step->refs, .bytes = step->size, .exists = true };
-	if (step->refs)
-		object->slots =
-			memset(xcalloc(step->refs, sizeof(u32)), 0xff, step->refs * sizeof(u32));
+	graph_make(&oracle->graph, name, step->refs, step->size);
+	if (name == oracle->stamps.count)
+		*vector_push(&oracle->stamps) = (struct stamp){ 0 };
+	oracle->stamps.items[name].exists = true;
 	rewrite(oracle, step, ALLOCLAB_ALLOC, name, 0, step->refs * SLOT_BYTES + step->size);
 	assign_root(oracle, step, name);
 	return NULL;
@@ -128,15 +114,15 @@ static const char *run_new(struct oracle *oracle, const struct step *step)
 
 static const char *run_access(struct oracle *oracle, const struct step *step)
 {
-	u32 op = step->op,
-	    name = root_value(oracle, op == ALLOCLAB_GET ? step->source : step->name);
+	u32 op = step->op;
+	u32 name = root_value(oracle, op == ALLOCLAB_GET ? step->source : step->name);
 	bool reads = op == ALLOCLAB_GET || op == ALLOCLAB_READ || op == ALLOCLAB_LOAD;
 	u32 access = reads ? ALLOCLAB_READ : ALLOCLAB_WRITE;
-	struct object *object;
+	struct graph_object *object;
 
 	if (name == NO_NAME)
 		return cause_text(ALLOCLAB_NIL);
-	object = &oracle->objects.items[name];
+	object = graph_object(&oracle->graph, name);
 	if (op != ALLOCLAB_GET && op != ALLOCLAB_SET) {
 		u64 length = op == ALLOCLAB_READ || op == ALLOCLAB_WRITE ? step->size : sizeof(u64);
 
@@ -180,98 +166,72 @@ static const char *run_step(struct oracle *oracle, const struct step *step)
 
 /* ---- Finding the deaths ---- */
 
-/* Visits what `name` reaches and no earlier visit did; with `cause`, they all died with it. */
-static void visit(struct oracle *oracle, u32 name, const struct death *cause)
+static int earlier_first(const void *left, const void *right, void *stamps)
 {
-	*vector_push(&oracle->stack) = name;
-	while (oracle->stack.count) {
-		struct object *object;
+	u32 i = *(const u32 *)left, j = *(const u32 *)right;
+	const struct stamp *a = (struct stamp *)stamps + i, *b = (struct stamp *)stamps + j;
 
-		name = oracle->stack.items[--oracle->stack.count];
-		if (name == NO_NAME || oracle->objects.items[name].visited)
-			continue;
-		object = &oracle->objects.items[name];
-		object->visited = true;
-		if (cause) {
-			object->stamp = cause->stamp;
-			object->line = cause->line;
-		}
-		for (u32 i = 0; i < object->refs; i++)
-			*vector_push(&oracle->stack) = object->slots[i];
-	}
-}
-
-static int earlier_first(const void *left, const void *right)
-{
-	const struct death *a = left, *b = right;
-
-	if (a->stamp != b->stamp)
-		return a->stamp < b->stamp ? -1 : 1;
+	if (a->time != b->time)
+		return a->time < b->time ? -1 : 1;
 	if (a->line != b->line)
 		return a->line < b->line ? -1 : 1;
-	return a->object < b->object ? -1 : 1;
+	return i < j ? -1 : 1;
 }
 
-static void sort_deaths(struct oracle *oracle)
+/* Lists the unreachable objects in the order of their deaths, each stamped with its own. */
+static void find_dead(struct oracle *oracle)
 {
-	for (size_t i = 0; i < oracle->deaths.count; i++) {
-		struct death *death = &oracle->deaths.items[i];
+	struct stamp *stamps = oracle->stamps.items;
+	struct graph *graph = &oracle->graph;
 
-		death->stamp = oracle->objects.items[death->object].stamp;
-		death->line = oracle->objects.items[death->object].line;
-	}
-	if (oracle->deaths.count)
-		qsort(oracle->deaths.items, oracle->deaths.count, sizeof(struct death),
-		      earlier_first);
-}
-
-static void find_deaths(struct oracle *oracle)
-{
-	oracle->deaths.count = 0;
-	for (size_t i = 0; i < oracle->roots.count; i++)
-		visit(oracle, oracle->roots.items[i], NULL);
-	for (u32 i = 0; i < oracle->objects.count; i++)
-		if (oracle->objects.items[i].exists && !oracle->objects.items[i].visited)
-			vector_push(&oracle->deaths)->object = i;
+	graph_mark_live(graph);
+	oracle->dead.count = 0;
+	for (u32 i = 0; i < graph->objects.count; i++)
+		if (stamps[i].exists && !graph_object(graph, i)->marked)
+			*vector_push(&oracle->dead) = i;
+	if (!oracle->dead.count)
+		return;
+	qsort_r(oracle->dead.items, oracle->dead.count, sizeof(u32), earlier_first, stamps);
 	/* Latest first, so that the first stamp to reach an object is its last. */
-	sort_deaths(oracle);
-	for (size_t i = oracle->deaths.count; i--;)
-		visit(oracle, oracle->deaths.items[i].object, &oracle->deaths.items[i]);
-	sort_deaths(oracle);
+	for (size_t i = oracle->dead.count; i--;) {
+		size_t found = graph->marked.count;
+
+		graph_mark(graph, &oracle->dead.items[i], 1);
+		for (; found < graph->marked.count; found++)
+			stamps[graph->marked.items[found]] = stamps[oracle->dead.items[i]];
+	}
+	qsort_r(oracle->dead.items, oracle->dead.count, sizeof(u32), earlier_first, stamps);
 }
 
-static void bury(struct oracle *oracle, const struct death *death)
+static void free_object(struct oracle *oracle, u32 name)
 {
-	struct object *object = &oracle->objects.items[death->object];
+	u32 line = oracle->stamps.items[name].line;
 
-	*vector_push(&oracle->ready) = (struct step){
-		.op = ALLOCLAB_FREE, .name = death->object, .line = death->line, .site = death->line
-	};
-	free(object->slots);
-	*object = (struct object){ 0 };
-	name_give(&oracle->names, death->object);
+	*vector_push(&oracle->ready) =
+		(struct step){ .op = ALLOCLAB_FREE, .name = name, .line = line, .site = line };
+	graph_make(&oracle->graph, name, 0, 0);
+	oracle->stamps.items[name] = (struct stamp){ 0 };
+	name_give(&oracle->names, name);
 }
 
-/* Moves the window's steps to `ready`, with each free in its place. */
-static void close_window(struct oracle *oracle)
+/* Moves the pending steps to `ready`, with each free in its place. */
+static void flush(struct oracle *oracle)
 {
+	struct stamp *stamps = oracle->stamps.items;
 	size_t next = 0;
 
-	find_deaths(oracle);
+	find_dead(oracle);
 	oracle->ready.count = oracle->taken = 0;
-	for (size_t i = 0; i <= oracle->window.count; i++) {
-		while (next < oracle->deaths.count && oracle->deaths.items[next].stamp == i)
-			bury(oracle, &oracle->deaths.items[next++]);
-		if (i < oracle->window.count)
-			*vector_push(&oracle->ready) = oracle->window.items[i];
+	for (size_t i = 0; i <= oracle->pending.count; i++) {
+		while (next < oracle->dead.count && stamps[oracle->dead.items[next]].time == i)
+			free_object(oracle, oracle->dead.items[next++]);
+		if (i < oracle->pending.count)
+			*vector_push(&oracle->ready) = oracle->pending.items[i];
 	}
-	oracle->window.count = oracle->fed = oracle->survivors = 0;
-	for (size_t i = 0; i < oracle->objects.count; i++) {
-		struct object *object = &oracle->objects.items[i];
-
-		oracle->survivors += object->exists + object->refs;
-		object->visited = false;
-		object->stamp = 0;
+	oracle->pending.count = oracle->fed = oracle->survivors = 0;
+	for (u32 i = 0; i < oracle->stamps.count; i++) {
+		oracle->survivors += stamps[i].exists + graph_object(&oracle->graph, i)->refs;
+		stamps[i].time = 0;
 	}
 }
 
@@ -285,14 +245,14 @@ int oracle_feed(struct oracle *oracle, const steps_t *steps, bool last, char *wh
 				       steps->items[i].line, cause);
 	}
 	oracle->fed += steps->count;
-	if (last || oracle->fed >= MIN_WINDOW + (oracle->survivors + oracle->objects.count) / 4)
-		close_window(oracle);
+	if (last || oracle->fed >= MIN_STEPS + (oracle->survivors + oracle->stamps.count) / 4)
+		flush(oracle);
 	return 0;
 }
 
 int oracle_take(struct oracle *oracle, const struct step **steps, size_t most)
 {
-	size_t left = oracle->ready.count - oracle->taken, count = left < most ? left : most;
+	size_t count = min(oracle->ready.count - oracle->taken, most);
 
 	*steps = count ? oracle->ready.items + oracle->taken : NULL;
 	oracle->taken += count;
