@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The exercise on fits: one heap with holes in it, and the same requests under each policy. */
-#include "course/quiz/desk.h"
+#include "course/quiz/arena.h"
 
 #define HOLES  4
 #define PIECES (2 * HOLES + 1) /* blocks and holes in turn, with a block at each end */
@@ -12,7 +12,7 @@ static const char *const fits[FITS] = { "first", "next", "best", "worst" };
 struct exercise {
 	u64 pieces[PIECES];
 	u64 size;
-	struct move moves[ALLOCS + 1]; /* a free comes last */
+	struct action actions[ALLOCS + 1]; /* a free comes last */
 	u64 offsets[FITS][ALLOCS];
 };
 
@@ -22,32 +22,29 @@ static int piece_letter(int piece)
 	return piece % 2 ? LETTERS - 1 - piece / 2 : piece / 2;
 }
 
-static void open_heap(struct desk *desk, FILE *out, const struct exercise *exercise, int fit)
-{
-	desk_open(desk, out, exercise->size, "freelist:align=1,fit=%s", fits[fit]);
-	for (int piece = 0; piece < PIECES; piece++)
-		desk_move(desk, (struct move){ piece_letter(piece), exercise->pieces[piece] });
-	for (int piece = 1; piece < PIECES; piece += 2)
-		desk_move(desk, (struct move){ piece_letter(piece) });
-}
-
 static void solve(FILE *out, struct exercise *exercise, int fit)
 {
-	struct desk desk;
+	struct quiz_arena arena;
 
-	open_heap(&desk, out, exercise, fit);
+	quiz_open(&arena, out, exercise->size,
+		  short_printf("freelist:align=1,fit=%s", fits[fit]).text);
+	for (int piece = 0; piece < PIECES; piece++)
+		quiz_apply(&arena, (struct action){ piece_letter(piece), exercise->pieces[piece] });
+	for (int piece = 1; piece < PIECES; piece += 2)
+		quiz_apply(&arena, (struct action){ piece_letter(piece) });
+
 	fprintf(out, "%s fit\n", fits[fit]);
 	for (int i = 0; i <= ALLOCS; i++) {
-		u64 offset = desk_move(&desk, exercise->moves[i]);
+		u64 offset = quiz_apply(&arena, exercise->actions[i]);
 
 		if (i < ALLOCS)
 			exercise->offsets[fit][i] = offset;
-		fprintf(out, "  %s: %s\n    ", move_phrase(exercise->moves[i]).text,
-			desk.explanation);
-		view_draw(desk.view, VIEW_STRUCTURE);
+		fprintf(out, "  %s: %s\n    ", action_text(exercise->actions[i]).text,
+			arena.explanation);
+		view_draw(arena.view, VIEW_STRUCTURE);
 	}
 	fputc('\n', out);
-	desk_close(&desk);
+	quiz_close(&arena);
 }
 
 static void print_table(FILE *out, const struct exercise *exercise, bool filled)
@@ -56,10 +53,10 @@ static void print_table(FILE *out, const struct exercise *exercise, bool filled)
 	for (int fit = 0; fit < FITS; fit++)
 		fprintf(out, " %7s", fits[fit]);
 	for (int i = 0; i < ALLOCS; i++) {
-		fprintf(out, "\n  %-12s", move_phrase(exercise->moves[i]).text);
+		fprintf(out, "\n  %-12s", action_text(exercise->actions[i]).text);
 		for (int fit = 0; fit < FITS; fit++)
 			fprintf(out, " %7s",
-				filled ? offset_phrase(exercise->offsets[fit][i]).text : "_____");
+				filled ? offset_text(exercise->offsets[fit][i]).text : "_____");
 	}
 	fputc('\n', out);
 }
@@ -85,10 +82,10 @@ static void ask(FILE *out, const struct exercise *exercise)
 	fprintf(out,
 		"\n2. Then block %c is freed, and merges with any free neighbour. Give each\n"
 		"   policy's free list.\n",
-		'a' + exercise->moves[ALLOCS].letter);
+		'a' + exercise->actions[ALLOCS].letter);
 }
 
-/* The policies must all differ, and some but not all must run out of room. */
+/* The policies must all differ, and some but not all must run out of memory. */
 static bool tells_fits_apart(const struct exercise *exercise)
 {
 	int failures = 0;
@@ -104,21 +101,21 @@ static bool tells_fits_apart(const struct exercise *exercise)
 	return failures && failures < FITS;
 }
 
-bool quiz_on_fits(struct draft *draft)
+bool quiz_on_fits(struct quiz *quiz)
 {
 	struct exercise exercise = { .size = 0 };
 
 	for (int piece = 0; piece < PIECES; piece++) {
-		exercise.pieces[piece] = 10 * pick(draft, piece % 2 ? 2 : 1, piece % 2 ? 12 : 5);
+		exercise.pieces[piece] = 10 * pick(quiz, piece % 2 ? 2 : 1, piece % 2 ? 12 : 5);
 		exercise.size += exercise.pieces[piece];
 	}
 	for (int i = 0; i < ALLOCS; i++)
-		exercise.moves[i] = (struct move){ HOLES + 1 + i, 5 * pick(draft, 2, 16) };
-	exercise.moves[ALLOCS].letter = pick(draft, 1, HOLES - 1);
+		exercise.actions[i] = (struct action){ HOLES + 1 + i, 5 * pick(quiz, 2, 16) };
+	exercise.actions[ALLOCS].letter = pick(quiz, 1, HOLES - 1);
 
-	ask(draft->sheet, &exercise);
+	ask(quiz->sheet, &exercise);
 	for (int fit = 0; fit < FITS; fit++)
-		solve(draft->answers, &exercise, fit);
-	print_table(draft->answers, &exercise, true);
+		solve(quiz->answers, &exercise, fit);
+	print_table(quiz->answers, &exercise, true);
 	return tells_fits_apart(&exercise);
 }

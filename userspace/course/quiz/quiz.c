@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Drafts exercises from a seed until one is worth setting, and prints it. */
+/* Generates exercises from a seed until one is worth setting, and prints it. */
 #include "course/quiz/quiz.h"
 #include "course/lab/lab.h"
 
-/* The fussiest topic takes about one draft in a hundred. */
-#define MOST_DRAFTS 100000
+/* The fussiest topic takes about one try in a hundred. */
+#define MAX_TRIES 100000
 
 const struct topic quiz_topics[] = {
 	{ "fits", "first, next, best and worst fit", quiz_on_fits },
@@ -22,19 +22,19 @@ int quiz_print(const struct topic *topic, const char *seed, u64 key, bool answer
 	       char *why)
 {
 	char *name = xasprintf("quiz/%s/%s", topic->name, seed);
-	struct draft draft = { .random = lab_seed(key, name) };
+	struct quiz quiz = { .random = lab_seed(key, name) };
 	bool good = false;
 
 	free(name);
-	for (int drafts = 0; !good && drafts < MOST_DRAFTS; drafts++) {
+	for (int tries = 0; !good && tries < MAX_TRIES; tries++) {
 		size_t sheet_size, solution_size;
 		char *sheet, *solution;
 
-		draft.sheet = must(open_memstream(&sheet, &sheet_size));
-		draft.answers = must(open_memstream(&solution, &solution_size));
-		good = topic->draw(&draft);
-		fclose(draft.sheet);
-		fclose(draft.answers);
+		quiz.sheet = must(open_memstream(&sheet, &sheet_size));
+		quiz.answers = must(open_memstream(&solution, &solution_size));
+		good = topic->generate(&quiz);
+		fclose(quiz.sheet);
+		fclose(quiz.answers);
 		if (good)
 			fprintf(out, "Quiz on %s, seed %s\n\n%s", topic->title, seed, sheet);
 		if (good && answers)
@@ -42,6 +42,7 @@ int quiz_print(const struct topic *topic, const char *seed, u64 key, bool answer
 		free(sheet);
 		free(solution);
 	}
-	return good ? 0 :
-		      explain(why, -EAGAIN, "found no exercise on %s for this seed", topic->name);
+	if (!good)
+		return explain(why, -EAGAIN, "found no exercise on %s for this seed", topic->name);
+	return 0;
 }

@@ -6,18 +6,20 @@
 #include "base/random.h"
 #include "base/text.h"
 
-/* An exercise being drafted. */
-struct draft {
+/* An exercise as it is written: its random numbers, its questions and its answers. */
+struct quiz {
 	u64 random;
 	FILE *sheet;
 	FILE *answers;
 };
 
+/* Makes up an exercise and solves it. Returns false if it would teach too little. */
+typedef bool quiz_generator(struct quiz *quiz);
+
 struct topic {
 	const char *name;
 	const char *title;
-	/* Draws an exercise and solves it. Returns false if it would teach too little. */
-	bool (*draw)(struct draft *draft);
+	quiz_generator *generate;
 };
 
 /* Ends with a NULL name. */
@@ -31,18 +33,12 @@ int quiz_print(const struct topic *topic, const char *seed, u64 key, bool answer
  * From `least` to `most`, both included. Never call it twice in one expression: compilers differ in
  * the order, and a seed must give one exercise everywhere.
  */
-static inline u64 pick(struct draft *draft, u64 least, u64 most)
+static inline u64 pick(struct quiz *quiz, u64 least, u64 most)
 {
-	return least + random_below(&draft->random, most - least + 1);
+	return least + random_below(&quiz->random, most - least + 1);
 }
 
-bool quiz_on_fits(struct draft *draft);
-bool quiz_on_bitmap(struct draft *draft);
-bool quiz_on_buddy(struct draft *draft);
-bool quiz_on_slab(struct draft *draft);
-bool quiz_on_refcount(struct draft *draft);
-bool quiz_on_tracing(struct draft *draft);
-bool quiz_on_cache(struct draft *draft);
-bool quiz_on_arrays(struct draft *draft);
+quiz_generator quiz_on_fits, quiz_on_bitmap, quiz_on_buddy, quiz_on_slab, quiz_on_refcount,
+	quiz_on_tracing, quiz_on_cache, quiz_on_arrays;
 
 #endif

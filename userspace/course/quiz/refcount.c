@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The exercise on reference counts: follow them through some assignments, and find the leak. */
-#include "course/quiz/sketch.h"
+#include "course/quiz/objects.h"
 
 #define OBJECTS	    6
 #define ASSIGNMENTS 5
 
 /* Each object's count; 0 once it is freed. */
 struct counts {
-	const struct desk *desk;
+	const struct quiz_arena *arena;
 	u32 of[OBJECTS];
 };
 
@@ -15,41 +15,37 @@ static int note_count(const union alloclab_record *record, void *arg)
 {
 	struct counts *counts = arg;
 
-	counts->of[desk_letter_at(counts->desk, record->extent.offset)] = record->extent.count;
+	counts->of[quiz_letter_at(counts->arena, record->extent.offset)] = record->extent.count;
 	return 0;
 }
 
-static struct counts read_counts(const struct desk *desk)
+static struct counts read_counts(const struct quiz_arena *arena)
 {
-	struct counts counts = { desk };
+	struct counts counts = { arena };
 
-	alloclab_each(desk->lab, ALLOCLAB_WALK_BLOCKS, note_count, &counts);
+	alloclab_each(arena->lab, ALLOCLAB_WALK_BLOCKS, note_count, &counts);
 	return counts;
 }
 
 /* `p = nil`, `p = q.1`, `p.0 = q` or `p.0 = nil`. */
-static struct alloclab_request draw_assignment(struct draft *draft, struct short_text *phrase)
+static struct alloclab_request pick_assignment(struct quiz *quiz, struct short_text *label)
 {
-	struct text text = text_in(phrase->text, sizeof(phrase->text));
-	struct alloclab_request request = { .root = pick(draft, 0, SKETCH_ROOTS - 1) };
-	char source[4] = "nil";
+	static const u8 ops[] = { ALLOCLAB_LET, ALLOCLAB_GET, ALLOCLAB_SET, ALLOCLAB_SET };
+	int root = pick(quiz, 0, QUIZ_ROOTS - 1);
+	u8 op = ops[pick(quiz, 0, ARRAY_SIZE(ops) - 1)];
+	int slot = pick(quiz, 0, QUIZ_SLOTS - 1);
+	int source = pick(quiz, 0, QUIZ_ROOTS - 1);
+	bool nil = op == ALLOCLAB_LET || (op == ALLOCLAB_SET && pick(quiz, 0, 1));
 
-	request.op =
-		(u8[]){ ALLOCLAB_LET, ALLOCLAB_GET, ALLOCLAB_SET, ALLOCLAB_SET }[pick(draft, 0, 3)];
-	request.slot = pick(draft, 0, SKETCH_SLOTS - 1);
-	request.source = pick(draft, 0, SKETCH_ROOTS - 1);
-	if (request.op == ALLOCLAB_LET || (request.op == ALLOCLAB_SET && pick(draft, 0, 1)))
-		request.source = ALLOCLAB_NONE;
+	if (op == ALLOCLAB_LET)
+		*label = short_printf("%c = nil", 'p' + root);
+	else if (op == ALLOCLAB_GET)
+		*label = short_printf("%c = %c.%d", 'p' + root, 'p' + source, slot);
 	else
-		snprintf(source, sizeof(source), "%c", 'p' + (int)request.source);
-
-	text_add(&text, "%c", 'p' + (int)request.root);
-	if (request.op == ALLOCLAB_SET)
-		text_add(&text, ".%llu", request.slot);
-	text_add(&text, " = %s", source);
-	if (request.op == ALLOCLAB_GET)
-		text_add(&text, ".%llu", request.slot);
-	return request;
+		*label = short_printf(nil ? "%c.%d = nil" : "%c.%d = %c", 'p' + root, slot,
+				      'p' + source);
+	return (struct alloclab_request){ op, .root = root, .slot = slot,
+					  .source = nil ? ALLOCLAB_NONE : (u64)source };
 }
 
 static void print_heading(FILE *out)
@@ -61,38 +57,38 @@ static void print_heading(FILE *out)
 }
 
 /* Prints a blank row on the sheet, and the counts with what changed among the answers. */
-static void print_row(struct draft *draft, const char *label, const struct counts *before,
+static void print_row(struct quiz *quiz, const char *label, const struct counts *before,
 		      const struct counts *after)
 {
 	const char *separator = "    ";
 
-	fprintf(draft->sheet, "  %-12s", label);
-	fprintf(draft->answers, "  %-12s", label);
+	fprintf(quiz->sheet, "  %-12s", label);
+	fprintf(quiz->answers, "  %-12s", label);
 	for (int object = 0; object < OBJECTS; object++) {
-		fputs(" ___", draft->sheet);
-		fprintf(draft->answers, after->of[object] ? " %3u" : "   -", after->of[object]);
+		fputs(" ___", quiz->sheet);
+		fprintf(quiz->answers, after->of[object] ? " %3u" : "   -", after->of[object]);
 	}
 	for (int object = 0; object < OBJECTS; object++) {
 		int change = after->of[object] - before->of[object];
 
 		if (!change)
 			continue;
-		fprintf(draft->answers, "%s%s %+d%s", separator, object_name(object), change,
+		fprintf(quiz->answers, "%s%s %+d%s", separator, object_name(object), change,
 			after->of[object] ? "" : " and is freed");
 		separator = ", ";
 	}
-	fputc('\n', draft->sheet);
-	fputc('\n', draft->answers);
+	fputc('\n', quiz->sheet);
+	fputc('\n', quiz->answers);
 }
 
-/* What a tracing pass frees, the counts had kept for nothing. Returns how many that is. */
-static int answer_leak(FILE *out, struct desk *desk)
+/* The leaked objects are those that a trace now frees. Returns how many there are. */
+static int answer_leak(FILE *out, struct quiz_arena *arena)
 {
-	struct counts before = read_counts(desk), after;
+	struct counts before = read_counts(arena), after;
 	int leaked = 0;
 
-	desk_run(desk, (struct alloclab_request){ ALLOCLAB_COLLECT });
-	after = read_counts(desk);
+	quiz_run(arena, (struct alloclab_request){ ALLOCLAB_COLLECT });
+	after = read_counts(arena);
 	fputs("\n2. ", out);
 	for (int object = 0; object < OBJECTS; object++)
 		if (before.of[object] && !after.of[object])
@@ -104,50 +100,48 @@ static int answer_leak(FILE *out, struct desk *desk)
 }
 
 /* Returns whether every assignment was legal and changed a count. */
-static bool work(struct draft *draft, struct desk *desk)
+static bool solve(struct quiz *quiz, struct quiz_arena *arena)
 {
-	struct counts counts = read_counts(desk), before;
+	struct counts counts = read_counts(arena), before;
 
-	print_heading(draft->sheet);
-	print_heading(draft->answers);
-	print_row(draft, "at the start", &counts, &counts);
+	print_heading(quiz->sheet);
+	print_heading(quiz->answers);
+	print_row(quiz, "at the start", &counts, &counts);
 	for (int i = 0; i < ASSIGNMENTS; i++) {
-		struct short_text phrase;
+		struct short_text label;
 
 		before = counts;
-		if (desk_run(desk, draw_assignment(draft, &phrase)).status)
+		if (quiz_run(arena, pick_assignment(quiz, &label)).status)
 			return false;
-		counts = read_counts(desk);
+		counts = read_counts(arena);
 		if (!memcmp(before.of, counts.of, sizeof(counts.of)))
 			return false;
-		print_row(draft, phrase.text, &before, &counts);
+		print_row(quiz, label.text, &before, &counts);
 	}
 	return true;
 }
 
-bool quiz_on_refcount(struct draft *draft)
+bool quiz_on_refcount(struct quiz *quiz)
 {
-	struct sketch sketch;
-	struct desk desk;
+	struct graph graph = pick_graph(quiz, OBJECTS);
+	struct quiz_arena arena;
 	bool good;
 
-	sketch_draw(&sketch, draft, OBJECTS);
-	desk_open(&desk, draft->answers, 1024, "refcount:cycles=on");
-	sketch_build(&sketch, &desk);
-	desk_run(&desk, (struct alloclab_request){ ALLOCLAB_COLLECT });
-
+	quiz_open(&arena, quiz->answers, 1024, "refcount:cycles=on");
+	build_graph(&graph, &arena);
 	fputs("Each object counts the roots and slots that point to it. When its count falls to\n"
 	      "zero it is freed at once, and its own slots stop counting.\n\n",
-	      draft->sheet);
-	sketch_print(&sketch, NULL, draft->sheet);
+	      quiz->sheet);
+	print_graph(&graph, NULL, quiz->sheet);
 	fputs("\n1. Give the counts after each assignment, with - for a freed object. `p.0` is\n"
 	      "   slot 0 of the object that p points to.\n\n",
-	      draft->sheet);
-	fputs("1.\n", draft->answers);
-	good = desk_stats(&desk).live_objects == OBJECTS && work(draft, &desk) &&
-	       desk_stats(&desk).freed_objects >= 2 && answer_leak(draft->answers, &desk);
+	      quiz->sheet);
+	fputs("1.\n", quiz->answers);
+	good = graph.marked.count == OBJECTS && solve(quiz, &arena) &&
+	       quiz_stats(&arena).freed_objects >= 2 && answer_leak(quiz->answers, &arena);
 	fputs("\n2. Which objects are garbage at the end, yet will never be freed? Why?\n",
-	      draft->sheet);
-	desk_close(&desk);
+	      quiz->sheet);
+	quiz_close(&arena);
+	graph_free(&graph);
 	return good;
 }

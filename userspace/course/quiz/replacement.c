@@ -4,13 +4,13 @@
 #include "course/quiz/quiz.h"
 
 #define REFERENCES 14
-#define MOST_LINES 4
+#define MAX_LINES  4
 
 static const enum cache_policy policies[] = { CACHE_FIFO, CACHE_LRU, CACHE_MRU, CACHE_OPT };
 
 /* The textbooks' picture: a column for each reference, and a row for each line. */
 struct chart {
-	char held[MOST_LINES][REFERENCES];
+	char held[MAX_LINES][REFERENCES];
 	char outcome[REFERENCES];
 	int columns;
 };
@@ -63,29 +63,29 @@ static u64 solve(FILE *out, const char *references, u64 lines, enum cache_policy
 	return misses;
 }
 
-bool quiz_on_cache(struct draft *draft)
+bool quiz_on_cache(struct quiz *quiz)
 {
-	u64 lines = pick(draft, 3, MOST_LINES), misses[CACHE_POLICIES];
+	u64 lines = pick(quiz, 3, MAX_LINES), misses[CACHE_POLICIES];
 	char references[REFERENCES], blanks[REFERENCES];
 
 	/* A block never follows itself, since that is a hit under any policy. */
 	for (u64 i = 0, block = 0; i < REFERENCES; i++) {
-		block = (block + pick(draft, 1, lines + 1)) % (lines + 2);
+		block = (block + pick(quiz, 1, lines + 1)) % (lines + 2);
 		references[i] = '1' + block;
 	}
-	fprintf(draft->sheet,
+	fprintf(quiz->sheet,
 		"A fully associative cache has %llu lines, and starts empty. When it is full, fifo\n"
 		"gives up the block that came in first, lru the one unused for longest, mru the one\n"
 		"used last, and opt the one that is needed furthest in the future.\n\n"
 		"Mark each reference as a hit (H) or a miss (M), and count each policy's misses.\n\n",
 		lines);
-	print_row(draft->sheet, "block", references);
+	print_row(quiz->sheet, "block", references);
 	memset(blanks, '_', sizeof(blanks));
 	for (size_t i = 0; i < ARRAY_SIZE(policies); i++) {
-		print_row(draft->sheet, cache_policy_names[policies[i]], blanks);
-		misses[policies[i]] = solve(draft->answers, references, lines, policies[i]);
+		print_row(quiz->sheet, cache_policy_names[policies[i]], blanks);
+		misses[policies[i]] = solve(quiz->answers, references, lines, policies[i]);
 	}
-	fputs("Among blocks that are never needed again, opt may give up any.\n", draft->answers);
+	fputs("Among blocks that are never needed again, opt may give up any.\n", quiz->answers);
 	return misses[CACHE_FIFO] != misses[CACHE_LRU] &&
 	       misses[CACHE_OPT] < min(misses[CACHE_FIFO], misses[CACHE_LRU]);
 }
