@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* alloclab lab: the course's labs, for students and instructors. */
-#include "course/lab/lab.h"
+#include "course/check/check.h"
 
 #include "cli/cli.h"
 #include "base/settings.h"

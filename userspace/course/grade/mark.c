@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/random.h"
+#include "course/check/check.h"
 #include "course/grade/copies.h"
 #include "course/grade/mark.h"
 #include "course/lab/contents.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Labs: reading one from its data files, and scoring a submission. A lab is a folder:
+ * Labs: reading one from its data files, and handing it out. A lab is a folder:
  *
  *   lab.json     its title, the files that a student hands in, and its tests
  *   solution/    those files, solved; the skeletons are made from them
@@ -13,13 +13,11 @@
 #include <jansson.h>
 
 #include "course/lab/test.h"
-#include "format/symptom.h"
 #include "util/files.h"
 #include "util/memory.h"
 
 #define LABS		 "userspace/course/labs" /* the shipped ones, in the project's tree */
 #define LAB_HIDDEN_TESTS "hidden/tests.json"
-#define SYMPTOM_NAME_MAX 24
 
 struct lab {
 	char *name;
@@ -61,54 +59,5 @@ int lab_export(const char *folder, char *const *extra, int count, char *why);
 int lab_key(const char *path, u64 *key, char *why);
 /* The seed for a test's name, a student's id or the like. It does not give the key away. */
 u64 lab_seed(u64 key, const char *name);
-
-/* One scored test. */
-struct lab_result {
-	char *name;
-	double score;
-	double points;
-	bool hidden;
-	enum symptom symptom;
-	char symptom_name[SYMPTOM_NAME_MAX]; /* its usual name, or one that a harness gave */
-	char *output; /* for the student: UTF-8, bounded, with no control codes but newlines */
-};
-
-/* A column of the leaderboard. There are none if any test failed outright. */
-struct lab_figure {
-	const char *name;
-	double value;
-	bool lower_is_better;
-};
-
-struct lab_report {
-	VECTOR(struct lab_result) results;
-	VECTOR(struct lab_figure) figures; /* the first one ranks */
-	double score;
-	double points;
-};
-
-struct lab_options {
-	u64 key;
-	bool hidden;	  /* run the hidden tests too */
-	bool in_kernel;	  /* run plug-ins as modules in a guest */
-	const char *only; /* one test's name, or NULL */
-	bool keep;	  /* leave each failure's shrunk script in the submission's folder */
-	void (*progress)(const struct lab_result *result); /* may be NULL */
-};
-
-/*
- * Scores the lab->files in `folder`. Whatever is wrong with them, even their absence, is a result.
- * An error means that this machine or the lab's own data is at fault. It starts processes and
- * must not be called from several threads: to use more cores, fork.
- */
-int lab_check(const struct lab *lab, const char *folder, const struct lab_options *options,
-	      struct lab_report *report, char *why);
-void lab_report_free(struct lab_report *report);
-
-/* Boots a guest lab's guest, with the submission built, for a command or (NULL) a shell.
- * Returns its exit status. */
-int lab_shell(const struct lab *lab, const char *folder, const char *const *command, char *why);
-/* In a guest: runs the tests that lab_check() sent there, from this one on. */
-int lab_serve(size_t first, char *why);
 
 #endif

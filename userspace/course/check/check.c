@@ -3,7 +3,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "course/lab/checker.h"
+#include "course/check/checker.h"
 #include "util/outfile.h"
 
 /* On the leaderboard, halving the cost is worth this many points of utilisation. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Checking a lab of plug-ins. Each file is built once, and each test gets a fresh arena. */
-#include "course/lab/checker.h"
-#include "course/lab/quote.h"
+#include "course/check/checker.h"
+#include "course/check/quote.h"
 #include "plugin/connection.h"
 
 /* One of the files that a student hands in. */

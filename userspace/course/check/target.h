@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What a guest lab builds from a submission: programs, modules and eBPF objects. */
-#ifndef ALLOCLAB_LAB_TARGET_H
-#define ALLOCLAB_LAB_TARGET_H
+#ifndef ALLOCLAB_CHECK_TARGET_H
+#define ALLOCLAB_CHECK_TARGET_H
 
-#include "course/lab/lab.h"
+#include "course/check/check.h"
 #include "plugin/sandbox.h"
 
 struct target {

@@ -3,8 +3,8 @@
  * Testing allocators as modules. The host sends each test and its steps to a guest, where this
  * program runs the same test as it would here, and prints each verdict as a line of JSON.
  */
-#include "course/lab/checker.h"
-#include "course/lab/guest_run.h"
+#include "course/check/checker.h"
+#include "course/check/guest_run.h"
 #include "util/strings.h"
 #include "util/word_list.h"
 

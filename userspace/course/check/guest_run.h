@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Running tests in a guest, which any of them may bring down. */
-#ifndef ALLOCLAB_LAB_GUEST_RUN_H
-#define ALLOCLAB_LAB_GUEST_RUN_H
+#ifndef ALLOCLAB_CHECK_GUEST_RUN_H
+#define ALLOCLAB_CHECK_GUEST_RUN_H
 
-#include "course/lab/verdict.h"
+#include "course/check/verdict.h"
 #include "guest/vm.h"
 
 struct guest_run {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Inside lab_check(): one submission's check, and the places where its tests can run. */
-#ifndef ALLOCLAB_LAB_CHECKER_H
-#define ALLOCLAB_LAB_CHECKER_H
+#ifndef ALLOCLAB_CHECK_CHECKER_H
+#define ALLOCLAB_CHECK_CHECKER_H
 
-#include "course/lab/verdict.h"
+#include "course/check/verdict.h"
 #include "plugin/remote.h"
 
 struct checker {

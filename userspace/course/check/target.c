@@ -3,7 +3,7 @@
  * Building for a guest lab. A target's name says what it is: NAME.ko, NAME.bpf.o, NAME.sh (which
  * is only copied), or else a program. Each is built in a sandbox that holds only its sources.
  */
-#include "course/lab/target.h"
+#include "course/check/target.h"
 
 #include "base/settings.h"
 #include "course/lab/skeleton.h"

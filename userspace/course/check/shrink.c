@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Shrinking a failing script: try it without one half, then without one quarter, and so on. */
-#include "course/lab/steps.h"
+#include "course/check/steps.h"
 
 /* Work is counted in steps. Starting a runner takes as long as 250, and so do 25,000 loads. */
 #define BUDGET	     60000

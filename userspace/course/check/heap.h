@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The collector lab's heap: objects as the checker knows them, and what each phase must leave. */
-#ifndef ALLOCLAB_LAB_HEAP_H
-#define ALLOCLAB_LAB_HEAP_H
+#ifndef ALLOCLAB_CHECK_HEAP_H
+#define ALLOCLAB_CHECK_HEAP_H
 
-#include "course/lab/steps.h"
+#include "course/check/steps.h"
 #include "plugin/remote.h"
 #include "util/graph.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Quoting what a compiler, a student's code or a guest's kernel printed. */
-#include "course/lab/quote.h"
+#include "course/check/quote.h"
 
 #include "plugin/student.h"
 #include "util/kernel_log.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Running tests in a guest, which any of them may bring down. */
-#include "course/lab/guest_run.h"
+#include "course/check/guest_run.h"
 
-#include "course/lab/quote.h"
+#include "course/check/quote.h"
 #include "util/word_list.h"
 
 /* Several times what a test takes in the debug kernel, emulated on a busy machine. */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What running one test showed, before it is scored and worded. */
-#ifndef ALLOCLAB_LAB_VERDICT_H
-#define ALLOCLAB_LAB_VERDICT_H
+#ifndef ALLOCLAB_CHECK_VERDICT_H
+#define ALLOCLAB_CHECK_VERDICT_H
 
-#include "course/lab/steps.h"
+#include "course/check/steps.h"
 
 struct verdict {
 	const struct test *test;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a verdict to a score, and to words that a student can act on. */
-#include "course/lab/verdict.h"
+#include "course/check/verdict.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Making a test's steps, from a script, a trace or a seed. */
-#include "course/lab/steps.h"
+#include "course/check/steps.h"
 
 #include "base/random.h"
 #include "input/read/source.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Trying a collector: lay out a heap of objects, call a phase, and check what it leaves. */
-#include "course/lab/checker.h"
-#include "course/lab/heap.h"
-#include "course/lab/quote.h"
+#include "course/check/checker.h"
+#include "course/check/heap.h"
+#include "course/check/quote.h"
 
 struct trial {
 	const struct test *test;

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Checking a guest lab: build the submission, and run each test's command in a guest. The guest
- * only tells what happened (see guest.sh); the points are kept here.
+ * only tells what happened (see lab/guest.sh); the points are kept here.
  */
-#include "course/lab/checker.h"
-#include "course/lab/guest_run.h"
-#include "course/lab/quote.h"
-#include "course/lab/target.h"
+#include "course/check/checker.h"
+#include "course/check/guest_run.h"
+#include "course/check/quote.h"
+#include "course/check/target.h"
 #include "util/kernel_log.h"
 #include "util/paths.h"
 #include "util/word_list.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Comparing the heap that a student's collector left with what the checker knows is reachable. */
-#include "course/lab/heap.h"
+#include "course/check/heap.h"
 
 #include "base/bitmap.h"
 

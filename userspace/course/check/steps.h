@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A test's steps: making them, writing them as a script, and shrinking them. */
-#ifndef ALLOCLAB_LAB_STEPS_H
-#define ALLOCLAB_LAB_STEPS_H
+#ifndef ALLOCLAB_CHECK_STEPS_H
+#define ALLOCLAB_CHECK_STEPS_H
 
-#include "course/lab/lab.h"
+#include "course/check/check.h"
 #include "input/step.h"
 
 /*

@@ -5,8 +5,8 @@
  * where the test's model, a built-in allocator, puts them.
  */
 #include "base/random.h"
-#include "course/lab/checker.h"
-#include "course/lab/quote.h"
+#include "course/check/checker.h"
+#include "course/check/quote.h"
 #include "lib/alloclab.h"
 #include "view/text/view.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Building a heap of objects from a script, for a student's collector to work on. */
-#include "course/lab/heap.h"
+#include "course/check/heap.h"
 
 #include "base/random.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Quoting output that is not ours, behind a margin so that it cannot pass for a score. */
-#ifndef ALLOCLAB_LAB_QUOTE_H
-#define ALLOCLAB_LAB_QUOTE_H
+#ifndef ALLOCLAB_CHECK_QUOTE_H
+#define ALLOCLAB_CHECK_QUOTE_H
 
 #include "plugin/remote.h"
 
