@@ -42,7 +42,7 @@ bool word_is(const char *word, size_t length, const char *name)
 /* 16 for what is no digit. */
 static u32 digit_value(u8 letter)
 {
-	if (isdigit(letter))
+	if (letter >= '0' && letter <= '9')
 		return letter - '0';
 	return isxdigit(letter) ? tolower(letter) - 'a' + 10 : 16;
 }

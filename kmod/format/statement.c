@@ -167,10 +167,15 @@ struct parser {
 };
 
 /* A script comes a line at a time, so a CR or an LF that is left in one is just a blank. */
+static bool is_blank(enum dialect dialect, u8 c)
+{
+	return c <= ' ' &&
+	       (c == ' ' || c == '\t' || (dialect == IN_SCRIPT && (c == '\r' || c == '\n')));
+}
+
 static char peek_char(struct parser *parser)
 {
-	while (*parser->at == ' ' || *parser->at == '\t' ||
-	       (parser->dialect == IN_SCRIPT && (*parser->at == '\r' || *parser->at == '\n')))
+	while (is_blank(parser->dialect, *parser->at))
 		parser->at++;
 	return *parser->at;
 }
@@ -184,7 +189,7 @@ static bool is_line_end(char c)
 static bool is_in_word(enum dialect dialect, u8 c)
 {
 	if (dialect == IN_SCRIPT)
-		return c != ' ' && c != '\t' && c != '=' && !is_line_end(c);
+		return c > '#' ? c != '=' : c && c != '#' && !is_blank(dialect, c);
 	/* To the kernel's isalnum(), Latin-1 has letters too. */
 	return isascii(c) && isalnum(c);
 }
