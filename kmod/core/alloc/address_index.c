@@ -137,13 +137,14 @@ static noinline void leave_hint(struct search *search, u32 level, u64 start, u64
 			usable = max(usable, usable_size(hole, &search->query));
 	}
 	hint = make_hint(usable, search->query.align);
+	/* A hint too large for its 16 bits is not kept. */
 	*hint_for(search, region_of(index, level, start)) = hint == (u16)hint ? hint : NO_HINT;
 	index->hinted = true;
 }
 
 /* ---- Searching ---- */
 
-/* Each of these searches returns a size that none of the holes it went by exceeds. */
+/* Each of these searches returns an upper bound on the sizes of the holes that it went by. */
 static u64 search_region(struct search *search, u32 level, u64 start);
 
 static u64 search_leaf(struct search *search, u64 from, u64 end)
@@ -174,8 +175,7 @@ static u64 search_children(struct search *search, u32 level, u64 from, u64 end)
 	const struct region *child = region_of(search->index, level, from);
 
 	for (; start < end; start += step, child++) {
-		/* If only a part of it is searched, that part's holes must be counted one by one.
-		 */
+		/* In a region that is only partly searched, holes are counted one by one. */
 		if (start < from ? child->holes : may_hold_fit(search, child)) {
 			max_size = max(max_size, search_region(search, level, start));
 			if (search->found.size)
@@ -197,7 +197,7 @@ static u64 search_region(struct search *search, u32 level, u64 start)
 
 	if (from != start || search->found.size)
 		return max_size;
-	/* The whole region was searched in vain. Only such visits can be many, so they are work. */
+	/* The whole region was searched in vain. Only such visits can be many. */
 	heap_work(search->heap, 1 << FANOUT_BITS);
 	region_of(search->index, level, start)->max_size = max_size;
 	if (search->query.align > 1)
@@ -244,9 +244,8 @@ static bool can_be_found(const struct address_index *index, struct span hole, u6
 
 		if (region->max_size < hole.size)
 			return false;
-		for (u32 by_align = 0; index->hinted && by_align < ARRAY_SIZE(hints->by_align);
-		     by_align++)
-			if (!hint_covers(hints->by_align[by_align], hole, header))
+		for (u32 i = 0; index->hinted && i < ARRAY_SIZE(hints->by_align); i++)
+			if (!hint_covers(hints->by_align[i], hole, header))
 				return false;
 	}
 	return true;

@@ -28,8 +28,7 @@ static inline u64 hint_align(u32 hint)
 	return BIT_ULL(hint & GENMASK_ULL(HINT_ALIGN_BITS - 1, 0));
 }
 
-/* The most that can be usable, or U64_MAX if it cannot tell. A larger alignment never gives more.
- */
+/* The most that can be usable, or U64_MAX if unknown. A larger alignment never gives more. */
 static inline u64 hint_usable(u32 hint, u64 align)
 {
 	return hint_align(hint) <= align ? (hint >> HINT_ALIGN_BITS) - 1ULL : U64_MAX;

@@ -113,40 +113,34 @@ static void bitmap_teardown(struct heap *heap)
 
 /* ---- Requests ---- */
 
-/* Setting the bits of `span` parts a free run into what is left on either side. */
-static void mark_used(struct heap *heap, struct span span)
+/* Sets or clears the bits of `span`, which parts the free runs on its two sides, or joins them. */
+static void mark(struct heap *heap, struct span span, bool used)
 {
 	struct bitmap *map = bitmap_of(heap);
 	struct span low = run_up_to(map, span.at), high = run_from(map, span_end(span));
 
 	for (u64 at = span.at, next; at < span_end(span); at = next) {
 		next = heap_piece(heap, at, span_end(span));
-		bitset_add_range(&map->used, at, next);
+		if (used)
+			bitset_add_range(&map->used, at, next);
+		else
+			bitset_remove_range(&map->used, at, next);
 	}
-	map->used_chunks += span.size;
-	address_index_remove(&map->index, low.at);
-	if (low.size)
-		address_index_add(&map->index, low);
-	if (high.size)
-		address_index_add(&map->index, high);
-}
-
-/* Clearing them makes one run of `span` and the free runs beside it. */
-static void mark_unused(struct heap *heap, struct span span)
-{
-	struct bitmap *map = bitmap_of(heap);
-	struct span low = run_up_to(map, span.at), high = run_from(map, span_end(span));
-
-	for (u64 at = span.at, next; at < span_end(span); at = next) {
-		next = heap_piece(heap, at, span_end(span));
-		bitset_remove_range(&map->used, at, next);
-	}
-	map->used_chunks -= span.size;
-	address_index_add(&map->index, (struct span){ low.at, span_end(high) - low.at });
-	if (low.size)
+	if (used) {
+		map->used_chunks += span.size;
 		address_index_remove(&map->index, low.at);
-	if (high.size)
-		address_index_remove(&map->index, high.at);
+		if (low.size)
+			address_index_add(&map->index, low);
+		if (high.size)
+			address_index_add(&map->index, high);
+	} else {
+		map->used_chunks -= span.size;
+		address_index_add(&map->index, (struct span){ low.at, span_end(high) - low.at });
+		if (low.size)
+			address_index_remove(&map->index, low.at);
+		if (high.size)
+			address_index_remove(&map->index, high.at);
+	}
 }
 
 static u64 chunks_for(struct heap *heap, u64 size)
@@ -170,7 +164,7 @@ static enum alloclab_status chunks_alloc(struct heap *heap, const struct alloc_r
 	count_searched(heap, searched);
 	if (!run.size)
 		return ALLOCLAB_NO_MEMORY;
-	mark_used(heap, span);
+	mark(heap, span, true);
 	bitset_add(&map->starts, span.at);
 	*block = span_bytes(span, map->shift);
 	return ALLOCLAB_OK;
@@ -186,7 +180,7 @@ static enum alloclab_status chunks_free(struct heap *heap, u64 offset, u64 *size
 		return ALLOCLAB_INVALID_FREE;
 	span = block_from(map, at);
 	bitset_remove(&map->starts, at);
-	mark_unused(heap, span);
+	mark(heap, span, false);
 	*size = span.size << map->shift;
 	return ALLOCLAB_OK;
 }
@@ -200,9 +194,9 @@ static bool chunks_resize(struct heap *heap, struct block *block, u64 size)
 	if (end > span_end(run_from(map, old_end)))
 		return false;
 	if (end > old_end)
-		mark_used(heap, (struct span){ old_end, end - old_end });
+		mark(heap, (struct span){ old_end, end - old_end }, true);
 	else if (end < old_end)
-		mark_unused(heap, (struct span){ end, old_end - end });
+		mark(heap, (struct span){ end, old_end - end }, false);
 	block->size = (end << map->shift) - block->offset;
 	return true;
 }

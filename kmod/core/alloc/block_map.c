@@ -25,18 +25,6 @@ u64 block_map_count_holes(const struct block_map *map)
 	return bitset_count(&map->starts) - 1 - bitset_count(&map->live);
 }
 
-void block_map_extent(const struct heap *heap, const struct block_map *map, u64 offset,
-		      struct alloclab_extent *extent)
-{
-	struct span block;
-
-	if (describe_tail(heap, map->granules << map->shift, offset, extent))
-		return;
-	block = block_at(map, block_start(map, offset >> map->shift));
-	describe_span(extent, block, map->shift,
-		      is_hole(map, block.at) ? ALLOCLAB_EXTENT_FREE : ALLOCLAB_EXTENT_LIVE);
-}
-
 const char *block_map_check(const struct block_map *map, bool coalesced)
 {
 	u64 live_bits = bitset_count(&map->live), live_blocks = 0, used = 0;

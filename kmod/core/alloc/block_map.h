@@ -35,8 +35,6 @@ void *block_map_init(struct block_map *map, void *memory, u64 granules, u32 shif
 /* The end of the highest live block, or 0. */
 u64 block_map_top(const struct block_map *map);
 u64 block_map_count_holes(const struct block_map *map);
-void block_map_extent(const struct heap *heap, const struct block_map *map, u64 offset,
-		      struct alloclab_extent *extent);
 /* The invariant that is broken, or NULL. If the map is `coalesced`, no two holes may touch. */
 const char *block_map_check(const struct block_map *map, bool coalesced);
 
@@ -86,6 +84,20 @@ static inline struct span hole_after(const struct block_map *map, struct span bl
 	u64 at = span_end(block);
 
 	return at == map->granules || bitset_has(&map->live, at) ? NO_SPAN : block_at(map, at);
+}
+
+/* Describes the block that holds `offset`. */
+static inline void block_map_extent(const struct heap *heap, const struct block_map *map,
+				    u64 offset, struct alloclab_extent *extent)
+{
+	struct span block;
+
+	if (describe_tail(heap, map->granules << map->shift, offset, extent))
+		return;
+	block = block_at(map, block_start(map, offset >> map->shift));
+	describe_span(extent, block, map->shift,
+		      bitset_has(&map->live, block.at) ? ALLOCLAB_EXTENT_LIVE :
+							 ALLOCLAB_EXTENT_FREE);
 }
 
 /* ---- Changing them ---- */

@@ -12,8 +12,7 @@ enum { FIT_FIRST, FIT_NEXT, FIT_BEST, FIT_WORST };
 enum { ORDER_ADDR, ORDER_LIFO, ORDER_FIFO, ORDER_SIZE };
 enum { SPLIT_LOW, SPLIT_HIGH };
 
-/* A run of holes in a linked list, none of which fitted an aligned search, and a hint about them.
- */
+/* A run of holes in a linked list that did not fit an aligned search, and a hint about them. */
 struct misfits {
 	u32 first; /* this and the next are links */
 	u32 last;
@@ -41,8 +40,7 @@ struct list_order {
 	u32 link_bytes; /* for each hole; a power of two */
 	void (*insert)(struct freelist *list, struct span hole, u32 after);
 	u32 (*remove)(struct freelist *list, struct span hole);
-	/* It may skip holes that do not fit, but adds to *searched all that a walk would look at.
-	 */
+	/* It may skip holes that do not fit, but counts in *searched all that a walk would. */
 	struct span (*next)(struct freelist *list, struct span hole, const struct hole_query *query,
 			    u64 *searched);
 	/* Whether the order's own hints are true of the list, which is whole. */

@@ -29,7 +29,7 @@ static void join(struct freelist *list, u32 prev, u32 next)
 }
 
 /* Insisting on the link back, and on never meeting the head again, rules out a cycle. */
-u32 link_after(struct freelist *list, u32 link)
+inline u32 link_after(struct freelist *list, u32 link)
 {
 	u32 next = follow(list, next_of(list, link));
 

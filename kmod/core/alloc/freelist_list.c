@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The list behind the free-list allocator, in whichever order: changing, searching and making it.
- */
+/* The list behind the free-list allocator, in any order: changing, searching and making it. */
 #include "core/alloc/freelist.h"
 
 void insert_hole(struct freelist *list, struct span hole, u32 after)
@@ -39,7 +38,7 @@ static struct span search_end(struct hole_search *search)
 	return NO_SPAN;
 }
 
-static struct span search_step(struct hole_search *search, struct span hole)
+static inline struct span search_step(struct hole_search *search, struct span hole)
 {
 	struct freelist *list = search->list;
 
@@ -119,8 +118,7 @@ static const struct list_order *order_of(const struct spec *spec)
 	return &by_address;
 }
 
-/* A granule's bytes in the table of links, which is needed if the smallest hole cannot hold them.
- */
+/* If the smallest hole cannot hold its links, a table has this many bytes for each granule. */
 static u64 outside_link_bytes(const struct spec *spec)
 {
 	u32 bytes = order_of(spec)->link_bytes;

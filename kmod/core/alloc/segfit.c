@@ -88,6 +88,12 @@ static inline void take_hole(struct heap *heap, struct span hole)
 		bin_remove(heap, hole);
 }
 
+/* The block map knows the wilderness too, but would have to search for its far end. */
+static inline struct span free_after(const struct segfit *fit, struct span block)
+{
+	return span_end(block) == fit->top ? wilderness(fit) : hole_after(&fit->map, block);
+}
+
 /* Keeps the low `size` granules of a hole that has been taken, and puts the rest back. */
 static inline void trim(struct heap *heap, struct span hole, u64 size)
 {
@@ -103,8 +109,10 @@ static enum alloclab_status segfit_alloc(struct heap *heap, const struct alloc_r
 	struct segfit *fit = segfit_of(heap);
 	u64 size = granules_for(request->size, fit->map.shift);
 	u64 align = granules_for(request->align, fit->map.shift);
-	struct span hole = align == 1 ? good_fit(heap, size) : NO_SPAN, span, gap;
+	struct span hole = NO_SPAN, span, gap;
 
+	if (align == 1)
+		hole = good_fit(heap, size);
 	if (!hole.size)
 		hole = search_bins(heap, size, align);
 	if (fit->corrupt) /* a client has overwritten a link */
@@ -112,7 +120,7 @@ static enum alloclab_status segfit_alloc(struct heap *heap, const struct alloc_r
 	if (!hole.size)
 		return ALLOCLAB_NO_MEMORY;
 
-	/* The hole is cut into | a gap, up to the alignment | the block | the rest |. */
+	/* The hole is cut into a gap that leads up to the alignment, the block, and the rest. */
 	span = (struct span){ ALIGN(hole.at, align), size };
 	gap = (struct span){ hole.at, span.at - hole.at };
 	take_hole(heap, hole);
@@ -141,7 +149,7 @@ static enum alloclab_status segfit_free(struct heap *heap, u64 offset, u64 *size
 		take_hole(heap, low);
 		block = merge_blocks(heap, &fit->map, low, block);
 	}
-	high = span_end(block) == fit->top ? wilderness(fit) : hole_after(&fit->map, block);
+	high = free_after(fit, block);
 	if (high.size) {
 		take_hole(heap, high);
 		block = merge_blocks(heap, &fit->map, block, high);
@@ -158,7 +166,7 @@ static bool segfit_resize(struct heap *heap, struct block *block, u64 size)
 	struct span new = { old.at, granules_for(size, map->shift) };
 
 	if (new.size > old.size) {
-		struct span hole = hole_after(map, old);
+		struct span hole = free_after(segfit_of(heap), old);
 		struct span extra = { hole.at, new.size - old.size };
 
 		if (hole.size < extra.size)

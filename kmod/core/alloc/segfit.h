@@ -15,10 +15,11 @@
 
 struct segfit {
 	struct block_map map;
-	unsigned long nonempty[BITS_TO_LONGS(MAX_BINS)]; /* a bit for each bin */
-	u32 top;					 /* where the wilderness starts */
-	bool corrupt;					 /* a client overwrote a link */
-	u32 head[];					 /* a link to each bin's first hole */
+	/* A bit for each bin that has a hole. */
+	unsigned long nonempty[BITS_TO_LONGS(MAX_BINS)];
+	u32 top;      /* where the wilderness starts */
+	bool corrupt; /* a client overwrote a link */
+	u32 head[];   /* a link to each bin's first hole */
 };
 
 static inline struct segfit *segfit_of(struct heap *heap)

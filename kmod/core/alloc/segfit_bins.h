@@ -2,17 +2,16 @@
 /*
  * The bins of segfit. Each is a doubly linked list that runs through its holes.
  *
- * A client with a stale pointer can overwrite these links. So one is believed only if the block map
- * says that it names a hole, and that hole must link back. That goes for the heads too, since they
- * are copied from links. After a bad one the heap is corrupt, and hands out no more blocks.
+ * A client with a stale pointer can overwrite these links. So one is followed only if the block map
+ * says that it names a hole; that goes for a head too, since it is copied from a link. After a bad
+ * link the heap is corrupt, and hands out no more blocks.
  */
 #ifndef ALLOCLAB_SEGFIT_BINS_H
 #define ALLOCLAB_SEGFIT_BINS_H
 
 #include "core/alloc/segfit.h"
 
-/* The first bytes of each hole. The first of a bin is known by the head, and its `prev` is unused.
- */
+/* The first bytes of each hole. The first hole of a bin does not use its `prev`. */
 struct hole_links {
 	u32 next;
 	u32 prev;
@@ -37,6 +36,7 @@ static inline void bin_add(struct heap *heap, struct span hole)
 	__set_bit(bin, fit->nonempty);
 }
 
+/* Unlinks a hole that is not first in its bin. Both of its neighbours must link back to it. */
 static inline void bin_remove_later(struct heap *heap, u32 link)
 {
 	struct segfit *fit = segfit_of(heap);

@@ -7,14 +7,10 @@
 /* A cursor at which no hole can start. */
 #define WALK_OVER (1ULL << 40)
 
-/* The smallest size that bin_of() puts in a bin. */
-static u64 bin_min_size(u64 bin)
+/* The smallest size that shares a bin with this one. */
+static u64 bin_min_size(u64 size)
 {
-	u64 step = bin - EXACT_BINS;
-
-	if (bin < EXACT_BINS)
-		return bin;
-	return (STEPS + step % STEPS) << (step / STEPS + EXACT_BITS - STEP_BITS);
+	return size < EXACT_BINS ? size : ALIGN_DOWN(size, BIT_ULL(ilog2(size) - STEP_BITS));
 }
 
 void segfit_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent)
@@ -25,7 +21,7 @@ void segfit_extent(struct heap *heap, u64 offset, struct alloclab_extent *extent
 	if (extent->kind == ALLOCLAB_EXTENT_UNUSABLE)
 		return;
 	extent->group_kind = ALLOCLAB_GROUP_BIN;
-	extent->group = bin_min_size(bin_of(extent->size >> map->shift)) << map->shift;
+	extent->group = bin_min_size(extent->size >> map->shift) << map->shift;
 }
 
 void segfit_gaps(struct heap *heap, struct gaps *gaps)

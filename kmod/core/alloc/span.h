@@ -80,7 +80,7 @@ static inline u64 min_hole_size(const struct hole_query *query)
 
 static inline bool hole_fits(struct span hole, const struct hole_query *query)
 {
-	return hole.size >= min_hole_size(query) && usable_size(hole, query) >= query->size;
+	return hole.size > query->larger_than && usable_size(hole, query) >= query->size;
 }
 
 static inline void describe_span(struct alloclab_extent *extent, struct span span, u32 shift,

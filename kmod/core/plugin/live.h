@@ -8,8 +8,7 @@
 
 struct live {
 	struct block_map map;
-	u64 largest_gap; /* the largest hole below a payload; U64_MAX until it is looked for again
-			  */
+	u64 largest_gap; /* in words, below the highest payload; U64_MAX while it is unknown */
 };
 
 u64 live_bytes(u64 heap_size);
