@@ -7,6 +7,20 @@
 
 #include "base/map.h"
 
+/*
+ * As in the kernel's cleanup.h, a variable declared `char *path __free(free) = ...` is freed when
+ * it goes out of scope. It needs an initialiser, and no goto may jump past it.
+ */
+#define __free(name) __attribute__((cleanup(free_with_##name)))
+#define DEFINE_FREE(name, type, call)                       \
+	static inline void free_with_##name(void *variable) \
+	{                                                   \
+		type _T = *(type *)variable;                \
+		call;                                       \
+	}
+
+DEFINE_FREE(free, void *, free(_T))
+
 /* Passes on the result of a function that gives NULL for want of memory. */
 __attribute__((returns_nonnull)) void *must(void *memory);
 

@@ -12,6 +12,7 @@ __printf(2, 3) void words_add(words_t *words, const char *format, ...);
 void words_extend(words_t *words, const char *const *more);
 bool words_have(const words_t *words, const char *word);
 void words_free(words_t *words);
+DEFINE_FREE(words, words_t, words_free(&_T))
 
 static inline const char *const *words_of(const words_t *words)
 {
