@@ -189,13 +189,6 @@ int replay_late_faults(struct replay *replay, const struct alloclab_fault **faul
 	return count;
 }
 
-u64 replay_block(const struct replay *replay, u32 name)
-{
-	const struct named_block *block = block_named(&replay->blocks, name);
-
-	return block_is_live(block) ? block->offset : ALLOCLAB_NONE;
-}
-
 u32 replay_name_at(struct replay *replay, u64 offset)
 {
 	struct named_block *block = block_at(&replay->blocks, offset);

@@ -55,6 +55,8 @@ struct replay;
 struct replay *replay_new(struct alloclab *lab, struct source *source,
 			  const struct replay_options *options);
 void replay_free(struct replay *replay);
+DEFINE_FREE(replay, struct replay *, replay_free(_T))
+DEFINE_FREE(alloclab, struct alloclab *, alloclab_close(_T))
 
 /* Runs all that is left of the source. Rejected requests are outcomes, not errors. */
 int replay_run(struct replay *replay, char *why);
@@ -65,9 +67,7 @@ const struct replay_totals *replay_totals(const struct replay *replay);
 /* Points to the faults that the guard found outside any step, in a check. Returns how many. */
 int replay_late_faults(struct replay *replay, const struct alloclab_fault **faults);
 
-/* In a manual arena: the offset of the name's live block, or ALLOCLAB_NONE. */
-u64 replay_block(const struct replay *replay, u32 name);
-/* The reverse: a name of the live block at `offset`, or NO_NAME. */
+/* In a manual arena: a name of the live block at `offset`, or NO_NAME. */
 u32 replay_name_at(struct replay *replay, u64 offset);
 /* Under a collector: the name that stands for a root, or NO_NAME if it is another client's. */
 u32 replay_name_of_root(const struct replay *replay, u64 root);

@@ -40,6 +40,7 @@ int source_open_memory(const char *name, const void *bytes, size_t size, unsigne
 /* Takes the lines over. */
 int source_open_lines(struct lines *lines, unsigned int flags, struct source **opened, char *why);
 void source_close(struct source *source);
+DEFINE_FREE(source, struct source *, source_close(_T))
 const struct source_info *source_info(const struct source *source);
 /* Refuses a trace of blocks for a collector. A script's misfits are rejected one by one instead. */
 int source_suits(const struct source *source, bool collected, char *why);
