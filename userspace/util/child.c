@@ -139,8 +139,8 @@ int child_read_lines(const char *const *argv, int fd, words_t *lines)
 	pid_t pid = pipe2(ends, O_CLOEXEC) ? -errno : 0;
 
 	if (!pid) {
-		FILE *output = must(fdopen(ends[0], "r"));
-		char *line = NULL;
+		FILE *output __free(fclose) = must(fdopen(ends[0], "r"));
+		char *line __free(free) = NULL;
 		size_t size = 0;
 
 		streams[fd] = ends[1];
@@ -148,8 +148,6 @@ int child_read_lines(const char *const *argv, int fd, words_t *lines)
 		close(ends[1]);
 		while (getline(&line, &size, output) > 0)
 			words_add(lines, "%.*s", (int)strcspn(line, "\n"), line);
-		free(line);
-		fclose(output);
 	}
 	if (pid < 0)
 		fprintf(stderr, "alloclab: %s: %s\n", argv[0], strerror(-pid));

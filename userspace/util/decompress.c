@@ -77,11 +77,8 @@ static void consume(struct layer *layer, size_t count)
 
 static size_t fill_from_fd(struct layer *layer)
 {
-	ssize_t got;
+	ssize_t got = TEMP_FAILURE_RETRY(read(layer->owner->fd, layer->block, BLOCK_SIZE));
 
-	do
-		got = read(layer->owner->fd, layer->block, BLOCK_SIZE);
-	while (got < 0 && errno == EINTR);
 	if (got < 0)
 		return fail(layer, strerror(errno), NULL);
 	if (layer->owner->copy)

@@ -45,26 +45,22 @@ int read_whole(const char *path, size_t limit, struct content *content, char *wh
 
 int make_parents(const char *path, char *why)
 {
-	char *part = xstrdup(path);
-	int error = 0;
+	char *part __free(free) = xstrdup(path);
 
-	for (char *slash = part; *part && !error && (slash = strchr(slash + 1, '/'));) {
+	for (char *slash = part; *part && (slash = strchr(slash + 1, '/'));) {
 		*slash = '\0';
 		if (mkdir(part, 0777) && !exists(part))
-			error = explain_errno(part, why);
+			return explain_errno(part, why);
 		*slash = '/';
 	}
-	free(part);
-	return error;
+	return 0;
 }
 
 int make_folders(const char *path, char *why)
 {
-	char *inside = xasprintf("%s/", path);
-	int error = make_parents(inside, why);
+	char *inside __free(free) = xasprintf("%s/", path);
 
-	free(inside);
-	return error;
+	return make_parents(inside, why);
 }
 
 int write_whole(const char *path, const void *bytes, size_t size, char *why)

@@ -20,6 +20,9 @@
 	}
 
 DEFINE_FREE(free, void *, free(_T))
+/* These two ignore errors, so they are for files where a failed close loses nothing. */
+DEFINE_FREE(close, int, if (_T >= 0) close(_T))
+DEFINE_FREE(fclose, FILE *, if (_T) fclose(_T))
 
 /* Passes on the result of a function that gives NULL for want of memory. */
 __attribute__((returns_nonnull)) void *must(void *memory);

@@ -106,11 +106,10 @@ void outfile_protect_tree(const char *path)
 static int descriptor_named(const char *path)
 {
 	const char *name = base_name(path);
-	char *folder = xasprintf("%.*s.", (int)(name - path), path), *end;
+	char *folder __free(free) = xasprintf("%.*s.", (int)(name - path), path), *end;
 	long number = strtol(name, &end, 10);
 	bool named = end != name && !*end && number <= INT_MAX && same_file(folder, "/dev/fd");
 
-	free(folder);
 	if (!strcmp(path, "-"))
 		return STDOUT_FILENO;
 	return named ? number : -1;
@@ -137,11 +136,9 @@ static char *follow_links(const char *path)
 
 int outfile_descriptor(const char *path)
 {
-	char *target = follow_links(path);
-	int descriptor = descriptor_named(target);
+	char *target __free(free) = follow_links(path);
 
-	free(target);
-	return descriptor;
+	return descriptor_named(target);
 }
 
 static int check_replaceable(const char *path, char *why)
@@ -172,15 +169,13 @@ static char *temporary_name(const char *target)
 
 int outfile_check(const char *path, char *why)
 {
-	char *target = follow_links(path), *temporary = temporary_name(target);
-	bool taken = false;
+	char *target __free(free) = follow_links(path);
+	char *temporary __free(free) = temporary_name(target);
 
 	for (struct outfile *file = unfinished; file; file = file->next)
-		taken |= same_file(temporary, file->temporary);
-	free(temporary);
-	free(target);
-	if (taken)
-		return explain(why, -EBUSY, "cannot write %s: another output goes there", path);
+		if (same_file(temporary, file->temporary))
+			return explain(why, -EBUSY, "cannot write %s: another output goes there",
+				       path);
 	return check_replaceable(path, why);
 }
 
@@ -215,8 +210,11 @@ static void watch(struct outfile *file)
 	unfinished = file;
 }
 
+/* Removes the temporary file too, unless it has been renamed. */
 static void forget(struct outfile *file)
 {
+	if (file->temporary)
+		unlink(file->temporary);
 	for (struct outfile **link = &unfinished; *link; link = &(*link)->next) {
 		if (*link == file) {
 			*link = file->next;
@@ -305,8 +303,6 @@ int outfile_commit(struct outfile *file, char *why)
 		error = check_replaceable(file->path, why); /* it may have been read since */
 	if (!error && file->temporary && rename(file->temporary, file->path))
 		error = cannot_write(file->path, errno, why);
-	if (error && file->temporary)
-		unlink(file->temporary);
 	forget(file);
 	return error;
 }
@@ -315,7 +311,5 @@ void outfile_abandon(struct outfile *file)
 {
 	if (file->stream)
 		finish(file);
-	if (file->temporary)
-		unlink(file->temporary);
 	forget(file);
 }

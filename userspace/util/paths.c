@@ -56,16 +56,14 @@ char *project_path(const char *format, ...)
 char *find_on_path(const char *name)
 {
 	/* Debian keeps some tools that need no root, such as bpftool, off an ordinary PATH. */
-	char *folders = xasprintf("%s:/usr/sbin", getenv("PATH") ?: "/usr/bin");
-	char *rest = folders, *folder, *path = NULL;
+	char *folders __free(free) = xasprintf("%s:/usr/sbin", getenv("PATH") ?: "/usr/bin");
 
-	while (!path && (folder = strsep(&rest, ":"))) {
-		path = xasprintf("%s/%s", *folder ? folder : ".", name);
-		if (access(path, X_OK)) {
-			free(path);
-			path = NULL;
-		}
+	for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
+		char *path = xasprintf("%s/%s", *folder ? folder : ".", name);
+
+		if (!access(path, X_OK))
+			return path;
+		free(path);
 	}
-	free(folders);
-	return path;
+	return NULL;
 }

@@ -56,20 +56,18 @@ static int start_cleaner(struct scratch *scratch)
 
 int scratch_open(struct scratch *scratch, const char *prefix, char *why)
 {
-	const char *temporary = getenv("TMPDIR");
-	char *pattern = prefix ? xasprintf("%sXXXXXX", prefix) :
-				 xasprintf("%s/alloclab-XXXXXX",
-					   temporary && *temporary ? temporary : "/tmp");
+	const char *temporary = getenv("TMPDIR") ?: "";
+	char *pattern __free(free) =
+		prefix ? xasprintf("%sXXXXXX", prefix) :
+			 xasprintf("%s/alloclab-XXXXXX", *temporary ? temporary : "/tmp");
 	int error;
 
 	*scratch = (struct scratch){ mkdtemp(pattern) ? realpath(pattern, NULL) : NULL };
 	error = scratch->folder ? start_cleaner(scratch) : -errno;
-	if (error) {
-		error = explain(why, -EIO, "cannot make %s: %s", pattern, strerror(-error));
-		scratch_close(scratch);
-	}
-	free(pattern);
-	return error;
+	if (!error)
+		return 0;
+	scratch_close(scratch);
+	return explain(why, -EIO, "cannot make %s: %s", pattern, strerror(-error));
 }
 
 void scratch_close(struct scratch *scratch)

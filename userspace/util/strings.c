@@ -32,7 +32,7 @@ void make_printable(char *text)
 json_t *json_from_bytes(const char *bytes)
 {
 	json_t *string = json_string(bytes);
-	char *plain;
+	char *plain __free(free) = NULL;
 
 	if (string)
 		return string;
@@ -40,7 +40,5 @@ json_t *json_from_bytes(const char *bytes)
 	for (char *at = plain; *at; at++)
 		if ((u8)*at >= 0x80)
 			*at = '?';
-	string = json_string(plain);
-	free(plain);
-	return string;
+	return json_string(plain);
 }

@@ -50,7 +50,7 @@ static char *lay_out(struct libscols_table *table)
 
 void table_print(struct table *table, FILE *out)
 {
-	char *text = table->table ? lay_out(table->table) : NULL;
+	char *text __free(free) = table->table ? lay_out(table->table) : NULL;
 
 	/* The library pads a short row with spaces. */
 	for (char *rest = text; rest;) {
@@ -61,6 +61,5 @@ void table_print(struct table *table, FILE *out)
 			length--;
 		fprintf(out, "%.*s\n", length, line);
 	}
-	free(text);
 	scols_unref_table(table->table);
 }
