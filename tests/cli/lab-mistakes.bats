@@ -132,7 +132,7 @@ mistake() {
 }
 
 @test "a name that belongs to the runner" {
-	mistake buddy buddy.c '$a int main(void) { return 0; }' whole reserved-name 'may not define main'
+	mistake buddy buddy.c 's/^void my_free/int main(void) { return 0; }\n&/' whole reserved-name 'may not define main'
 }
 
 @test "a function under another name" {

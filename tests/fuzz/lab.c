@@ -80,7 +80,7 @@ void fuzz_submission(struct input input)
 	student_check_includes(&(struct content){ (char *)input.bytes, input.size }, "a.c",
 			       input.size % 2 ? "a.h" : NULL, why);
 	expect(copied_share(input.bytes, input.bytes, input.bytes) == 0);
-	if (!symbols_read(&symbols, item.disk, why))
+	if (!symbols_read(&symbols, scratch.folder, "handed-in", why))
 		symbols_check(&symbols, "a.c", false, why);
 	symbols_free(&symbols);
 	free(item.path);

@@ -6,6 +6,7 @@
 #include "plugin/kit/wire.h"
 #include "plugin/student.h"
 #include "util/paths.h"
+#include "util/word_list.h"
 
 #define HEADER	      "alloclab_plugin.h"
 #define MESSAGE_LIMIT 4000
@@ -111,16 +112,6 @@ static int copy_source(struct build *build, const char *path, char *why)
 	return error;
 }
 
-static int read_symbols(const struct build *build, const char *file, struct symbols *symbols,
-			char *why)
-{
-	char *path = xasprintf("%s/%s", build->sandbox.folder, file);
-	int error = symbols_read(symbols, path, why);
-
-	free(path);
-	return error;
-}
-
 int build_open(struct build *build, const struct build_options *options, char *why)
 {
 	int error;
@@ -134,7 +125,7 @@ int build_open(struct build *build, const struct build_options *options, char *w
 	error = error ?: copy_source(build, options->path, why);
 	error = error ?: copy_kit(&build->sandbox, why);
 	error = error ?: compile(build, "-fsanitize=undefined", why);
-	error = error ?: read_symbols(build, "student.o", &build->symbols, why);
+	error = error ?: symbols_read(&build->symbols, build->sandbox.folder, "student.o", why);
 	if (error)
 		return error;
 	build->symptom = symbols_check(&build->symbols, build->shown, options->collector, why);
@@ -164,7 +155,7 @@ static void place(struct symbol *own, const struct symbols *linked, const struct
 static int place_symbols(struct build *build, char *why)
 {
 	struct symbols *own = &build->symbols, linked;
-	int error = read_symbols(build, BUILD_RUNNER, &linked, why);
+	int error = symbols_read(&linked, build->sandbox.folder, BUILD_RUNNER, why);
 	const struct symbol *anchor = symbols_find(&linked, WIRE_ANCHOR, SYMBOL_READ_ONLY);
 
 	if (!error && !anchor)
@@ -205,29 +196,25 @@ int build_runner(struct build *build, char *why)
 int build_module(struct build *build, char *why)
 {
 	char *kit = project_path("userspace/plugin/kit"), *output;
-	char *made[] = {
-		xasprintf("%s/module_start.c", kit),
-		xstrdup(build->name),
-		xasprintf("%s/module_end.c", kit),
-		xasprintf("%s/module.c", kit),
-		xasprintf("-I%s", kit),
-		xstrdup("-Wno-missing-prototypes"),
-		xstrdup("-Wno-unused-function"),
-		xasprintf("-DPLUGIN_NAME=\"%s\"", build->name),
-		xasprintf("-DHAS_METADATA=%d", !!build->symbols.functions[MY_METADATA]),
-		xasprintf("-DHAS_REALLOC=%d", !!build->symbols.functions[MY_REALLOC]),
-		NULL,
-	};
+	words_t arguments = { 0 };
 	int error;
 
+	words_add(&arguments, "%s/module_start.c", kit);
+	words_add(&arguments, "%s", build->name);
+	words_add(&arguments, "%s/module_end.c", kit);
+	words_add(&arguments, "%s/module.c", kit);
+	words_add(&arguments, "-I%s", kit);
+	words_extend(&arguments, CHOICES("-Wno-missing-prototypes", "-Wno-unused-function"));
+	words_add(&arguments, "-DPLUGIN_NAME=\"%s\"", build->name);
+	words_add(&arguments, "-DHAS_METADATA=%d", !!build->symbols.functions[MY_METADATA]);
+	words_add(&arguments, "-DHAS_REALLOC=%d", !!build->symbols.functions[MY_REALLOC]);
 	build->module = xasprintf("%s/plugin_%s.ko", build->sandbox.folder, build->name);
 	for (char *at = strrchr(build->module, '/'); strcmp(at, ".ko"); at++)
 		if (*at == '.')
 			*at = '_';
-	error = sandbox_kbuild(&build->sandbox, "stock", build->module, (const char *const *)made,
+	error = sandbox_kbuild(&build->sandbox, "stock", build->module, words_of(&arguments),
 			       &output, why);
-	for (char **each = made; *each; each++)
-		free(*each);
+	words_free(&arguments);
 	free(kit);
 	return keep_messages(build, error, output, why);
 }

@@ -29,13 +29,13 @@ struct remote {
 
 static void watch_statics(struct remote *remote, struct connection *connection)
 {
-	const struct symbols *symbols = &remote->build->symbols;
+	for (size_t i = 0; i < remote->build->symbols.all.count; i++) {
+		const struct symbol *symbol = &remote->build->symbols.all.items[i];
 
-	for (size_t i = 0; i < symbols->all.count; i++)
-		if (symbols->all.items[i].kind == SYMBOL_VARIABLE)
-			connection_command(
-				connection, COMMAND_WATCH,
-				{ symbols->all.items[i].address, symbols->all.items[i].size });
+		if (symbol->kind == SYMBOL_VARIABLE)
+			connection_command(connection, COMMAND_WATCH,
+					   { symbol->address, symbol->size });
+	}
 }
 
 int remote_open(const struct build *build, struct plugin_memory *memory, u64 audit,

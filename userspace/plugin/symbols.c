@@ -70,14 +70,16 @@ static int by_name(const void *one, const void *other)
 	return strncmp(a->name, b->name, ALLOCLAB_MESSAGE_MAX);
 }
 
-int symbols_read(struct symbols *symbols, const char *path, char *why)
+int symbols_read(struct symbols *symbols, const char *folder, const char *file, char *why)
 {
+	char *path = xasprintf("%s/%s", folder, file);
 	const char *problem;
 
 	*symbols = (struct symbols){ .elf = open_elf(path) };
+	free(path);
 	problem = read_table(symbols);
 	if (problem)
-		return explain(why, -EIO, "cannot read %s: %s", base_name(path), problem);
+		return explain(why, -EIO, "cannot read %s: %s", file, problem);
 	if (symbols->all.count)
 		qsort(symbols->all.items, symbols->all.count, sizeof(struct symbol), by_name);
 	for (enum plugin_function i = 0; i < NR_PLUGIN_FUNCTIONS; i++)

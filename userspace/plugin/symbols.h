@@ -28,7 +28,7 @@ struct symbols {
 };
 
 /* Call symbols_free() even after a failure. */
-int symbols_read(struct symbols *symbols, const char *path, char *why);
+int symbols_read(struct symbols *symbols, const char *folder, const char *file, char *why);
 void symbols_free(struct symbols *symbols);
 struct symbol *symbols_find(const struct symbols *symbols, const char *name, enum symbol_kind kind);
 
