@@ -14,7 +14,7 @@ stage_of() (
 )
 
 # The copy takes the objects of the program and of the module, so that only the edit is compiled.
-# Kbuild compiles a file again if the command in its .cmd file has changed, as the paths would.
+# Kbuild's records of its commands and its lists of objects hold whole paths, which must follow.
 setup() {
 	local ours
 	mkdir -p "$BATS_TEST_TMPDIR/tree/build"
@@ -26,7 +26,7 @@ setup() {
 	ours=$(stage_of "$ROOT") stage=$(stage_of .)
 	[[ -d $ours ]] || return 0
 	flock "$ours/lock" cp -aT "$ours" "$stage"
-	find "$stage" -name '*.cmd' -exec sed -i "s|$ours|$stage|g" {} +
+	grep -rlIFZ "$ours" "$stage" | xargs -0r sed -i "s|$ours|$stage|g"
 }
 
 teardown() { rm -rf "$stage"; }
