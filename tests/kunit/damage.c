@@ -241,6 +241,20 @@ static void damage_to_segfit_is_found(struct kunit *test)
 	expect_finding(f, "was overwritten");
 }
 
+/* Were that head believed, the walk would go back to an earlier bin for ever. */
+static void segfit_follows_no_head_into_another_bin(struct kunit *test)
+{
+	struct fixture *f = open_with_holes(test, "segfit");
+	struct segfit *fit = segfit_of(f->arena.heap);
+	union alloclab_record holes[6];
+	u64 cursor = 0;
+
+	__set_bit(9, fit->nonempty);
+	fit->head[9] = fit->head[1];
+	KUNIT_EXPECT_EQ(test, arena_walk(&f->arena, ALLOCLAB_WALK_FREELIST, &cursor, holes, 6), 4);
+	expect_finding(f, "was overwritten");
+}
+
 /* The live block at granule 5 holds just what the hole at 2 would expect of its neighbour. */
 static void segfit_follows_no_link_into_a_live_block(struct kunit *test)
 {
@@ -677,6 +691,7 @@ static struct kunit_case damage_cases[] = {
 	KUNIT_CASE(a_false_hint_is_found),
 	KUNIT_CASE(damage_to_bitmap_is_found),
 	KUNIT_CASE(damage_to_segfit_is_found),
+	KUNIT_CASE(segfit_follows_no_head_into_another_bin),
 	KUNIT_CASE(segfit_follows_no_link_into_a_live_block),
 	KUNIT_CASE(damage_to_buddy_is_found),
 	KUNIT_CASE(damage_to_slab_is_found),
