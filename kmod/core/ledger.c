@@ -40,12 +40,12 @@ static int resize(struct arena *arena)
 	return error;
 }
 
-void ledger_lock(struct arena *arena, const struct client *client, u32 site)
+void ledger_prepare(struct arena *arena, const struct client *client, u32 site)
+	__must_hold(&arena->lock.spin)
 {
 	const struct map *ledger = &arena->ledger;
 	int error = 0;
 
-	lock_briefly(&arena->lock);
 	while (!error && (map_is_full(ledger) || ledger->count < arena->ledger_shrinks_at)) {
 		unlock_briefly(&arena->lock);
 		error = resize(arena);

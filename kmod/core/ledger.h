@@ -27,13 +27,13 @@ static inline struct alloclab_origin origin_of(const struct client *client, u32 
 	return (struct alloclab_origin){ client ? client->pid : env_pid(), site };
 }
 
-/*
- * Takes the lock briefly for a request, and notes who made it. The ledger cannot allocate under a
- * spinlock, so it grows first, if need be. Without memory for that, it is left full.
- */
-void ledger_lock(struct arena *arena, const struct client *client, u32 site);
+/* All of these need the arena's lock. */
 
-/* The rest need the lock. */
+/*
+ * Notes who has made a request. If the ledger must grow first, this lets the lock go meanwhile, as
+ * it cannot allocate under a spinlock. Without memory for that, the ledger is left full.
+ */
+void ledger_prepare(struct arena *arena, const struct client *client, u32 site);
 void ledger_add(struct arena *arena, struct block block, u64 requested);
 void ledger_remove(struct arena *arena, u64 offset);
 /* Shrinks even a small ledger, if it is mostly vacant. The lock is held at length. */

@@ -303,10 +303,9 @@ void arena_request(struct arena *arena, const struct client *client,
 		return;
 	}
 retry:
+	lock_briefly(&arena->lock);
 	if (arena_has_ledger(arena))
-		ledger_lock(arena, client, request->site);
-	else
-		lock_briefly(&arena->lock);
+		ledger_prepare(arena, client, request->site);
 	searched = arena->stats.searched;
 	result->status = serve(arena, request, result);
 

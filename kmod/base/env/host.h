@@ -39,7 +39,8 @@ struct mutex {
 	__atomic_compare_exchange_n(word, old, new, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
 
 /* A process may sleep anywhere, and has no lockdep: these rules are checked in the kernel. */
-#define might_sleep()		  ((void)0)
+#define might_sleep() ((void)0)
+#define __must_hold(lock)
 #define lockdep_assert_held(lock) ((void)(lock))
 
 #define env_shared(asked) (asked)
