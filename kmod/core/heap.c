@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Stacks of heaps: making them, the questions that pass down through them, and their bytes. */
+/* Stacks of heaps: making them, and the questions that pass down through them. */
 #include "core/heap.h"
 
 static const struct allocator *top_of(const struct spec *spec)
@@ -142,20 +142,4 @@ bool heap_walk_then_inner(struct heap *heap, walk_step *own, u32 kind, u32 flag,
 	more = heap_walk(heap->inner, kind, cursor, record);
 	*cursor |= inner_mark;
 	return more;
-}
-
-void heap_fill_pieces(struct heap *heap, u64 offset, u8 byte, u64 size)
-{
-	for (u64 at = 0, next; at < size; at = next) {
-		next = heap_piece(heap, at, size);
-		memset(heap->memory + offset + at, byte, next - at);
-	}
-}
-
-void heap_copy_pieces(struct heap *heap, u64 to, u64 from, u64 size)
-{
-	for (u64 at = 0, next; at < size; at = next) {
-		next = heap_piece(heap, at, size);
-		memmove(heap->memory + to + at, heap->memory + from + at, next - at);
-	}
 }

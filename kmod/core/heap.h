@@ -225,28 +225,26 @@ static inline u64 heap_piece(struct heap *heap, u64 from, u64 end)
 	return from + HEAP_PIECE;
 }
 
-void heap_fill_pieces(struct heap *heap, u64 offset, u8 byte, u64 size);
-void heap_copy_pieces(struct heap *heap, u64 to, u64 from, u64 size);
-
 static inline void heap_fill(struct heap *heap, u64 offset, u8 byte, u64 size)
 {
-	if (likely(size < HEAP_PIECE))
-		memset(heap->memory + offset, byte, size);
-	else
-		heap_fill_pieces(heap, offset, byte, size);
+	for (u64 at = 0, next; at < size; at = next) {
+		next = heap_piece(heap, at, size);
+		memset(heap->memory + offset + at, byte, next - at);
+	}
 }
 
 /* A copy may overlap its original only from below. */
 static inline void heap_copy(struct heap *heap, u64 to, u64 from, u64 size)
 {
-	if (likely(size < HEAP_PIECE))
-		memmove(heap->memory + to, heap->memory + from, size);
-	else
-		heap_copy_pieces(heap, to, from, size);
+	for (u64 at = 0, next; at < size; at = next) {
+		next = heap_piece(heap, at, size);
+		memmove(heap->memory + to + at, heap->memory + from + at, next - at);
+	}
 }
 
 /* ---- Counted costs, with their events ---- */
 
+/* `offset` is of the block that was named, and `needed` is the free bytes that would have done. */
 void count_refusal(struct arena *arena, enum alloclab_status status, u64 offset, u64 requested,
 		   u64 needed);
 
@@ -285,20 +283,16 @@ static inline u64 next_reached(const struct heap *heap, u64 offset)
 	return min(offset, heap->size);
 }
 
-static inline void arena_reach_to(struct arena *arena, u64 end)
+/* The arena notes each payload's end. An allocator that uses bytes above that says so. */
+static inline void count_reach(struct heap *heap, u64 end)
 {
+	struct arena *arena = heap->arena;
 	u64 *top = &arena->top_in_part[__fls((end - 1) ^ arena->size)];
 
 	if (unlikely(end > *top)) {
 		*top = end;
 		arena->stats.highest_byte = max(arena->stats.highest_byte, end);
 	}
-}
-
-/* The arena notes each payload's end. An allocator that uses bytes above that says so. */
-static inline void count_reach(struct heap *heap, u64 end)
-{
-	arena_reach_to(heap->arena, end);
 }
 
 #endif

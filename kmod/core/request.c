@@ -237,19 +237,6 @@ static enum alloclab_status serve(struct arena *arena, const struct alloclab_req
 
 /* ---- Around each request ---- */
 
-/* `offset` is of the block that was named, and `needed` is the free bytes that would have done. */
-void count_refusal(struct arena *arena, enum alloclab_status status, u64 offset, u64 requested,
-		   u64 needed)
-{
-	if (status == ALLOCLAB_NO_MEMORY) {
-		arena->stats.failed++;
-		arena_event(arena, FAIL, .requested = requested, .size = needed);
-	} else {
-		arena->stats.rejected++;
-		arena_event(arena, REJECT, .offset = offset, .detail = status);
-	}
-}
-
 static noinline void refuse(struct arena *arena, struct alloclab_request request,
 			    enum alloclab_status status)
 {

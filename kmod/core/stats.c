@@ -93,3 +93,15 @@ bool stats_next_footprint(struct arena *arena, u64 *cursor, struct alloclab_foot
 	}
 	return true;
 }
+
+void count_refusal(struct arena *arena, enum alloclab_status status, u64 offset, u64 requested,
+		   u64 needed)
+{
+	if (status == ALLOCLAB_NO_MEMORY) {
+		arena->stats.failed++;
+		arena_event(arena, FAIL, .requested = requested, .size = needed);
+	} else {
+		arena->stats.rejected++;
+		arena_event(arena, REJECT, .offset = offset, .detail = status);
+	}
+}

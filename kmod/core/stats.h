@@ -27,7 +27,7 @@ static inline void stats_add_block(struct arena *arena, struct block block, u64 
 {
 	arena->stats.live_blocks++;
 	arena->stats.now.granted_bytes += block.size;
-	arena_reach_to(arena, block.offset + block.size);
+	count_reach(arena->heap, block.offset + block.size);
 	if (arena_has_ledger(arena))
 		ledger_add(arena, block, requested);
 }

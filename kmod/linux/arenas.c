@@ -12,7 +12,6 @@
 #include <linux/xarray.h>
 
 #include "arenas.h"
-#include "mmap.h"
 #include "reserve.h"
 #include "tracepoints.h"
 

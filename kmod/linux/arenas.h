@@ -42,6 +42,16 @@ void kernel_arena_put(struct kernel_arena *arena);
 /* The same for a client, which may have made a named arena's tables grow. */
 void kernel_arena_leave(struct kernel_arena *arena);
 
+/* named.c: the arenas of the `arena` parameter. It logs a failure, and arenas_exit() cleans up. */
+int named_arenas_create(void);
+void named_arenas_add_folders(void);
+
+/* mmap.c. mapping_exit() comes after the last arena has gone. */
+int mapping_init(void);
+void mapping_exit(void);
+/* Readies an arena's pages to be freed. Nobody maps them any more. */
+void mapping_forget(struct kernel_arena *arena);
+
 /* A named arena keeps as many events as its first reader asks for, until its last one leaves. */
 int event_log_join(struct kernel_arena *arena, u32 events, char *why);
 void event_log_leave(struct kernel_arena *arena);

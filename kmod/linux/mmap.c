@@ -13,7 +13,6 @@
 #include <linux/vmalloc.h>
 
 #include "compat.h"
-#include "mmap.h"
 #include "session.h"
 
 /* ---- The inodes ---- */

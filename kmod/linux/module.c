@@ -3,8 +3,6 @@
 #include <linux/module.h>
 
 #include "debugfs.h"
-#include "mmap.h"
-#include "named.h"
 #include "session.h"
 
 static int __init alloclab_init(void)

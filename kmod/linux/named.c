@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The named arenas. The parameter may be given many times, since a SPEC has commas of its own:
+ * The named arenas, which live until the module unloads. The parameter may be given many times,
+ * since a SPEC has commas of its own:
  *
  *   insmod alloclab.ko arena=tiny:1K:buddy arena=lab:4M:slab:slab=128,keep=1
  */
 #define pr_fmt(format) KBUILD_MODNAME ": " format
 
 #include "debugfs.h"
-#include "named.h"
 
 #define MAX_NAMED 32
 

@@ -1,12 +1,48 @@
 // SPDX-License-Identifier: GPL-2.0
-/* liballoclab's calls on an arena, each passed to the home that it lives in. */
+/* liballoclab's calls on an arena, which go to the core in this process, or else to device.c. */
 #include <stdlib.h>
+#include <sys/mman.h>
 
+#include "core/batch.h"
 #include "format/dump.h"
 #include "format/status.h"
 #include "lib/home.h"
 
 #define RECORDS_A_CALL 256
+
+static int host_open(struct alloclab *lab, const struct alloclab_options *options, char *why)
+{
+	struct text spec = text_in(lab->info.spec, sizeof(lab->info.spec));
+	struct arena_plan plan = {
+		.spec = options->spec,
+		.size = options->size,
+		.events = options->events,
+		.ledger = options->ledger,
+		.shared = options->shared,
+	};
+	int error;
+
+	if (options->name)
+		return explain(why, -EINVAL, "named arenas such as '%s' live in the kernel",
+			       options->name);
+	error = arena_check_plan(&plan, why);
+	if (error)
+		return error;
+	lab->memory = map_zeroes(plan.size);
+	if (!lab->memory)
+		return explain(why, -ENOMEM, "cannot map an arena of %llu bytes: %s", plan.size,
+			       strerror(errno));
+	error = arena_init(&lab->arena, &plan, lab->memory, why);
+	if (error) {
+		munmap(lab->memory, plan.size);
+		return error;
+	}
+	lab->client.pid = env_pid();
+	lab->info.size = plan.size;
+	lab->info.flags = lab->arena.flags;
+	spec_format(&lab->arena.spec, &spec);
+	return 0;
+}
 
 int alloclab_open(const struct alloclab_options *options, struct alloclab **opened, char *why)
 {
@@ -18,9 +54,8 @@ int alloclab_open(const struct alloclab_options *options, struct alloclab **open
 	lab = calloc(1, sizeof(*lab));
 	if (!lab)
 		return explain(why, -ENOMEM, "out of memory");
-	lab->home = options->home == ALLOCLAB_KERNEL ? &kernel_home : &host_home;
 	lab->info.home = options->home;
-	error = lab->home->open(lab, options, why);
+	error = in_kernel(lab) ? device_open(lab, options, why) : host_open(lab, options, why);
 	if (error) {
 		free(lab);
 		return error;
@@ -34,8 +69,14 @@ int alloclab_open(const struct alloclab_options *options, struct alloclab **open
 
 void alloclab_close(struct alloclab *lab)
 {
-	if (lab)
-		lab->home->close(lab);
+	if (!lab)
+		return;
+	if (in_kernel(lab))
+		close(lab->fd);
+	else
+		arena_destroy(&lab->arena);
+	if (lab->memory)
+		munmap(lab->memory, lab->info.size);
 	free(lab);
 }
 
@@ -47,28 +88,38 @@ const struct alloclab_info *alloclab_info(const struct alloclab *lab)
 int alloclab_run(struct alloclab *lab, const struct alloclab_request *requests,
 		 struct alloclab_result *results, __u32 count)
 {
-	return lab->home->run(lab, requests, results, count);
+	if (in_kernel(lab))
+		return device_run(lab, requests, results, count);
+	return batch_check(requests, count) ?:
+		       (int)batch_run(&lab->arena, &lab->client, requests, results, count);
 }
 
 void *alloclab_memory(struct alloclab *lab)
 {
-	return lab->home->memory(lab);
+	return in_kernel(lab) ? device_memory(lab) : lab->memory;
 }
 
 int alloclab_stats(struct alloclab *lab, struct alloclab_stats *stats)
 {
-	return lab->home->stats(lab, stats);
+	if (in_kernel(lab))
+		return device_stats(lab, stats);
+	arena_stats(&lab->arena, stats);
+	return 0;
 }
 
 int alloclab_check(struct alloclab *lab, char *why)
 {
-	return lab->home->check(lab, why);
+	return in_kernel(lab) ? device_check(lab, why) : !arena_check(&lab->arena, why);
 }
 
 int alloclab_walk(struct alloclab *lab, enum alloclab_walk_kind kind, __u64 *cursor,
 		  union alloclab_record *records, __u32 capacity)
 {
-	return lab->home->walk(lab, kind, cursor, records, capacity);
+	if (in_kernel(lab))
+		return device_walk(lab, kind, cursor, records, capacity);
+	if (kind >= ALLOCLAB_WALK_END)
+		return -EINVAL;
+	return (int)arena_walk(&lab->arena, kind, cursor, records, capacity);
 }
 
 int alloclab_each(struct alloclab *lab, enum alloclab_walk_kind kind,

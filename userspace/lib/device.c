@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "lib/alloclab_gc.h"
 #include "lib/home.h"
 
 static int call(const struct alloclab *lab, unsigned long command, void *argument)
@@ -62,7 +63,6 @@ static int choose_arena(struct alloclab *lab, const struct alloclab_options *opt
 	if (error)
 		return explain(why, error, "%s", *arena.message ? arena.message : strerror(-error));
 
-	lab->info.home = ALLOCLAB_KERNEL;
 	lab->info.size = arena.size;
 	lab->info.id = arena.id;
 	lab->info.flags = arena.flags;
@@ -72,7 +72,7 @@ static int choose_arena(struct alloclab *lab, const struct alloclab_options *opt
 	return 0;
 }
 
-static int kernel_open(struct alloclab *lab, const struct alloclab_options *options, char *why)
+int device_open(struct alloclab *lab, const struct alloclab_options *options, char *why)
 {
 	int error = open_device(lab, why);
 
@@ -84,15 +84,8 @@ static int kernel_open(struct alloclab *lab, const struct alloclab_options *opti
 	return error;
 }
 
-static void kernel_close(struct alloclab *lab)
-{
-	if (lab->memory)
-		munmap(lab->memory, lab->info.size);
-	close(lab->fd);
-}
-
-static int kernel_run(struct alloclab *lab, const struct alloclab_request *requests,
-		      struct alloclab_result *results, u32 count)
+int device_run(struct alloclab *lab, const struct alloclab_request *requests,
+	       struct alloclab_result *results, u32 count)
 {
 	struct alloclab_ioc_batch batch = {
 		.struct_size = sizeof(batch),
@@ -105,7 +98,7 @@ static int kernel_run(struct alloclab *lab, const struct alloclab_request *reque
 }
 
 /* Threads may race to be first here. One mapping is kept, so that all see the same addresses. */
-static void *kernel_memory(struct alloclab *lab)
+void *device_memory(struct alloclab *lab)
 {
 	int protection = lab->info.collected ? PROT_READ : PROT_READ | PROT_WRITE;
 	u8 *kept = __atomic_load_n(&lab->memory, __ATOMIC_ACQUIRE), *memory;
@@ -122,7 +115,7 @@ static void *kernel_memory(struct alloclab *lab)
 	return kept;
 }
 
-static int kernel_stats(struct alloclab *lab, struct alloclab_stats *stats)
+int device_stats(struct alloclab *lab, struct alloclab_stats *stats)
 {
 	struct alloclab_ioc_stats reply = { .struct_size = sizeof(reply) };
 	int error = call(lab, ALLOCLAB_IOC_STATS, &reply);
@@ -131,7 +124,7 @@ static int kernel_stats(struct alloclab *lab, struct alloclab_stats *stats)
 	return error;
 }
 
-static int kernel_check(struct alloclab *lab, char *why)
+int device_check(struct alloclab *lab, char *why)
 {
 	struct alloclab_ioc_check reply = { .struct_size = sizeof(reply) };
 	int error = call(lab, ALLOCLAB_IOC_CHECK, &reply);
@@ -141,8 +134,8 @@ static int kernel_check(struct alloclab *lab, char *why)
 	return explain(why, reply.message[0] != '\0', "%s", reply.message);
 }
 
-static int kernel_walk(struct alloclab *lab, u32 kind, u64 *cursor, union alloclab_record *records,
-		       u32 capacity)
+int device_walk(struct alloclab *lab, u32 kind, u64 *cursor, union alloclab_record *records,
+		u32 capacity)
 {
 	struct alloclab_ioc_walk walk = {
 		.struct_size = sizeof(walk),
@@ -157,26 +150,15 @@ static int kernel_walk(struct alloclab *lab, u32 kind, u64 *cursor, union allocl
 	return count;
 }
 
-static int kernel_claim_roots(struct alloclab *lab, u64 *first, u32 count)
+int alloclab_claim_roots(struct alloclab *lab, __u64 *first, __u32 count)
 {
 	struct alloclab_ioc_claim claim = {
 		.struct_size = sizeof(claim),
 		.count = count,
 		.first = *first,
 	};
-	int claimed = call(lab, ALLOCLAB_IOC_CLAIM, &claim);
+	int claimed = in_kernel(lab) ? call(lab, ALLOCLAB_IOC_CLAIM, &claim) : -EOPNOTSUPP;
 
 	*first = claim.first;
 	return claimed;
 }
-
-const struct home kernel_home = {
-	.open = kernel_open,
-	.close = kernel_close,
-	.run = kernel_run,
-	.memory = kernel_memory,
-	.stats = kernel_stats,
-	.check = kernel_check,
-	.walk = kernel_walk,
-	.claim_roots = kernel_claim_roots,
-};

@@ -12,8 +12,7 @@ struct gc_mutator *alloclab_mutator(struct alloclab *lab)
 {
 	struct gc *gc;
 
-	if (lab->info.home != ALLOCLAB_HOST || !lab->info.collected || lab->arena.lock.shared ||
-	    lab->arena.log)
+	if (in_kernel(lab) || !lab->info.collected || lab->arena.lock.shared || lab->arena.log)
 		return &lab->rootless;
 	gc = gc_of(lab->arena.heap);
 	if (gc->collector->counts_references || gc->collector->is_incremental)
@@ -56,11 +55,6 @@ int alloclab_object_request(struct gc_mutator *gc, enum alloclab_op op, __u64 ro
 		done = alloclab_run(lab_of(gc), &request, result, 1);
 	while (!done);
 	return done < 0 ? done : error_of(result);
-}
-
-int alloclab_claim_roots(struct alloclab *lab, __u64 *first, __u32 count)
-{
-	return lab->home->claim_roots ? lab->home->claim_roots(lab, first, count) : -EOPNOTSUPP;
 }
 
 int alloclab_collect(struct gc_mutator *gc)

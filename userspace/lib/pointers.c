@@ -67,7 +67,7 @@ static int kernel_free(struct arena *arena, void *block)
 
 void choose_pointer_calls(struct alloclab *lab)
 {
-	if (lab->home == &kernel_home) {
+	if (in_kernel(lab)) {
 		lab->arena.fast = &percpu_off;
 		lab->calls = (struct pointer_calls){ kernel_alloc, kernel_realloc, kernel_free };
 	} else if (lab->arena.fast != &percpu_off) {
