@@ -93,23 +93,18 @@ static int read_first_block(struct lines *lines, char *why)
 	return 0;
 }
 
-static struct lines *lines_new(const char *name, int fd, u64 file_size)
+static int start(const char *name, int fd, u64 file_size, struct decompressor *input,
+		 struct lines **opened, char *why)
 {
 	struct lines *lines = xcalloc(1, sizeof(*lines));
+	int error;
 
 	lines->next = lines->end = lines->buffer;
 	lines->newline = '\n';
+	lines->input = input;
 	lines->name = xstrdup(name);
 	lines->fd = fd;
 	lines->file_size = file_size;
-	return lines;
-}
-
-static int start(struct lines *lines, struct decompressor *input, struct lines **opened, char *why)
-{
-	int error;
-
-	lines->input = input;
 	error = read_first_block(lines, why);
 	if (error)
 		lines_close(lines);
@@ -129,8 +124,8 @@ int lines_open_fd(const char *name, int fd, FILE *copy, struct lines **opened, c
 	}
 	if (error)
 		return explain(why, -error, "%s: %s", name, strerror(error));
-	return start(lines_new(name, fd, S_ISREG(file.st_mode) ? file.st_size : 0),
-		     decompress_fd(fd, copy), opened, why);
+	return start(name, fd, S_ISREG(file.st_mode) ? file.st_size : 0, decompress_fd(fd, copy),
+		     opened, why);
 }
 
 int lines_open(const char *path, struct lines **opened, char *why)
@@ -145,7 +140,7 @@ int lines_open(const char *path, struct lines **opened, char *why)
 int lines_open_memory(const char *name, const void *bytes, size_t size, struct lines **opened,
 		      char *why)
 {
-	return start(lines_new(name, -1, size), decompress_memory(bytes, size), opened, why);
+	return start(name, -1, size, decompress_memory(bytes, size), opened, why);
 }
 
 void lines_close(struct lines *lines)

@@ -22,10 +22,7 @@ static u64 hash(struct word word)
 	return sum >> 1;
 }
 
-/*
- * Words with one hash take the keys that follow it. Leaves *key at the word's own, or a free
- * one.
- */
+/* Words with one hash take the keys that follow it. Leaves *key at the word's, or a free one. */
 static u32 search(const struct dictionary *dictionary, struct word word, u64 *key)
 {
 	const u32 *number;
@@ -63,8 +60,6 @@ u32 dictionary_add(struct dictionary *dictionary, struct word word)
 
 void dictionary_destroy(struct dictionary *dictionary)
 {
-	for (size_t i = 0; i < dictionary->words.count; i++)
-		free(dictionary->words.items[i]);
-	free(dictionary->words.items);
+	words_free(&dictionary->words);
 	map_destroy(&dictionary->numbers);
 }

@@ -4,6 +4,7 @@
 #define ALLOCLAB_INPUT_WORDS_H
 
 #include "input/step.h"
+#include "util/word_list.h"
 
 static inline const char *skip_blanks(const char *at)
 {
@@ -18,7 +19,7 @@ struct word next_word(const char **rest);
 /* Words by number, from 0 in the order of their first appearance. Starts zeroed. */
 struct dictionary {
 	struct map numbers; /* by hash */
-	VECTOR(char *) words;
+	words_t words;
 };
 
 /* The word's number, or NO_NAME. */

@@ -30,7 +30,7 @@ static void print_generators(void)
 	puts("\nWorkloads, to give as an INPUT: gen:NAME[:key=value,...]. Each takes seed and count.");
 	for (size_t i = 0; (generator = generator_at(i)); i++) {
 		printf("  %-13s %s\n", generator->name, generator->help);
-		for (const struct setting *each = generator->settings; each && each->name; each++)
+		for (const struct setting *each = generator->settings; each->name; each++)
 			print_setting(each);
 	}
 }

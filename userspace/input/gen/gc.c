@@ -62,7 +62,7 @@ static void end_tree(struct workload *work, struct trees *trees)
 	}
 }
 
-static bool trees_turn(struct workload *work)
+static void trees_turn(struct workload *work)
 {
 	struct trees *trees = work->state;
 	u32 node = ++trees->level;
@@ -77,7 +77,6 @@ static bool trees_turn(struct workload *work)
 		trees->level--;
 	if (!trees->level)
 		end_tree(work, trees);
-	return !is_done(work);
 }
 
 /* ---- A long list, used as a queue. It is as deep as a graph gets, and nothing dies young. ---- */
@@ -94,7 +93,7 @@ static void finish_list(struct workload *work)
 	emit(work, (struct step){ .op = ALLOCLAB_COLLECT });
 }
 
-static bool list_turn(struct workload *work)
+static void list_turn(struct workload *work)
 {
 	/* Two names take turns: the old tail, and the new. */
 	u32 node = 1 + work->made % 2, tail = 2 - work->made % 2;
@@ -108,7 +107,6 @@ static bool list_turn(struct workload *work)
 		get(work, HEAD, HEAD, 0);
 	if (is_done(work) && work->value[FINISH])
 		finish_list(work);
-	return !is_done(work);
 }
 
 /* ---- Rings that are made and dropped: garbage that reference counts never free. ---- */
@@ -117,7 +115,7 @@ enum { FIRST, LAST, NODE };
 
 enum { NEXT, PREVIOUS };
 
-static bool cycles_turn(struct workload *work)
+static void cycles_turn(struct workload *work)
 {
 	u64 place = work->made % work->value[SCALE];
 
@@ -133,7 +131,6 @@ static bool cycles_turn(struct workload *work)
 		set(work, LAST, NEXT, FIRST);
 		set(work, FIRST, PREVIOUS, LAST);
 	}
-	return !is_done(work);
 }
 
 /* ---- A cache: an old table is given young objects, and each such edge must be remembered. ---- */
@@ -142,7 +139,7 @@ enum { TABLE, ITEM };
 
 #define LOOKUPS_A_MISS 4
 
-static bool cache_turn(struct workload *work)
+static void cache_turn(struct workload *work)
 {
 	u64 slot = random_below(&work->random, work->value[SCALE]);
 
@@ -154,7 +151,6 @@ static bool cache_turn(struct workload *work)
 		get(work, ITEM, TABLE, slot);
 	else
 		set(work, TABLE, slot, ITEM);
-	return !is_done(work);
 }
 
 /*
@@ -171,7 +167,7 @@ struct stack {
 	u64 goal;
 };
 
-static bool stale_turn(struct workload *work)
+static void stale_turn(struct workload *work)
 {
 	struct stack *stack = work->state;
 	u64 slots = work->value[SCALE];
@@ -191,7 +187,6 @@ static bool stale_turn(struct workload *work)
 		if (!stack->depth)
 			stack->goal = 1 + random_below(&work->random, slots / SHALLOW + 1);
 	}
-	return !is_done(work);
 }
 
 /* ---- The table ---- */

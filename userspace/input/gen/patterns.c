@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The classic patterns of lifetime. Each frees all of its blocks in the end. */
-#include "input/gen/held.h"
+#include "input/gen/generator.h"
 
 enum { LIVE, MIN, MAX };
 
@@ -32,95 +32,79 @@ static u64 draw_size(struct workload *work)
 }
 
 /* Calls and returns: it goes to a random depth, up or down, again and again. */
-static bool stack_turn(struct workload *work)
+static void stack_turn(struct workload *work)
 {
-	struct held *held = work->state;
-	u64 *depth = &held->round;
+	u64 *depth = &work->round;
 
-	if (is_done(work))
-		return drop_latest(work);
-	if (held->blocks.count == *depth)
+	if (work->held.count == *depth)
 		*depth = random_below(&work->random, work->value[LIVE] + 1);
-	else if (held->blocks.count < *depth)
+	else if (work->held.count < *depth)
 		hold(work, draw_size(work));
 	else
 		drop_latest(work);
-	return true;
 }
 
 /* Fills up, and then puts each new block in the place of the one that `victim` picks. */
-static bool replace(struct workload *work, u64 victim)
+static void replace(struct workload *work, u64 victim)
 {
-	struct held *held = work->state;
 	struct held_block *block;
 
-	if (is_done(work))
-		return drop_latest(work);
-	if (held->blocks.count < work->value[LIVE]) {
+	if (work->held.count < work->value[LIVE]) {
 		hold(work, draw_size(work));
-		return true;
+		return;
 	}
-	block = &held->blocks.items[victim % held->blocks.count];
+	block = &work->held.items[victim % work->held.count];
 	emit_free(work, block->name);
 	block->name = emit_alloc(work, draw_size(work));
-	return true;
 }
 
-static bool queue_turn(struct workload *work)
+static void queue_turn(struct workload *work)
 {
-	return replace(work, work->made);
+	replace(work, work->made);
 }
 
-static bool random_turn(struct workload *work)
+static void random_turn(struct workload *work)
 {
-	return replace(work, random_next(&work->random));
+	replace(work, random_next(&work->random));
 }
 
 /* Each vector grows by half at a time, and starts again when it would pass the largest size. */
-static bool vectors_turn(struct workload *work)
+static void vectors_turn(struct workload *work)
 {
-	struct held *held = work->state;
 	struct held_block *block;
 
-	if (is_done(work))
-		return drop_latest(work);
-	if (held->blocks.count < work->value[LIVE]) {
+	if (work->held.count < work->value[LIVE]) {
 		hold(work, work->value[MIN]);
-		return true;
+		return;
 	}
-	block = &held->blocks.items[random_below(&work->random, held->blocks.count)];
+	block = &work->held.items[random_below(&work->random, work->held.count)];
 	block->size += block->size / 2 + 1;
 	if (block->size <= work->value[MAX]) {
-		emit_realloc(work, block->name, block->size);
-		return true;
+		emit(work, (struct step){ ALLOCLAB_REALLOC, block->name, .size = block->size });
+		return;
 	}
 	emit_free(work, block->name);
 	block->size = work->value[MIN];
 	block->name = emit_alloc(work, block->size);
-	return true;
 }
 
 /* Like a compiler's passes: each builds with one size, then drops all but a sixteenth. */
-static bool phases_turn(struct workload *work)
+static void phases_turn(struct workload *work)
 {
-	struct held *held = work->state;
 	u64 size = draw_size(work);
 
-	if (is_done(work))
-		return drop_latest(work);
-	if (held->kept > work->value[LIVE] / 2) {
-		while (drop_latest(work))
-			;
-		held->kept = 0;
+	if (work->kept > work->value[LIVE] / 2) {
+		while (work->held.count)
+			drop_latest(work);
+		work->kept = 0;
 	}
-	while (held->blocks.count < work->value[LIVE] && !is_done(work))
+	while (work->held.count < work->value[LIVE] && !is_done(work))
 		hold(work, size);
 	thin_out(work, 16);
-	return true;
 }
 
-#define PATTERN(name, help, count, live, max)                                              \
-	(&(const struct generator){ #name, help, SETTINGS(live, max), count, HOLDS_BLOCKS, \
+#define PATTERN(name, help, count, live, max)                                \
+	(&(const struct generator){ #name, help, SETTINGS(live, max), count, \
 				    .configure = configure, .turn = name##_turn })
 
 const struct generator *const block_generators[] = {

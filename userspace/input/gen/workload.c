@@ -7,14 +7,6 @@
 /* Where the settings that every generator has follow its own. */
 enum { SEED = GENERATOR_SETTINGS, COUNT };
 
-struct generation {
-	struct workload work;
-	const struct generator *generator;
-	steps_t *queue;
-	struct name_pool names;
-	u32 emitted;
-};
-
 static const struct setting seed_setting = { "seed", .most = U64_MAX };
 static const struct setting count_setting = { "count", .least = 1, .most = 1 << 30 };
 
@@ -46,13 +38,14 @@ static const struct generator *find(const char *name, size_t length, char *why)
 	return generator;
 }
 
-static int read_settings(const struct generator *generator, const char *rest, u64 *values,
-			 char *why)
+static int read_settings(struct workload *work, const char *rest, char *why)
 {
+	const struct generator *generator = work->generator;
 	struct setting_list list = { generator->name,
 				     { [SEED] = &seed_setting, [COUNT] = &count_setting } };
+	u64 *values = work->value;
 
-	for (int i = 0; generator->settings && generator->settings[i].name; i++) {
+	for (int i = 0; generator->settings[i].name; i++) {
 		list.settings[i] = &generator->settings[i];
 		values[i] = generator->settings[i].preset;
 	}
@@ -60,98 +53,91 @@ static int read_settings(const struct generator *generator, const char *rest, u6
 	values[COUNT] = generator->count;
 	if (settings_parse(&list, rest, values, why))
 		return -EINVAL;
+	work->count = values[COUNT];
+	work->random = values[SEED];
 	return generator->configure ? generator->configure(values, why) : 0;
 }
 
-int generation_open(const char *input, struct generation **opened, char *why)
+int workload_open(const char *input, struct workload **opened, char *why)
 {
 	const char *name = input + strlen(PREFIX);
 	size_t length = strcspn(name, ":");
 	char cause[ALLOCLAB_MESSAGE_MAX];
-	const struct generator *generator = find(name, length, cause);
-	u64 values[SETTING_LIST_MAX] = { 0 };
-	struct generation *generation;
+	struct workload work = { find(name, length, cause) };
 
-	if (!generator || read_settings(generator, name + length, values, cause))
+	if (!work.generator || read_settings(&work, name + length, cause))
 		return explain(why, -EINVAL, "%s: %s", input, cause);
-	generation = xcalloc(1, sizeof(*generation));
-	generation->generator = generator;
-	memcpy(generation->work.value, values, sizeof(generation->work.value));
-	generation->work.count = values[COUNT];
-	generation->work.random = values[SEED];
-	generation->work.state = xcalloc(1, generator->state_size ?: 1);
-	*opened = generation;
+	work.state = xcalloc(work.generator->state_size, 1);
+	*opened = xcalloc(1, sizeof(work));
+	**opened = work;
 	return 0;
 }
 
-void generation_close(struct generation *generation)
+void workload_close(struct workload *work)
 {
-	if (!generation)
+	if (!work)
 		return;
-	if (generation->generator->destroy)
-		generation->generator->destroy(&generation->work);
-	free(generation->work.state);
-	free(generation->names.unused.items);
-	free(generation);
+	free(work->state);
+	free(work->held.items);
+	free(work->names.unused.items);
+	free(work);
 }
 
-bool generation_fill(struct generation *generation, steps_t *queue, size_t wanted)
+bool workload_fill(struct workload *work, steps_t *queue, size_t wanted)
 {
-	generation->queue = queue;
-	while (queue->count < wanted)
-		if (!generation->generator->turn(&generation->work))
-			return false;
-	return true;
-}
-
-bool generation_makes_objects(const struct generation *generation)
-{
-	return generation->generator->objects;
-}
-
-u32 generation_names(const struct generation *generation)
-{
-	return generation->names.count;
-}
-
-double generation_progress(const struct generation *generation)
-{
-	return (double)generation->work.made / (double)generation->work.count;
-}
-
-static struct generation *generation_of(struct workload *work)
-{
-	return container_of(work, struct generation, work);
+	work->queue = queue;
+	while (queue->count < wanted && !is_done(work))
+		work->generator->turn(work);
+	while (queue->count < wanted && work->held.count)
+		drop_latest(work);
+	return !is_done(work) || work->held.count;
 }
 
 void emit(struct workload *work, struct step step)
 {
-	struct generation *generation = generation_of(work);
-
-	if (step.op == ALLOCLAB_COLLECT || step.op == ALLOCLAB_STEP || step.op == STEP_SHOW)
+	if (step.op == ALLOCLAB_COLLECT)
 		step.name = NO_NAME;
-	else if (step.name >= generation->names.count)
-		generation->names.count = step.name + 1;
+	else if (step.name >= work->names.count)
+		work->names.count = step.name + 1;
 	work->made += step.op == ALLOCLAB_ALLOC || step.op == ALLOCLAB_NEW;
-	step.line = step.site = ++generation->emitted;
-	*vector_push(generation->queue) = step;
+	step.line = step.site = ++work->emitted;
+	*vector_push(work->queue) = step;
 }
 
 u32 emit_alloc(struct workload *work, u64 size)
 {
-	u32 name = name_take(&generation_of(work)->names);
+	u32 name = name_take(&work->names);
 
 	emit(work, (struct step){ .op = ALLOCLAB_ALLOC, .name = name, .size = size });
 	return name;
 }
 
-void emit_realloc(struct workload *work, u32 name, u64 size)
-{
-	emit(work, (struct step){ .op = ALLOCLAB_REALLOC, .name = name, .size = size });
-}
-
 void emit_free(struct workload *work, u32 name)
 {
 	emit(work, (struct step){ .op = ALLOCLAB_FREE, .name = name });
-	name_give(&generation_of(work)->names, name);
+	name_give(&work->names, name);
+}
+
+void hold(struct workload *work, u64 size)
+{
+	*vector_push(&work->held) = (struct held_block){ emit_alloc(work, size), size };
+}
+
+void thin_out(struct workload *work, u64 every)
+{
+	size_t first = work->kept;
+
+	for (size_t i = first; i < work->held.count; i++) {
+		if ((i - first) % every)
+			emit_free(work, work->held.items[i].name);
+		else
+			work->held.items[work->kept++] = work->held.items[i];
+	}
+	work->held.count = work->kept;
+	work->round++;
+}
+
+void drop_latest(struct workload *work)
+{
+	emit_free(work, work->held.items[--work->held.count].name);
 }

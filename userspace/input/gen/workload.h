@@ -5,20 +5,13 @@
 
 #include "input/gen/generator.h"
 
-struct generation;
-
 bool is_generated(const char *input);
 /* Every generator in turn, from index 0; NULL at the end. */
 const struct generator *generator_at(size_t index);
 
-int generation_open(const char *input, struct generation **opened, char *why);
-void generation_close(struct generation *generation);
+int workload_open(const char *input, struct workload **opened, char *why);
+void workload_close(struct workload *work);
 /* Adds steps until the queue holds at least `wanted`. Returns false once the last is in. */
-bool generation_fill(struct generation *generation, steps_t *queue, size_t wanted);
-
-bool generation_makes_objects(const struct generation *generation);
-/* Every name so far is below this. */
-u32 generation_names(const struct generation *generation);
-double generation_progress(const struct generation *generation);
+bool workload_fill(struct workload *work, steps_t *queue, size_t wanted);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* For each allocator, a workload aimed at its weak spot. */
-#include "input/gen/held.h"
+#include "input/gen/generator.h"
 
 #define SLAB_CLASSES 6
 #define SLAB_BYTES   4096
@@ -20,10 +20,8 @@ static void against_pool(struct workload *work)
 /* Half the run punches small holes. The other half asks for more than any of them holds. */
 static void against_freelist(struct workload *work)
 {
-	const struct held *held = work->state;
-
-	hold(work, held->round ? 64 : 16);
-	if (!held->round && work->made >= work->count / 2)
+	hold(work, work->round ? 64 : 16);
+	if (!work->round && work->made >= work->count / 2)
 		thin_out(work, 2);
 }
 
@@ -42,21 +40,18 @@ static void against_buddy(struct workload *work)
 /* Fills one class after another. One survivor in each slab keeps it from all the others. */
 static void against_slab(struct workload *work)
 {
-	const struct held *held = work->state;
-	u64 size = 16ULL << held->round;
+	u64 size = 16ULL << work->round;
 
 	hold(work, size);
-	if (work->made * SLAB_CLASSES >= (held->round + 1) * work->count)
+	if (work->made * SLAB_CLASSES >= (work->round + 1) * work->count)
 		thin_out(work, SLAB_BYTES / size);
 }
 
 /* Sizes share one heap, so small survivors pin the holes apart, and larger blocks fit none. */
 static void against_segfit(struct workload *work)
 {
-	const struct held *held = work->state;
-
-	hold(work, held->round ? 1024 : work->made % 2 ? 512 : 32);
-	if (!held->round && work->made >= work->count * 4 / 5)
+	hold(work, work->round ? 1024 : work->made % 2 ? 512 : 32);
+	if (!work->round && work->made >= work->count * 4 / 5)
 		thin_out(work, 2);
 }
 
@@ -65,12 +60,9 @@ static void (*const attacks[])(struct workload *work) = {
 	against_buddy, against_slab, against_segfit,
 };
 
-static bool worst_turn(struct workload *work)
+static void worst_turn(struct workload *work)
 {
-	if (is_done(work))
-		return drop_latest(work);
 	attacks[work->value[0]](work);
-	return true;
 }
 
 const struct generator worst_generator = {
@@ -81,6 +73,5 @@ const struct generator worst_generator = {
 							"buddy", "slab", "segfit") },
 					      { NULL } },
 	.count = 8000,
-	HOLDS_BLOCKS,
 	.turn = worst_turn,
 };

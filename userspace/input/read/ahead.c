@@ -62,10 +62,7 @@ struct ahead *ahead_start(struct source *source)
 {
 	struct ahead *ahead;
 
-	/*
-	 * Names and callers grow as they are read. And a thread that waits on a pipe cannot
-	 * stop.
-	 */
+	/* Names and callers grow as they are read. A thread that waits on a pipe cannot stop. */
 	if (source->ended || source->info.script || source->flags & SOURCE_CALLERS ||
 	    !source->lines || lines_progress(source->lines) < 0)
 		return NULL;

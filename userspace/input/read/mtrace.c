@@ -104,11 +104,10 @@ static void blame_caller(struct source *source, const char *start, const char *s
 
 static void note_lack(struct source *source, const char *lack)
 {
-	char *note = xasprintf("this recording is not whole: %s", lack);
+	char *note __free(free) = xasprintf("this recording is not whole: %s", lack);
 
 	make_printable(note);
 	source_note(source, note);
-	free(note);
 }
 
 static void check_ended(struct source *source)

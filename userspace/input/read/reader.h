@@ -16,10 +16,7 @@ struct format {
 	const char *name;
 	/* Whether a file that starts with this line is in this format. */
 	bool (*claims)(const struct line *line);
-	/*
-	 * Queues the line's steps. Or returns a negative errno with the bare cause, queuing
-	 * none.
-	 */
+	/* Queues the line's steps, or else none and returns an error with the bare cause. */
 	int (*read)(struct source *source, const struct line *line, char *why);
 	/* Checks what only the end of the file can show. May be NULL. */
 	int (*finish)(struct source *source, char *why);
@@ -43,7 +40,7 @@ struct source {
 	/* Steps come from a file or from a generator, and may then pass through an oracle. */
 	struct lines *lines;
 	const struct format *format;
-	struct generation *generation;
+	struct workload *workload;
 	struct oracle *oracle;
 
 	u32 line; /* of the steps being queued */
@@ -72,8 +69,5 @@ const struct format *format_of(const struct line *line);
 int refuse_other_format(const struct source *source, const struct line *line, char *why);
 /* Looks for the start of another file, in a line that gave a recording no record. */
 int check_joined(struct source *source, const struct line *line, char *why);
-
-/* Reads line `number`. Returns 1, or 0 if it has no statement; an error changes no name. */
-int script_parse(struct source *source, const char *line, u32 number, struct step *step, char *why);
 
 #endif

@@ -68,7 +68,8 @@ static int read_source(const struct dictionary *names, struct word word, struct 
 	return find_name(names, word, step->op, &step->source, why);
 }
 
-int script_parse(struct source *source, const char *line, u32 number, struct step *step, char *why)
+/* Reads line `number`. Returns 1, or 0 if it has no statement; an error changes no name. */
+static int parse(struct source *source, const char *line, u32 number, struct step *step, char *why)
 {
 	struct dictionary *names = &source->words;
 	struct statement statement;
@@ -104,7 +105,7 @@ static bool claims(const struct line *line)
 static int read_line(struct source *source, const struct line *line, char *why)
 {
 	struct step step;
-	int found = script_parse(source, line->text, source->line, &step, why);
+	int found = parse(source, line->text, source->line, &step, why);
 
 	if (found > 0)
 		*vector_push(&source->queue) = step;
@@ -112,6 +113,15 @@ static int read_line(struct source *source, const struct line *line, char *why)
 }
 
 const struct format script_format = { .name = "script", .claims = claims, .read = read_line };
+
+int source_type(struct source *source, const char *line, struct step *step, char *why)
+{
+	int found = parse(source, line, source->line + 1, step, why);
+
+	source->line += found >= 0;
+	source->info.names = source->words.words.count;
+	return found;
+}
 
 /* ---- Writing ---- */
 

@@ -14,7 +14,6 @@ static struct source *source_new(const char *name, unsigned int flags)
 	struct source *source = xcalloc(1, sizeof(*source));
 
 	source->info.name = xstrdup(name);
-	source->info.format = script_format.name;
 	source->flags = flags;
 	source->recording = NEW_RECORDING;
 	return source;
@@ -25,7 +24,7 @@ void source_close(struct source *source)
 	if (!source)
 		return;
 	lines_close(source->lines);
-	generation_close(source->generation);
+	workload_close(source->workload);
 	oracle_free(source->oracle);
 	dictionary_destroy(&source->words);
 	recording_destroy(&source->recording);
@@ -44,9 +43,7 @@ void source_blame(struct source *source, struct word caller)
 
 void source_site(const struct source *source, u32 site, struct text *text)
 {
-	if (!source)
-		text_add(text, "line %u", site);
-	else if (!(source->flags & SOURCE_CALLERS) || !source->format || !source->format->recorded)
+	if (!(source->flags & SOURCE_CALLERS) || !source->format || !source->format->recorded)
 		text_add(text, "%s:%u", source->info.name, site);
 	else if (site && site <= source->words.words.count)
 		text_add(text, "%s", source->words.words.items[site - 1]);
@@ -131,7 +128,6 @@ static int detect(struct source *source, char *why)
 		return explain(why, -EINVAL, "%s", first_strange);
 	source->format = source->format ?: &script_format;
 	source->state = xcalloc(1, source->format->state_bytes);
-	source->info.format = source->format->name;
 	source->info.script = source->format == &script_format;
 	return got > 0 ? read_line(source, &line, why) : got;
 }
@@ -174,18 +170,18 @@ static int read_lines(struct source *source, char *why)
 /* Tops up the queue. It is left empty only at the end. */
 static int fill(struct source *source, char *why)
 {
-	int error = 0;
+	int error;
 
 	if (source->ended || source->queue.count >= QUEUE_STEPS)
 		return 0;
-	if (source->generation) {
-		source->ended = !generation_fill(source->generation, &source->queue, QUEUE_STEPS);
-		source->info.names = generation_names(source->generation);
-	} else {
-		do
-			error = read_lines(source, why);
-		while (!error && !source->ended && !source->queue.count);
+	if (source->workload) {
+		source->ended = !workload_fill(source->workload, &source->queue, QUEUE_STEPS);
+		source->info.names = source->workload->names.count;
+		return 0;
 	}
+	do
+		error = read_lines(source, why);
+	while (!error && !source->ended && !source->queue.count);
 	return error ? lines_give_up(source->lines, error, why) : 0;
 }
 
@@ -217,22 +213,18 @@ int source_open_lines(struct lines *lines, unsigned int flags, struct source **o
 
 int source_open(const char *input, unsigned int flags, struct source **opened, char *why)
 {
-	struct generation *generation;
+	struct workload *workload;
 	struct source *source;
 	struct lines *lines;
-	int error;
 
-	if (!is_generated(input)) {
-		error = lines_open(input, &lines, why);
-		return error ?: source_open_lines(lines, flags, opened, why);
-	}
-	error = generation_open(input, &generation, why);
-	if (error)
-		return error;
+	if (!is_generated(input))
+		return lines_open(input, &lines, why) ?:
+							source_open_lines(lines, flags, opened, why);
+	if (workload_open(input, &workload, why))
+		return -EINVAL;
 	source = source_new(input, flags);
-	source->generation = generation;
-	source->info.format = "generator";
-	source->info.objects = generation_makes_objects(generation);
+	source->workload = workload;
+	source->info.objects = workload->generator->objects;
 	return start(source, opened, why);
 }
 
@@ -296,21 +288,10 @@ const struct source_info *source_info(const struct source *source)
 	return &source->info;
 }
 
-int source_suits(const struct source *source, bool collected, char *why)
-{
-	if (!collected || source->info.script || source->info.objects)
-		return 0;
-	return explain(
-		why, -EINVAL,
-		"%s: this input allocs and frees, which a collector does not; give it a script "
-		"that uses `new`, or a generator such as gen:trees",
-		source->info.name);
-}
-
 double source_progress(const struct source *source)
 {
-	if (source->generation)
-		return generation_progress(source->generation);
+	if (source->workload)
+		return (double)source->workload->made / (double)source->workload->count;
 	return source->lines ? lines_progress(source->lines) : -1;
 }
 
@@ -320,13 +301,4 @@ struct source *source_open_typed(const char *name)
 
 	source->info.script = source->ended = true;
 	return source;
-}
-
-int source_type(struct source *source, const char *line, struct step *step, char *why)
-{
-	int found = script_parse(source, line, source->line + 1, step, why);
-
-	source->line += found >= 0;
-	source->info.names = source->words.words.count;
-	return found;
 }

@@ -21,8 +21,7 @@ enum source_flags {
 
 /* `skipped` and `names` grow as steps are read. */
 struct source_info {
-	const char *name;   /* the INPUT, as messages give it */
-	const char *format; /* "script", "mtrace", "kmem", "rep" or "generator" */
+	const char *name; /* the INPUT, as messages give it */
 	bool script;
 	bool objects; /* it is written for a collector */
 	u64 skipped;  /* records so far that could not be replayed */
@@ -42,8 +41,6 @@ int source_open_lines(struct lines *lines, unsigned int flags, struct source **o
 void source_close(struct source *source);
 DEFINE_FREE(source, struct source *, source_close(_T))
 const struct source_info *source_info(const struct source *source);
-/* Refuses a trace of blocks for a collector. A script's misfits are rejected one by one instead. */
-int source_suits(const struct source *source, bool collected, char *why);
 
 /* Points to the next steps, which last until the next call. Returns how many; 0 at the end. */
 int source_read(struct source *source, const struct step **steps, char *why);
@@ -60,11 +57,11 @@ struct source *source_open_typed(const char *name);
  */
 int source_type(struct source *source, const char *line, struct step *step, char *why);
 
-/* These append to `text`. Names that are not a script's, or have a NULL source, read b0, b1... */
+/* These append to `text`. Names read b0, b1... if they are not a script's, or `source` is NULL. */
 void source_name(const struct source *source, u32 name, struct text *text);
 /* The step as a script line, with no newline. */
 void source_format(const struct source *source, const struct step *step, struct text *text);
-/* "file:line", or a caller. */
+/* "file:line", or a caller. This one needs a source. */
 void source_site(const struct source *source, u32 site, struct text *text);
 
 #endif

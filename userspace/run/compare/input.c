@@ -82,7 +82,7 @@ static int open_source(struct input *input, unsigned int flags, struct source **
 		       source_open_lines(lines, flags, source, why);
 }
 
-int input_open(struct input *input, unsigned int flags, struct source **source, char *why)
+static int input_open(struct input *input, unsigned int flags, struct source **source, char *why)
 {
 	int error = open_source(input, flags | (input->noted ? SOURCE_QUIET : 0), source, why);
 
@@ -95,22 +95,29 @@ int input_open(struct input *input, unsigned int flags, struct source **source, 
 	return 0;
 }
 
-/* A generator's objects become blocks. A script's stay, so that its author hears of the mistake. */
 int input_open_for(struct input *input, bool collected, unsigned int flags, struct source **source,
 		   char *why)
 {
+	int error;
+
+	/* A generator's objects become blocks. A script's stay, for its author to hear of. */
 	if (is_generated(input->name) && !collected)
 		flags |= SOURCE_MANUAL;
-	return input_open(input, flags, source, why) ?: source_suits(*source, collected, why);
+	error = input_open(input, flags, source, why);
+	/* A script that does not suit has its requests rejected one by one instead. */
+	if (error || !collected || input->script || input->objects)
+		return error;
+	return explain(why, -EINVAL,
+		       "%s: this input allocs and frees, which a collector does not; give it a "
+		       "script that uses `new`, or a generator such as gen:trees",
+		       input_name(input));
 }
 
 int input_peek(struct input *input, char *why)
 {
-	struct source *source = NULL;
-	int error = input_open(input, SOURCE_QUIET, &source, why);
+	struct source *source __free(source) = NULL;
 
-	source_close(source);
-	return error;
+	return input_open(input, SOURCE_QUIET, &source, why);
 }
 
 void input_close(struct input *input)

@@ -21,9 +21,10 @@ struct input {
 	bool recorded;
 };
 
-/* Reads it from its start. Only the first source that is not SOURCE_QUIET reports its oddities. */
-int input_open(struct input *input, unsigned int flags, struct source **source, char *why);
-/* Likewise for an arena, and sees that it suits. Close the source even if it does not. */
+/*
+ * Reads it from its start, and sees that it suits the arena; close the source even if it does not.
+ * Only the first source that is not SOURCE_QUIET reports its oddities.
+ */
 int input_open_for(struct input *input, bool collected, unsigned int flags, struct source **source,
 		   char *why);
 /* Opens it just to learn what it is. */
