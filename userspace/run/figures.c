@@ -83,22 +83,12 @@ int figures_gather(struct figures *figures, struct alloclab *lab, struct source 
 	if (broken < 0)
 		return explain(why, broken, "cannot check the arena: %s", strerror(-broken));
 	error = figures_measure(figures, lab, why);
-	if (error)
-		return error;
 	if (before)
 		take_off(&figures->stats, before);
-	return 0;
+	return error;
 }
 
 bool figures_show_fault(const struct figures *figures)
 {
 	return figures->broken || figures->totals.rejected || figures->totals.faults;
-}
-
-u64 figures_cost(const struct figures *figures)
-{
-	const struct alloclab_stats *stats = &figures->stats;
-
-	return figures->arena.collected ? stats->total_work :
-					  stats->searched + stats->splits + stats->merges;
 }

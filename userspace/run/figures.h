@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "format/ratios.h"
 #include "run/replay.h"
 
 #define SMALL_PAGE (4ULL << 10)
@@ -44,15 +45,18 @@ int figures_measure(struct figures *figures, struct alloclab *lab, char *why);
 
 /* Whether the run found a fault, which makes the exit status 1. */
 bool figures_show_fault(const struct figures *figures);
-/* The counted cost: a collector's work, or else blocks searched, splits and merges. */
-u64 figures_cost(const struct figures *figures);
 
 /* A figure that is not known is null in the first, and left out of the second. */
 json_t *figures_json(const struct figures *figures, const char *input);
 void figures_print(const struct figures *figures, const char *input, FILE *out);
 
-/* Adds a count to such an object: null, for ALLOCLAB_NONE. */
+/* These add a figure to such an object: null for ALLOCLAB_NONE, or for a whole of 0. */
 void json_set_count(json_t *object, const char *key, u64 count);
+void json_set_ratio(json_t *object, const char *key, struct fraction ratio);
+
+/* The blocks still live, as {site, blocks, bytes}, the most bytes first. A script's have a name. */
+json_t *leaks_json(struct alloclab *lab, const struct source *source, struct replay *replay);
+void leaks_print(const json_t *leaks, FILE *out);
 
 struct advice {
 	char text[64];

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A replay's figures, for programs. */
-#include "format/ratios.h"
 #include "run/figures.h"
 #include "util/strings.h"
 
@@ -10,7 +9,7 @@ void json_set_count(json_t *object, const char *key, u64 count)
 			    count == ALLOCLAB_NONE ? json_null() : json_integer(count));
 }
 
-static void set_ratio(json_t *object, const char *key, struct fraction ratio)
+void json_set_ratio(json_t *object, const char *key, struct fraction ratio)
 {
 	json_object_set_new(object, key,
 			    ratio.whole ? json_real((double)ratio.part / (double)ratio.whole) :
@@ -43,9 +42,11 @@ static void add_footprint(json_t *object, const struct figures *figures)
 	SET_KNOWN(peak_live_bytes, knows_peak(flags));
 	SET_STAT(footprint_bytes);
 	SET_STAT(metadata_bytes);
-	set_ratio(object, "utilisation", utilisation(stats, flags));
-	set_ratio(object, "internal_fragmentation", internal_fragmentation(&stats->at_peak, flags));
-	set_ratio(object, "external_fragmentation", external_fragmentation(&stats->at_peak, flags));
+	json_set_ratio(object, "utilisation", utilisation(stats, flags));
+	json_set_ratio(object, "internal_fragmentation",
+		       internal_fragmentation(&stats->at_peak, flags));
+	json_set_ratio(object, "external_fragmentation",
+		       external_fragmentation(&stats->at_peak, flags));
 }
 
 static const char *cost_unit(u32 flags)
@@ -57,11 +58,15 @@ static const char *cost_unit(u32 flags)
 
 static void add_costs(json_t *object, const struct figures *figures)
 {
+	const struct alloclab_stats *stats = &figures->stats;
+	u64 steps = stats->searched + stats->splits + stats->merges;
+	u64 cost = figures->arena.collected ? stats->total_work : steps;
+
 	SET_STAT(searched);
 	SET_KNOWN(splits, knows_internals(figures->arena.flags));
 	SET_KNOWN(merges, knows_internals(figures->arena.flags));
 	SET_STAT(words_copied);
-	json_set_count(object, "cost", figures->incomplete ? ALLOCLAB_NONE : figures_cost(figures));
+	json_set_count(object, "cost", figures->incomplete ? ALLOCLAB_NONE : cost);
 	json_object_set_new(object, "cost_unit", json_string(cost_unit(figures->arena.flags)));
 }
 
@@ -82,8 +87,8 @@ static void add_collections(json_t *object, const struct figures *figures)
 
 static void add_collector_ratios(json_t *object, const struct figures *figures)
 {
-	set_ratio(object, "residency", residency(&figures->stats));
-	set_ratio(object, "efficiency", efficiency(&figures->stats));
+	json_set_ratio(object, "residency", residency(&figures->stats));
+	json_set_ratio(object, "efficiency", efficiency(&figures->stats));
 }
 
 static void add_memory_use(json_t *object, const struct figures *figures)
@@ -99,8 +104,8 @@ static void add_memory_use(json_t *object, const struct figures *figures)
 	json_set_count(object, "header_bytes_at_end", memory->at_end.headers);
 	json_set_count(object, "hole_bytes_at_end", memory->at_end.holes);
 	json_set_count(object, "cached_or_dead_bytes_at_end", memory->at_end.cached_or_dead);
-	set_ratio(object, "external_fragmentation_at_end",
-		  external_fragmentation(&figures->stats.now, figures->arena.flags));
+	json_set_ratio(object, "external_fragmentation_at_end",
+		       external_fragmentation(&figures->stats.now, figures->arena.flags));
 	json_set_count(object, "pages_at_end", memory->pages_at_end);
 	json_set_count(object, "huge_pages_at_end", memory->huge_pages_at_end);
 }

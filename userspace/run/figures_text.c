@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A replay's figures, for people. */
-#include "format/ratios.h"
 #include "run/figures.h"
 #include "util/numeral.h"
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sums the ledger's live blocks by site. */
-#include "run/leaks.h"
-
+#include "run/figures.h"
 #include "util/numeral.h"
 #include "util/strings.h"
 
@@ -57,17 +56,16 @@ json_t *leaks_json(struct alloclab *lab, const struct source *source, struct rep
 {
 	struct map sites = MAP_OF(struct leak);
 	json_t *array = must(json_array());
-	struct leak *leaks;
+	struct leak *leaks __free(free) = NULL;
 	u64 cursor = 0, site;
 
 	alloclab_each(lab, ALLOCLAB_WALK_BLOCKS, add_block, &sites);
-	leaks = xcalloc(sites.count + 1, sizeof(*leaks));
+	leaks = xcalloc(sites.count, sizeof(*leaks));
 	for (u64 i = 0; i < sites.count; i++)
 		leaks[i] = *(struct leak *)map_next(&sites, &cursor, &site);
 	qsort(leaks, sites.count, sizeof(*leaks), largest_first);
 	for (u64 i = 0; i < sites.count; i++)
 		json_array_append_new(array, leak_json(&leaks[i], source, replay));
-	free(leaks);
 	map_destroy(&sites);
 	return array;
 }

@@ -51,7 +51,7 @@ static struct text start_report(const struct source *source, const struct step *
 {
 	struct text text = text_in(buffer, REPORT_MAX);
 
-	text_add(&text, "%s:%u: ", source ? source_info(source)->name : "script", step->line);
+	text_add(&text, "%s:%u: ", source_info(source)->name, step->line);
 	source_format(source, step, &text);
 	text_add(&text, ": ");
 	return text;
@@ -91,5 +91,5 @@ void fault_report(const struct source *source, const struct alloclab_fault *faul
 	struct text text = text_in(buffer, sizeof(buffer));
 
 	fault_format(fault, name_origin, (void *)source, &text);
-	fprintf(out, "%s: at the end: %s\n", source ? source_info(source)->name : "script", buffer);
+	fprintf(out, "%s: at the end: %s\n", source_info(source)->name, buffer);
 }

@@ -14,14 +14,13 @@ struct replay *replay_new(struct alloclab *lab, struct source *source,
 
 	replay->lab = lab;
 	replay->source = source;
-	if (options)
-		replay->options = *options;
+	replay->options = *options;
 	replay->collected = alloclab_info(lab)->collected;
 	replay->roots.shared = replay->collected && alloclab_info(lab)->named;
 	replay->guarded = alloclab_info(lab)->guarded;
-	replay->script = !source || source_info(source)->script;
+	replay->script = source_info(source)->script;
 	replay->needs_memory =
-		source && source_info(source)->objects && !(replay->script && replay->collected);
+		source_info(source)->objects && !(replay->script && replay->collected);
 	/* So that each of the guard's faults is tied to its line. */
 	replay->options.single |= replay->guarded && replay->script;
 	/* A named arena may have had faults before. */

@@ -51,7 +51,7 @@ struct replay_totals {
 
 struct replay;
 
-/* Neither `lab` nor `source` is taken over. `source` and `options` may be NULL. */
+/* Neither `lab` nor `source` is taken over. */
 struct replay *replay_new(struct alloclab *lab, struct source *source,
 			  const struct replay_options *options);
 void replay_free(struct replay *replay);
@@ -74,7 +74,7 @@ u32 replay_name_of_root(const struct replay *replay, u64 root);
 
 /*
  * Prints a "file:line: cause" line for a rejection, a guard's fault or a leak, and otherwise
- * nothing. `source` may be NULL. Returns whether it printed.
+ * nothing. Returns whether it printed.
  */
 bool outcome_report(const struct source *source, const struct outcome *outcome, FILE *out);
 /* Likewise for a fault that no step found. */

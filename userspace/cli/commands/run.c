@@ -2,7 +2,6 @@
 /* alloclab run: replays one input on one arena. */
 #include "cli/sizing.h"
 #include "base/settings.h"
-#include "run/leaks.h"
 #include "run/transcript.h"
 #include "view/text/view.h"
 
@@ -76,26 +75,23 @@ static int watch(const struct outcome *outcome, void *arg)
 static int print_results(struct run *run, const struct figures *figures, char *why)
 {
 	const char *input = source_info(run->source)->name;
-	json_t *leaks =
-		figures->arena.guarded ? leaks_json(run->lab, run->source, run->replay) : NULL;
-	json_t *summary;
-	int error = 0;
+	json_auto_t *leaks = NULL;
+	json_auto_t *summary = NULL;
 
+	if (figures->arena.guarded)
+		leaks = leaks_json(run->lab, run->source, run->replay);
 	if (!run->json) {
 		figures_print(figures, input, stdout);
 		leaks_print(leaks, stdout);
-		json_decref(leaks);
 		return 0;
 	}
 	summary = figures_json(figures, input);
 	if (leaks)
-		json_object_set_new(summary, "leaks", leaks);
+		json_object_set(summary, "leaks", leaks);
 	if (run->steps)
-		error = transcript_end(&run->transcript, summary, run->lab, why);
-	else
-		cli_print_json(json_incref(summary));
-	json_decref(summary);
-	return error;
+		return transcript_end(&run->transcript, summary, run->lab, why);
+	cli_print_json(json_incref(summary));
+	return 0;
 }
 
 static int replay_input(struct run *run, struct figures *figures, char *why)

@@ -59,10 +59,10 @@ int cache_config_set(struct cache_config *config, const char *key, const char *v
 
 int cache_config_parse(struct cache_config *config, const char *string, char *why)
 {
-	char *copy = xstrdup(string), *rest = copy;
+	char *copy __free(free) = xstrdup(string);
 	int error = 0;
 
-	for (char *pair; !error && (pair = strsep(&rest, ", "));) {
+	for (char *rest = copy, *pair; !error && (pair = strsep(&rest, ", "));) {
 		char *key = strsep(&pair, "=");
 
 		if (pair)
@@ -70,7 +70,6 @@ int cache_config_parse(struct cache_config *config, const char *string, char *wh
 		else if (*key)
 			error = cache_config_set(config, "size", key, why);
 	}
-	free(copy);
 	return error ?: cache_config_check(config, why);
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds every next use in one pass, from the last access to the first. */
-#include "run/cache/future.h"
-#include "util/memory.h"
+#include "run/cache/level.h"
 
 /* Times are kept inverted, so that a new entry's zero means never. */
 struct upcoming {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Passes batches of accesses down the levels. */
 #include "run/cache/hierarchy.h"
-#include "run/cache/future.h"
 
 #define BATCH	      1024
 #define CURVE_STRETCH 64
@@ -62,14 +61,13 @@ static void run_batch(struct hierarchy *hierarchy)
 
 	for (u32 i = 0; i < hierarchy->depth; i++) {
 		struct level *level = &hierarchy->levels[i];
-		u32 *future = NULL;
+		u32 *future __free(free) = NULL;
 
 		if (level->config.policy == CACHE_OPT)
 			future = future_uses(list->items, list->count, &level->config);
 		level_run(level, list->items, list->count, future);
 		for (size_t point = 0; i == 0 && point < hierarchy->curve.count; point++)
 			level_run(&hierarchy->curve.items[point], list->items, list->count, future);
-		free(future);
 		list->count = 0;
 		list = level->below;
 	}

@@ -53,6 +53,12 @@ struct level {
 void level_init(struct level *level, const struct cache_config *config, bool classify);
 void level_destroy(struct level *level);
 
+/*
+ * What Belady's optimal policy must know: for each block of each access, in order, when it is next
+ * used, or U32_MAX for never. With prefetch, each is followed by the time for the block after it.
+ * The caller frees the array.
+ */
+u32 *future_uses(const struct access *accesses, size_t count, const struct cache_config *config);
 /* Under opt, `future` is future_uses() of these accesses, which must be all. Otherwise NULL. */
 void level_run(struct level *level, const struct access *accesses, size_t count, const u32 *future);
 

@@ -272,7 +272,6 @@ int locality_finish(struct locality *locality, struct locality_totals *totals, c
 		return explain(why, error, "cannot follow the arena's accesses: %s",
 			       strerror(-error));
 	error = hierarchy_finish(&locality->hierarchy, why);
-	*totals = (struct locality_totals){ level_accesses(level), level_misses(level),
-					    level_miss_rate(level) };
+	*totals = (struct locality_totals){ level_accesses(level), level_misses(level) };
 	return error;
 }

@@ -15,7 +15,6 @@
 struct locality_totals {
 	u64 accesses;
 	u64 misses;
-	double miss_rate;
 };
 
 struct locality;

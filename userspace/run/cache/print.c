@@ -6,17 +6,17 @@
 
 #define WAYS_SHOWN 8
 
-static void print_eviction(bool evicted, u64 block, FILE *out)
+/* Ends a row with what came of one block, and what its set holds now. `evicted` may be NULL. */
+static void print_block(const struct cache *cache, u64 block, const char *result,
+			const u64 *evicted, FILE *out)
 {
+	u64 set = block & cache->set_mask;
+
+	fprintf(out, " %10llu %5llu  %-9s", block, set, result);
 	if (evicted)
-		fprintf(out, " %10llu", block);
+		fprintf(out, " %10llu", *evicted);
 	else
 		fprintf(out, " %10s", "-");
-}
-
-/* Ends a row. */
-static void print_set(const struct cache *cache, u64 set, FILE *out)
-{
 	for (u32 way = 0; cache->ways <= WAYS_SHOWN && way < cache->ways; way++) {
 		fputs(way ? " " : "  ", out);
 		if (way < cache->sets[set].used)
@@ -32,7 +32,6 @@ void cache_print_step(const struct level_step *step, void *arg)
 {
 	struct step_table *table = arg;
 	const struct cache *cache = &step->level->cache;
-	u64 block = step->block, next = block + 1;
 	FILE *out = table->out;
 
 	if (!table->accesses)
@@ -40,15 +39,15 @@ void cache_print_step(const struct level_step *step, void *arg)
 			"result", "evicts", cache->ways <= WAYS_SHOWN ? "  the set holds" : "");
 	if (step->first)
 		fprintf(out, "%5llu %12llu", ++table->accesses, step->access->address);
-	fprintf(out, "%*s %10llu %5llu  %-9s", step->first ? 0 : 18, "", block,
-		block & cache->set_mask, verdict_names[step->verdict]);
-	print_eviction(step->outcome & TOUCH_EVICTED, cache->evicted, out);
-	print_set(cache, block & cache->set_mask, out);
+	else
+		fprintf(out, "%18s", "");
+	print_block(cache, step->block, verdict_names[step->verdict],
+		    step->outcome & TOUCH_EVICTED ? &cache->evicted : NULL, out);
 	if (!(step->outcome & TOUCH_PREFETCHED))
 		return;
-	fprintf(out, "%18s %10llu %5llu  %-9s", "", next, next & cache->set_mask, "prefetch");
-	print_eviction(step->outcome & TOUCH_PREFETCH_EVICTED, cache->prefetch_evicted, out);
-	print_set(cache, next & cache->set_mask, out);
+	fprintf(out, "%18s", "");
+	print_block(cache, step->block + 1, "prefetch",
+		    step->outcome & TOUCH_PREFETCH_EVICTED ? &cache->prefetch_evicted : NULL, out);
 }
 
 void cache_note_outcome(const struct level_step *step, void *arg)

@@ -30,7 +30,8 @@ static u64 failures(const struct figures *figures)
 
 static int measure(struct trial *trial, struct watcher *watcher, struct alloclab *lab, char *why)
 {
-	char *label = xasprintf("%s on %s", watcher->spec, source_info(watcher->source)->name);
+	char *label __free(free) =
+		xasprintf("%s on %s", watcher->spec, source_info(watcher->source)->name);
 	struct replay_options options = {
 		.watch = watch,
 		.arg = watcher,
@@ -38,7 +39,7 @@ static int measure(struct trial *trial, struct watcher *watcher, struct alloclab
 		.notable = !watcher->locality,
 		.progress = label,
 	};
-	struct replay *replay = replay_new(lab, watcher->source, &options);
+	struct replay *replay __free(replay) = replay_new(lab, watcher->source, &options);
 	int error = replay_run(replay, why);
 
 	if (!error && watcher->locality)
@@ -46,8 +47,6 @@ static int measure(struct trial *trial, struct watcher *watcher, struct alloclab
 	error = error ?: figures_gather(&trial->figures, lab, watcher->source, replay, NULL, why);
 	/* Beside rows that did all the work, even a script's figures would flatter. */
 	trial->figures.incomplete = failures(&trial->figures);
-	replay_free(replay);
-	free(label);
 	return error;
 }
 
@@ -70,25 +69,22 @@ int trial_run(struct trial *trial, struct input *input, struct alloclab *lab,
 
 json_t *trial_row(const struct trial *trial, const struct input *input)
 {
-	static const char *const costs[] = { "time_ns", "cache_misses", "cache_miss_rate" };
+	const struct locality_totals *cache = &trial->cache;
 	const struct figures *figures = &trial->figures;
+	bool whole = !figures->incomplete;
 	json_t *row = figures_json(figures, input_name(input));
 
 	json_set_count(row, "failures", failures(figures));
-	json_set_count(row, "time_ns", figures->totals.ns);
+	json_set_count(row, "time_ns", whole ? figures->totals.ns : ALLOCLAB_NONE);
 	if (input->objects && !figures->arena.collected) {
 		json_object_set_new(row, "explicit_free", json_true());
 		json_set_count(row, "freed_objects", figures->stats.frees);
 	}
 	if (trial->has_cache) {
-		json_set_count(row, "cache_accesses", trial->cache.accesses);
-		json_set_count(row, "cache_misses", trial->cache.misses);
-		json_object_set_new(row, "cache_miss_rate",
-				    trial->cache.accesses ? json_real(trial->cache.miss_rate) :
-							    json_null());
+		json_set_count(row, "cache_accesses", cache->accesses);
+		json_set_count(row, "cache_misses", whole ? cache->misses : ALLOCLAB_NONE);
+		json_set_ratio(row, "cache_miss_rate",
+			       (struct fraction){ cache->misses, whole ? cache->accesses : 0 });
 	}
-	for (size_t i = 0; figures->incomplete && i < ARRAY_SIZE(costs); i++)
-		if (json_object_get(row, costs[i]))
-			json_object_set_new(row, costs[i], json_null());
 	return row;
 }
