@@ -28,11 +28,10 @@ int cli_option(const struct command *command, int argc, char **argv, const char 
 	       const struct option *options)
 {
 	bool in_order = letters[0] == '+';
-	char *quiet = xasprintf("%s:%s", in_order ? "+" : "", letters + in_order);
+	char *quiet __free(free) = xasprintf("%s:%s", in_order ? "+" : "", letters + in_order);
 	int option = getopt_long(argc, argv, quiet, options, NULL);
 	const char *word = argv[optind - 1];
 
-	free(quiet);
 	if (option == ':')
 		exit(cli_error("%s needs a value; see `alloclab %s --help`", word, command->name));
 	if (option != '?')

@@ -20,61 +20,46 @@ static int stop_at_failure(const struct outcome *outcome, void *arg)
 static int try_size(const struct target *target, struct input *input, const char *spec, u64 size,
 		    struct figures *figures, char *why)
 {
-	struct replay_options options = { .watch = stop_at_failure,
-					  .notable = true,
-					  .ahead = true };
-	struct source *source = NULL;
-	struct replay *replay;
-	struct alloclab *lab;
+	char *label __free(free) = xasprintf("trying %s in %s", spec, SIZE(size));
+	struct replay_options options = {
+		.watch = stop_at_failure, .notable = true, .ahead = true, .progress = label
+	};
+	struct alloclab *lab __free(alloclab) = NULL;
+	struct source *source __free(source) = NULL;
+	struct replay *replay __free(replay) = NULL;
 	bool collected;
-	char *label;
 	int result;
 
 	if (target_open_spec(target, spec, size, 0, &lab, why))
 		return CANNOT_BE_MADE;
 	collected = alloclab_info(lab)->collected;
-	options.progress = label = xasprintf("trying %s in %s", spec, SIZE(size));
 	result = input_open_for(input, collected, SOURCE_QUIET | (collected ? 0 : SOURCE_MANUAL),
 				&source, why);
-	if (!result) {
-		replay = replay_new(lab, source, &options);
-		result = replay_run(replay, why);
-		replay_free(replay);
-	}
-	if (result == FITS && figures)
-		result = figures_measure(figures, lab, why);
-	source_close(source);
-	alloclab_close(lab);
-	free(label);
-	return result;
+	if (result)
+		return result;
+	replay = replay_new(lab, source, &options);
+	result = replay_run(replay, why);
+	return result == FITS && figures ? figures_measure(figures, lab, why) : result;
 }
 
 /* A container may have less than its machine. Its file says `max` if it has no limit. */
 static u64 memory_of_machine(void)
 {
 	u64 memory = (u64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), limit;
-	FILE *file = fopen("/sys/fs/cgroup/memory.max", "re");
+	FILE *file __free(fclose) = fopen("/sys/fs/cgroup/memory.max", "re");
 	char line[32];
 
-	if (!file)
+	if (!file || !fgets(line, sizeof(line), file))
 		return memory;
-	if (fgets(line, sizeof(line), file) && !parse_size(line, strcspn(line, "\n"), &limit))
-		memory = min(memory, limit);
-	fclose(file);
-	return memory;
-}
-
-/* A replay may write to all of its arena, so the search leaves half of the machine alone. */
-static u64 largest_to_try(void)
-{
-	return min(memory_of_machine() / 2, ALLOCLAB_MAX_ARENA);
+	return parse_size(line, strcspn(line, "\n"), &limit) ? memory : min(memory, limit);
 }
 
 /* Tries each power of two from `size` up. Sets one of the figures' two sizes, if it tries any. */
 static int search(const struct target *target, struct input *input, const char *spec, u64 size,
 		  struct figures *figures, char *why)
 {
-	u64 largest = largest_to_try();
+	/* A replay may write to all of its arena, so half of the machine is left alone. */
+	u64 largest = min(memory_of_machine() / 2, ALLOCLAB_MAX_ARENA);
 	int result = TOO_SMALL;
 
 	for (; size <= largest && result == TOO_SMALL; size *= 2) {

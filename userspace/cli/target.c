@@ -69,13 +69,12 @@ static int prepare_spec(const char *spec, words_t *modules, char *why)
 static int run_in_guest(const struct target *target, char **argv, const char *output)
 {
 	struct vm_options options = { .get = CHOICES(output) };
+	words_t modules __free(words) = { 0 };
 	char why[ALLOCLAB_MESSAGE_MAX];
-	words_t modules = { 0 };
-	int status = 0;
 
-	for (size_t i = 0; i < target->specs.count && !status; i++)
+	for (size_t i = 0; i < target->specs.count; i++)
 		if (prepare_spec(target->specs.items[i], &modules, why))
-			status = cli_error("%s", why);
+			return cli_error("%s", why);
 	options.modules = words_of(&modules);
 	/* The arena, its metadata, and room for the guest itself. */
 	if (target->size > 256 << 20)
@@ -83,9 +82,7 @@ static int run_in_guest(const struct target *target, char **argv, const char *ou
 	if (output && (outfile_descriptor(output) == STDOUT_FILENO ||
 		       outfile_descriptor(output) == STDERR_FILENO))
 		options.get = NULL;
-	status = status ?: vm_rerun(&options, argv);
-	words_free(&modules);
-	return status;
+	return vm_rerun(&options, argv);
 }
 
 bool target_has_size(const struct target *target)
@@ -113,10 +110,7 @@ void target_settle(struct target *target, const char *spec, u64 size, char **arg
 		target->home = has_device ? ALLOCLAB_KERNEL : ALLOCLAB_HOST;
 	if (target_needs_guest(target))
 		exit(run_in_guest(target, argv, output));
-	/*
-	 * The kernel may know allocators that this program does not, and it words its own
-	 * refusals.
-	 */
+	/* The kernel may know allocators that this program lacks, and words its own refusals. */
 	for (size_t i = 0; i < target->specs.count; i++)
 		if ((target->home == ALLOCLAB_HOST || plugin_is_named(target->specs.items[i])) &&
 		    check_spec(target->specs.items[i], target->home, why))

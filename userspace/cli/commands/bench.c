@@ -3,29 +3,28 @@
 #include "measure/bench/workloads.h"
 #include "base/settings.h"
 #include "cli/cli.h"
-#include "util/memory.h"
+#include "run/compare/row.h"
 #include "util/paths.h"
+#include "util/word_list.h"
 
 #define TLS_TUNABLE "glibc.rtld.optional_static_tls=16384"
 
 /* jemalloc can be loaded only into a process that set thread storage aside as it started. */
-static void restart_with_static_tls(int argc, char **argv)
+static void restart_with_static_tls(char **argv)
 {
 	const char *tunables = getenv("GLIBC_TUNABLES");
-	char **words, *more;
+	char *more __free(free) =
+		xasprintf("%s%s" TLS_TUNABLE, tunables ?: "", tunables ? ":" : "");
+	char *program __free(free) = project_path("build/alloclab");
+	words_t words __free(words) = { 0 };
 
 	if (tunables && strstr(tunables, TLS_TUNABLE))
 		return;
-	more = xasprintf("%s%s" TLS_TUNABLE, tunables ? tunables : "", tunables ? ":" : "");
-	words = xcalloc(argc + 2, sizeof(*words));
-	words[0] = project_path("build/alloclab");
-	memcpy(words + 1, argv, argc * sizeof(*words));
+	words_add(&words, "%s", program);
+	words_extend(&words, (const char *const *)argv);
 	setenv("GLIBC_TUNABLES", more, 1);
-	execv(words[0], words);
-	/* Still here: jemalloc will be named as missing, with the loader's reason. */
-	free(words[0]);
-	free(words);
-	free(more);
+	/* If this returns, jemalloc will be named as missing, with the loader's reason. */
+	execv(program, words.items);
 }
 
 static int report(struct bench *bench, bool json)
@@ -43,16 +42,15 @@ static int report(struct bench *bench, bool json)
 	}
 	bench_print(bench, stdout);
 	json_array_foreach(bench->missing, i, peer)
-		cli_error("no figure for %s: %s",
-			  json_string_value(json_object_get(peer, "allocator")),
-			  json_string_value(json_object_get(peer, "why")));
+		cli_error("no figure for %s: %s", row_text(peer, "allocator"),
+			  row_text(peer, "why"));
 	return EXIT_DONE;
 }
 
 /* Reads every trace first, so that a bad one is refused before any time is spent. */
 static int run_with_traces(struct bench *bench, char **inputs, bool in_kernel, bool json)
 {
-	struct workload *traces = xcalloc(bench->trace_count, sizeof(*traces));
+	struct workload *traces __free(free) = xcalloc(bench->trace_count, sizeof(*traces));
 	char why[ALLOCLAB_MESSAGE_MAX];
 	int error = 0, status;
 
@@ -66,7 +64,6 @@ static int run_with_traces(struct bench *bench, char **inputs, bool in_kernel, b
 	status = error ? cli_error("%s", why) : report(bench, json);
 	for (size_t i = 0; i < bench->trace_count; i++)
 		free(traces[i].steps);
-	free(traces);
 	json_decref(bench->rows);
 	json_decref(bench->missing);
 	return status;
@@ -82,14 +79,14 @@ static int bench(int argc, char **argv)
 		{ "json", no_argument, NULL, 'j' },
 		{ NULL, 0, NULL, 0 },
 	};
-	const char **specs = xcalloc(argc, sizeof(*specs)), **spec = specs;
+	words_t specs __free(words) = { 0 };
 	struct bench run = { .samples = 9, .arguments = argv + 1 };
 	bool in_kernel = false, json = false;
-	int option, status;
+	int option;
 
 	while ((option = cli_option(&bench_command, argc, argv, "a:", options)) != -1) {
 		if (option == 'a')
-			*spec++ = optarg;
+			words_add(&specs, "%s", optarg);
 		else if (option == 'i')
 			in_kernel = cli_choice("--in", optarg, CHOICES("host", "kernel"));
 		else if (option == 'o')
@@ -100,12 +97,10 @@ static int bench(int argc, char **argv)
 			json = true;
 	}
 	if (!in_kernel)
-		restart_with_static_tls(argc, argv);
-	run.specs = *specs ? specs : NULL;
+		restart_with_static_tls(argv);
+	run.specs = words_of(&specs);
 	run.trace_count = argc - optind;
-	status = run_with_traces(&run, argv + optind, in_kernel, json);
-	free(specs);
-	return status;
+	return run_with_traces(&run, argv + optind, in_kernel, json);
 }
 
 const struct command bench_command = {

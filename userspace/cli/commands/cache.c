@@ -9,8 +9,6 @@
 struct arguments {
 	struct cache_config first;
 	VECTOR(const char *) lower; /* each --level */
-	u64 memory_time;
-	enum cache_rules rules;
 	bool steps;
 	bool curve;
 	bool json;
@@ -34,7 +32,8 @@ static const struct option options[] = {
 	{ 0 },
 };
 
-static void read_arguments(struct arguments *arguments, int argc, char **argv)
+static void read_arguments(struct arguments *arguments, struct hierarchy *hierarchy, int argc,
+			   char **argv)
 {
 	char why[ALLOCLAB_MESSAGE_MAX];
 
@@ -44,9 +43,9 @@ static void read_arguments(struct arguments *arguments, int argc, char **argv)
 		else if (option == 'l')
 			*vector_push(&arguments->lower) = optarg;
 		else if (option == 'm')
-			arguments->memory_time = cli_size("--memory-time", optarg, 0, U32_MAX);
+			hierarchy->memory_time = cli_size("--memory-time", optarg, 0, U32_MAX);
 		else if (option == 'r')
-			arguments->rules =
+			hierarchy->rules =
 				cli_choice("--rules", optarg, CHOICES("cachegrind", "cachelab"));
 		else if (option == 'c')
 			arguments->curve = true;
@@ -67,8 +66,6 @@ static int build(struct hierarchy *hierarchy, const struct arguments *arguments)
 	struct cache_config config = arguments->first;
 	char why[ALLOCLAB_MESSAGE_MAX];
 
-	hierarchy->memory_time = arguments->memory_time;
-	hierarchy->rules = arguments->rules;
 	if (hierarchy_add_level(hierarchy, &config, why))
 		return cli_error("%s", why);
 	for (size_t i = 0; i < arguments->lower.count; i++) {
@@ -116,13 +113,13 @@ static void print_json(const struct hierarchy *hierarchy, const outcome_string *
 
 static int run(int argc, char **argv)
 {
-	struct arguments arguments = { .first = CACHE_PRESET, .memory_time = MEMORY_TIME_PRESET };
-	struct hierarchy hierarchy = { 0 };
+	struct arguments arguments = { .first = CACHE_PRESET };
+	struct hierarchy hierarchy = { .memory_time = MEMORY_TIME_PRESET };
 	struct step_table table = { .out = stdout };
 	outcome_string outcome = { 0 };
 	int status;
 
-	read_arguments(&arguments, argc, argv);
+	read_arguments(&arguments, &hierarchy, argc, argv);
 	status = build(&hierarchy, &arguments);
 	if (arguments.steps) {
 		hierarchy.levels[0].observe =

@@ -32,9 +32,9 @@ struct comparison {
 /* Reads `256K,384K` and `256K..4M`, which doubles. */
 static void read_sweep(struct comparison *comparison, const char *list)
 {
-	char *copy = xstrdup(list), *rest = copy, *item;
+	char *copy __free(free) = xstrdup(list);
 
-	while ((item = strsep(&rest, ","))) {
+	for (char *rest = copy, *item; (item = strsep(&rest, ","));) {
 		char *dots = strstr(item, "..");
 		u64 low, high;
 
@@ -46,7 +46,6 @@ static void read_sweep(struct comparison *comparison, const char *list)
 			*vector_push(&comparison->sizes) = low;
 		*vector_push(&comparison->sizes) = high;
 	}
-	free(copy);
 }
 
 static void read_options(struct comparison *comparison, int argc, char **argv)
@@ -132,27 +131,26 @@ static void fill_rows(struct comparison *comparison, struct input *input, u64 si
 
 static void compare_at(struct comparison *comparison, struct input *input, u64 size)
 {
-	json_t *rows = must(json_array());
+	json_auto_t *rows = must(json_array());
 
 	fill_rows(comparison, input, size, rows);
-	if (comparison->status != EXIT_USAGE) {
-		rank_mark_best(rows);
-		if (!comparison->output) {
-			fputs(json_array_size(comparison->rows) ? "\n" : "", stdout);
-			comparison_print(rows, stdout);
-			putchar('\n');
-			verdict_print(rows, stdout);
-			fflush(stdout);
-		}
-		json_array_extend(comparison->rows, rows);
-		json_array_append_new(comparison->verdicts, verdict_json(rows));
+	if (comparison->status == EXIT_USAGE)
+		return;
+	rank_mark_best(rows);
+	if (!comparison->output) {
+		fputs(json_array_size(comparison->rows) ? "\n" : "", stdout);
+		comparison_print(rows, stdout);
+		putchar('\n');
+		verdict_print(rows, stdout);
+		fflush(stdout);
 	}
-	json_decref(rows);
+	json_array_extend(comparison->rows, rows);
+	json_array_append_new(comparison->verdicts, verdict_json(rows));
 }
 
 static void compare_all(struct comparison *comparison, char **names, int count)
 {
-	struct input *inputs = xcalloc(count, sizeof(*inputs));
+	struct input *inputs __free(free) = xcalloc(count, sizeof(*inputs));
 	char why[ALLOCLAB_MESSAGE_MAX];
 
 	/* All are opened first, so that a misspelt last one does not cost the time of the rest. */
@@ -166,7 +164,6 @@ static void compare_all(struct comparison *comparison, char **names, int count)
 			compare_at(comparison, &inputs[i], comparison->sizes.items[size]);
 		input_close(&inputs[i]);
 	}
-	free(inputs);
 }
 
 static int compare_main(int argc, char **argv)

@@ -8,13 +8,7 @@
 
 #define MOST_JOBS 1024
 
-struct arguments {
-	struct grade_options grading;
-	const char *key_file;
-	const char *zip;
-};
-
-static void read_arguments(struct arguments *arguments, int argc, char **argv)
+static int run(int argc, char **argv)
 {
 	static const struct option options[] = { { "output", required_argument, NULL, 'o' },
 						 { "key", required_argument, NULL, 'k' },
@@ -22,41 +16,31 @@ static void read_arguments(struct arguments *arguments, int argc, char **argv)
 						 { "one", no_argument, NULL, '1' },
 						 { "gradescope", required_argument, NULL, 'g' },
 						 { NULL } };
-
-	for (int option;
-	     (option = cli_option(&grade_command, argc, argv, "o:j:", options)) != -1;) {
-		if (option == 'o')
-			arguments->grading.output = optarg;
-		else if (option == 'k')
-			arguments->key_file = optarg;
-		else if (option == 'j')
-			arguments->grading.jobs = cli_size("--jobs", optarg, 1, MOST_JOBS);
-		else if (option == 'g')
-			arguments->zip = optarg;
-		else
-			arguments->grading.one = true;
-	}
-	if (argc - optind != (arguments->zip ? 1 : 2) ||
-	    (arguments->grading.output && !*arguments->grading.output))
-		exit(cli_error("usage: alloclab %s", grade_command.usage));
-	arguments->grading.submissions = argv[optind + 1];
-}
-
-static int run(int argc, char **argv)
-{
-	struct arguments arguments = { { .jobs = max_t(u64, sysconf(_SC_NPROCESSORS_ONLN), 1) } };
+	struct grade_options grading = { .jobs = max(sysconf(_SC_NPROCESSORS_ONLN), 1L) };
+	const char *key_file = NULL, *zip = NULL;
 	char why[ALLOCLAB_MESSAGE_MAX];
 	struct lab lab;
-	int error;
+	int option, error;
 
-	read_arguments(&arguments, argc, argv);
-	if (lab_key(arguments.key_file, &arguments.grading.key, why) ||
-	    lab_load(&lab, argv[optind], why))
+	while ((option = cli_option(&grade_command, argc, argv, "o:j:", options)) != -1) {
+		if (option == 'o')
+			grading.output = optarg;
+		else if (option == 'k')
+			key_file = optarg;
+		else if (option == 'j')
+			grading.jobs = cli_size("--jobs", optarg, 1, MOST_JOBS);
+		else if (option == 'g')
+			zip = optarg;
+		else
+			grading.one = true;
+	}
+	if (argc - optind != (zip ? 1 : 2) || (grading.output && !*grading.output))
+		return cli_error("usage: alloclab %s", grade_command.usage);
+	grading.submissions = argv[optind + 1];
+
+	if (lab_key(key_file, &grading.key, why) || lab_load(&lab, argv[optind], why))
 		return cli_error("%s", why);
-	if (arguments.zip)
-		error = grade_export(&lab, arguments.key_file, arguments.zip, why);
-	else
-		error = grade_class(&lab, &arguments.grading, why);
+	error = zip ? grade_export(&lab, key_file, zip, why) : grade_class(&lab, &grading, why);
 	lab_free(&lab);
 	if (error)
 		cli_error("%s", why);

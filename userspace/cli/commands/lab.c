@@ -7,6 +7,8 @@
 #include "plugin/plugin.h"
 #include "util/table.h"
 
+DEFINE_FREE(loaded_lab, struct lab, lab_free(&_T))
+
 struct request {
 	char **operands;
 	int count;
@@ -18,8 +20,8 @@ struct request {
 
 static int list_tests(const char *name, char *why)
 {
+	struct lab lab __free(loaded_lab) = { 0 };
 	struct table table = { 0 };
-	struct lab lab;
 
 	if (lab_load(&lab, name, why))
 		return -EINVAL;
@@ -33,48 +35,44 @@ static int list_tests(const char *name, char *why)
 		table_cell(&table, -1, "%s", test->hidden ? " hidden" : "");
 	}
 	table_print(&table, stdout);
-	lab_free(&lab);
 	return 0;
 }
 
 static int list(struct request *request, char *why)
 {
 	struct table table = { 0 };
-	json_t *names;
+	json_auto_t *names = NULL;
 	int error = 0;
 
 	if (request->count)
 		return list_tests(request->operands[0], why);
 	if (!(names = lab_names(why)))
 		return -EIO;
-	for (size_t i = 0; !error && i < json_array_size(names); i++) {
-		struct lab lab;
+	for (size_t i = 0; i < json_array_size(names); i++) {
+		struct lab lab __free(loaded_lab) = { 0 };
 
 		error = lab_load(&lab, json_string_value(json_array_get(names, i)) ?: "", why);
-		if (!error) {
-			table_row(&table);
-			table_cell(&table, -2, "%zu", i + 1);
-			table_cell(&table, -11, "%s", lab.name);
-			table_cell(&table, -6, "%s", lab.kernel ? "guest" : "host");
-			table_cell(&table, -1, "%s", lab.title);
-		}
-		lab_free(&lab);
+		if (error)
+			break;
+		table_row(&table);
+		table_cell(&table, -2, "%zu", i + 1);
+		table_cell(&table, -11, "%s", lab.name);
+		table_cell(&table, -6, "%s", lab.kernel ? "guest" : "host");
+		table_cell(&table, -1, "%s", lab.title);
 	}
 	table_print(&table, stdout);
-	json_decref(names);
 	return error;
 }
 
 static int start(struct request *request, char *why)
 {
-	struct lab lab;
+	struct lab lab __free(loaded_lab) = { 0 };
 	int error = lab_load(&lab, request->operands[0], why);
 	const char *folder = request->count > 1 ? request->operands[1] : lab.name;
 
 	error = error ?: lab_start(&lab, folder, stdout, why);
 	if (!error)
 		printf("Read handout.md, and run `alloclab lab check` in that folder as you go.\n");
-	lab_free(&lab);
 	return error;
 }
 
@@ -89,13 +87,10 @@ static void print_result(const struct lab_result *result)
 {
 	static bool told;
 	bool failed = result->symptom && result->symptom != SYMPTOM_BELOW_TARGET;
+	const char *word = result->symptom ? "part" : "ok";
 
-	printf("%-5s %-24s %g/%g%s%s\n",
-	       failed	       ? "FAIL" :
-	       result->symptom ? "part" :
-				 "ok",
-	       result->name, result->score, result->points, failed ? "  " : "",
-	       failed ? result->symptom_name : "");
+	printf("%-5s %-24s %g/%g%s%s\n", failed ? "FAIL" : word, result->name, result->score,
+	       result->points, failed ? "  " : "", failed ? result->symptom_name : "");
 	if (!failed || !told)
 		print_indented(result->output);
 	told |= failed;
@@ -136,7 +131,6 @@ static void print_json(const struct lab *lab, const struct lab_report *report)
 
 static int load(const struct request *request, const char *folder, struct lab *lab, char *why)
 {
-	*lab = (struct lab){ 0 };
 	if (!exists(folder))
 		return explain(why, -ENOENT, "%s: no such folder", folder);
 	return request->lab ? lab_load(lab, request->lab, why) : lab_load_started(lab, folder, why);
@@ -147,7 +141,7 @@ static int check(struct request *request, char *why)
 	const char *folder = request->count ? request->operands[0] : ".";
 	struct lab_options *options = &request->options;
 	struct lab_report report = { 0 };
-	struct lab lab;
+	struct lab lab __free(loaded_lab) = { 0 };
 	int status = load(request, folder, &lab, why) ?: lab_key(request->key, &options->key, why);
 
 	options->keep = true;
@@ -161,25 +155,22 @@ static int check(struct request *request, char *why)
 		if (report.results.items[i].symptom)
 			status = EXIT_FAULT;
 	lab_report_free(&report);
-	lab_free(&lab);
 	return status;
 }
 
 static int shell(struct request *request, char *why)
 {
-	struct lab lab;
-	int status = load(request, ".", &lab, why);
+	struct lab lab __free(loaded_lab) = { 0 };
+	int error = load(request, ".", &lab, why);
 
-	status = status ?: lab_shell(&lab, ".", (const char *const *)request->operands, why);
-	lab_free(&lab);
-	return status;
+	return error ?: lab_shell(&lab, ".", (const char *const *)request->operands, why);
 }
 
 static int module(struct request *request, char *why)
 {
 	const char *path = request->operands[0], *built;
 	struct content content = { 0 };
-	char *output;
+	char *output __free(free) = NULL;
 	int error;
 
 	if (!plugin_is_named(path))
@@ -190,7 +181,6 @@ static int module(struct request *request, char *why)
 	if (!error)
 		printf("wrote %s\n", output);
 	free(content.bytes);
-	free(output);
 	return error;
 }
 

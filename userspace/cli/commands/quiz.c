@@ -3,18 +3,15 @@
 #include "cli/cli.h"
 #include "course/lab/lab.h"
 #include "course/quiz/quiz.h"
+#include "util/word_list.h"
 
 static const struct topic *find_topic(const char *name)
 {
-	VECTOR(const char *) names = { 0 };
-	int index;
+	words_t names __free(words) = { 0 };
 
 	for (const struct topic *topic = quiz_topics; topic->name; topic++)
-		*vector_push(&names) = topic->name;
-	*vector_push(&names) = NULL;
-	index = cli_choice("TOPIC", name, names.items);
-	free(names.items);
-	return &quiz_topics[index];
+		words_add(&names, "%s", topic->name);
+	return &quiz_topics[cli_choice("TOPIC", name, words_of(&names))];
 }
 
 /* An id cut from a roster may bring a space or a carriage return with it. */

@@ -2,39 +2,12 @@
 /* alloclab stat: the eBPF counters, live or over one command. */
 #include <unistd.h>
 
-#include "measure/counters/live.h"
+#include "measure/counters/counters.h"
 #include "cli/cli.h"
 #include "util/child.h"
 #include "guest/vm.h"
 
 #define SHOWN_ROWS 12
-
-struct arguments {
-	bool json;
-	u64 seconds;
-	char **command; /* or NULL */
-};
-
-static struct arguments read_arguments(int argc, char **argv)
-{
-	static const struct option options[] = {
-		{ "json", no_argument, NULL, 'j' },
-		{ "seconds", required_argument, NULL, 's' },
-		{ NULL, 0, NULL, 0 },
-	};
-	struct arguments arguments = { 0 };
-	int option;
-
-	while ((option = cli_option(&stat_command, argc, argv, "+", options)) != -1) {
-		if (option == 'j')
-			arguments.json = true;
-		else
-			arguments.seconds = cli_size("--seconds", optarg, 1, U32_MAX);
-	}
-	if (optind < argc)
-		arguments.command = argv + optind;
-	return arguments;
-}
 
 static void show(struct counters_bpf *counters, bool json)
 {
@@ -50,15 +23,25 @@ static void show(struct counters_bpf *counters, bool json)
 
 static int count(int argc, char **argv)
 {
-	struct arguments arguments = read_arguments(argc, argv);
+	static const struct option options[] = { { "json", no_argument, NULL, 'j' },
+						 { "seconds", required_argument, NULL, 's' },
+						 { NULL } };
 	struct counters_bpf *counters;
 	char why[ALLOCLAB_MESSAGE_MAX];
-	int status = EXIT_DONE, error = 0;
+	int option, status = EXIT_DONE, error = 0;
+	bool json = false;
+	u64 seconds = 0;
 	pid_t pid;
 
-	if (arguments.command && arguments.seconds)
+	while ((option = cli_option(&stat_command, argc, argv, "+", options)) != -1) {
+		if (option == 'j')
+			json = true;
+		else
+			seconds = cli_size("--seconds", optarg, 1, U32_MAX);
+	}
+	if (optind < argc && seconds)
 		return cli_error("give --seconds or a COMMAND, not both");
-	if (access(ALLOCLAB_DEVICE, F_OK) && arguments.command)
+	if (access(ALLOCLAB_DEVICE, F_OK) && optind < argc)
 		return vm_rerun(NULL, argv);
 	if (access(ALLOCLAB_DEVICE, F_OK))
 		return cli_error("there is no %s here to watch; try `alloclab stat -- COMMAND`, "
@@ -67,13 +50,12 @@ static int count(int argc, char **argv)
 
 	if (counters_attach(&counters, why))
 		return cli_error("%s", why);
-	if (arguments.command)
-		error = child_run(arguments.command, STDERR_FILENO, &pid, &status, why);
+	if (optind < argc)
+		error = child_run(argv + optind, STDERR_FILENO, &pid, &status, why);
 	else
-		counters_wait(counters, arguments.seconds,
-			      !arguments.json && isatty(STDOUT_FILENO));
+		counters_wait(counters, seconds, !json && isatty(STDOUT_FILENO));
 	if (!error)
-		show(counters, arguments.json);
+		show(counters, json);
 	counters_detach(counters);
 	return error ? cli_error("%s", why) : status;
 }

@@ -42,6 +42,8 @@ void *bench_load_peer(struct bench *bench, const char *name, const char *library
 
 int bench_host(struct bench *bench, char *why);
 int bench_kernel(struct bench *bench, char *why);
+/* Runs bench_kernel() in the lean guest twice, to count and to time, and joins the rows. */
+int bench_in_guests(struct bench *bench, char *why);
 
 void bench_print(const struct bench *bench, FILE *out);
 

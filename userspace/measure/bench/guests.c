@@ -4,8 +4,9 @@
  * instructions, so the same run that times them elsewhere counts them there.
  */
 #include "bench/abi.h"
-#include "measure/bench/kernel.h"
+#include "measure/bench/workloads.h"
 #include "run/compare/row.h"
+#include "util/files.h"
 #include "util/paths.h"
 #include "util/scratch.h"
 #include "util/word_list.h"
@@ -17,12 +18,10 @@
 
 static int build_module(const struct vm_options *options, const char *module, char *why)
 {
-	char *device = project_path("kmod/bench/device.c");
-	char *contestants = project_path("kmod/bench/contestants.c");
+	char *device __free(free) = project_path("kmod/bench/device.c");
+	char *contestants __free(free) = project_path("kmod/bench/contestants.c");
 	int error = vm_build_module(options, module, (const char *[]){ device, contestants, NULL });
 
-	free(device);
-	free(contestants);
 	return error ? explain(why, error, "cannot build the benchmark's module") : 0;
 }
 
@@ -30,9 +29,8 @@ static int build_module(const struct vm_options *options, const char *module, ch
 static int run_guest(const struct bench *bench, struct vm_options options, json_t **result,
 		     char *why)
 {
-	words_t words = { 0 };
-	char *output = NULL;
-	size_t length = 0;
+	words_t words __free(words) = { 0 };
+	struct content output;
 	int status;
 
 	words_extend(&words, (const char *[]){ "bench", "--json", NULL });
@@ -42,12 +40,11 @@ static int run_guest(const struct bench *bench, struct vm_options options, json_
 
 	if (isatty(STDERR_FILENO))
 		fprintf(stderr, "%s in the lean guest\n", options.icount ? "counting" : "timing");
-	options.out = must(open_memstream(&output, &length));
+	options.out = content_stream(&output);
 	status = vm_rerun(&options, words.items);
 	fclose(options.out);
-	*result = status ? NULL : json_loadb(output, length, 0, NULL);
-	free(output);
-	words_free(&words);
+	*result = status ? NULL : json_loadb(output.bytes, output.size, 0, NULL);
+	free(output.bytes);
 	return *result ? 0 : explain(why, -EIO, "the benchmark did not finish in the guest");
 }
 
@@ -67,30 +64,27 @@ static void add_counts(json_t *rows, json_t *counted_rows)
 
 static int count_and_time(struct bench *bench, struct vm_options options, char *why)
 {
-	json_t *timed = NULL, *counted = NULL;
-	int error = run_guest(bench, options, &timed, why);
+	json_auto_t *timed = NULL, *counted = NULL;
 
+	if (run_guest(bench, options, &timed, why))
+		return -EIO;
 	options.icount = true;
 	options.cpus = 1;
-	if (!error)
-		error = run_guest(bench, options, &counted, why);
-	if (!error) {
-		json_array_extend(bench->rows, json_object_get(timed, "rows"));
-		json_array_extend(bench->missing, json_object_get(timed, "missing"));
-		add_counts(bench->rows, json_object_get(counted, "rows"));
-	}
-	json_decref(timed);
-	json_decref(counted);
-	return error;
+	if (run_guest(bench, options, &counted, why))
+		return -EIO;
+	json_array_extend(bench->rows, json_object_get(timed, "rows"));
+	json_array_extend(bench->missing, json_object_get(timed, "missing"));
+	add_counts(bench->rows, json_object_get(counted, "rows"));
+	return 0;
 }
 
 int bench_in_guests(struct bench *bench, char *why)
 {
 	struct vm_options options = { .kernel = "lean", .cpus = 2, .time_limit = TIME_LIMIT };
 	u64 reserved = ARENAS * BENCH_ARENA;
+	char *module __free(free) = NULL;
 	struct scratch scratch;
 	int error = scratch_open(&scratch, NULL, why);
-	char *module;
 
 	if (error)
 		return error;
@@ -102,9 +96,7 @@ int bench_in_guests(struct bench *bench, char *why)
 
 	error = build_module(&options, module, why);
 	options.modules = (const char *[]){ module, NULL };
-	if (!error)
-		error = count_and_time(bench, options, why);
+	error = error ?: count_and_time(bench, options, why);
 	scratch_close(&scratch);
-	free(module);
 	return error;
 }

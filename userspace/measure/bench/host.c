@@ -132,11 +132,9 @@ static const char *const *peer_names(const struct workload *workload)
 
 static void *peer_function(void *library, const struct peer *peer, const char *name)
 {
-	char *symbol = xasprintf("%s%s", peer->prefix, name);
-	void *function = dlsym(library, symbol);
+	char *symbol __free(free) = xasprintf("%s%s", peer->prefix, name);
 
-	free(symbol);
-	return function;
+	return dlsym(library, symbol);
 }
 
 static void load_peers(struct bench *bench)

@@ -4,7 +4,7 @@
 #include <sys/ioctl.h>
 
 #include "bench/abi.h"
-#include "measure/bench/kernel.h"
+#include "measure/bench/workloads.h"
 #include "lib/alloclab.h"
 #include "util/memory.h"
 
@@ -159,7 +159,7 @@ static int run_batches(void *lab, u64 rounds, u64 *ns, u64 *ops)
 
 static int time_ioctls(struct bench *bench, char *why)
 {
-	const char *const *spec = bench->specs ? bench->specs : our_specs(&(struct workload){ 0 });
+	const char *const *spec = bench->specs ?: our_specs(&(struct workload){ 0 });
 	struct alloclab_options options = { ALLOCLAB_KERNEL, .size = 16 << 20 };
 	VECTOR(struct candidate) candidates = { 0 };
 	int fd = open(DEVICE, O_RDWR | O_CLOEXEC), error = 0;

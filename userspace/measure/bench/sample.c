@@ -85,7 +85,7 @@ static void add_row(struct bench *bench, const struct candidate *candidate, stru
 void bench_sample(struct bench *bench, const struct candidate *candidates, size_t count,
 		  unsigned int samples)
 {
-	struct timing *timings = xcalloc(count, sizeof(*timings));
+	struct timing *timings __free(free) = xcalloc(count, sizeof(*timings));
 
 	if (count && isatty(STDERR_FILENO))
 		fprintf(stderr, "\r\033[Ktiming %s\r", candidates[0].workload);
@@ -108,7 +108,6 @@ void bench_sample(struct bench *bench, const struct candidate *candidates, size_
 		add_row(bench, &candidates[i], &timings[i], samples);
 		free(timings[i].ns_per_op);
 	}
-	free(timings);
 	if (isatty(STDERR_FILENO))
 		fputs("\033[K", stderr);
 }

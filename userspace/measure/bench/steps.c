@@ -49,7 +49,7 @@ static void add_step(struct builder *builder, u32 op, u32 name, u32 asked)
 	u32 size = op == ALLOCLAB_FREE ? 0 : max(asked, 1U);
 
 	*vector_push(&builder->steps) =
-		(struct loop_step){ op, name, size ? size : builder->sizes[name] };
+		(struct loop_step){ op, name, size ?: builder->sizes[name] };
 	builder->live_bytes += (u64)size - builder->sizes[name];
 	builder->peak_bytes = max(builder->peak_bytes, builder->live_bytes);
 	builder->sizes[name] = size;
@@ -89,28 +89,23 @@ static int add_steps(struct builder *builder, const struct source_info *info,
 
 int workload_from_trace(struct workload *workload, const char *input, char *why)
 {
+	struct source *source __free(source) = NULL;
+	struct step *steps __free(free) = NULL;
 	struct builder builder = { .pages = true };
-	struct step *steps = NULL;
-	struct source *source;
 	size_t count;
-	int error;
+	int error = source_open(input, SOURCE_MANUAL, &source, why);
 
-	*workload = (struct workload){ .kind = LOOP_REPLAY };
-	snprintf(workload->name, sizeof(workload->name), "%s", base_name(input));
-	error = source_open(input, SOURCE_MANUAL, &source, why);
+	error = error ?: source_load(source, &steps, &count, why);
 	if (error)
 		return error;
-	error = source_load(source, &steps, &count, why);
-	if (!error) {
-		builder.sizes = xcalloc(source_info(source)->names, sizeof(*builder.sizes));
-		error = add_steps(&builder, source_info(source), steps, count, why);
-	}
+	builder.sizes = xcalloc(source_info(source)->names, sizeof(*builder.sizes));
+	error = add_steps(&builder, source_info(source), steps, count, why);
+	free(builder.sizes);
+
+	*workload = (struct workload){ .kind = LOOP_REPLAY, .pages = builder.pages };
+	snprintf(workload->name, sizeof(workload->name), "%s", base_name(input));
 	workload->steps = builder.steps.items;
 	workload->count = builder.steps.count;
 	workload->arena_size = max(BENCH_ARENA, roundup_pow_of_two(4 * builder.peak_bytes));
-	workload->pages = builder.pages;
-	free(builder.sizes);
-	free(steps);
-	source_close(source);
 	return error;
 }

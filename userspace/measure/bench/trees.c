@@ -20,18 +20,19 @@ static u64 nodes_in(u32 depth)
 /* Returns how many nodes it made, or 0 if a tree came out wrong. */
 static u64 build_trees(struct tree_ops *trees)
 {
+	struct gc_mutator *gc = trees->lab ? alloclab_mutator(trees->lab) : NULL;
 	u64 expected = nodes_in(KEPT_DEPTH + 1) + nodes_in(KEPT_DEPTH);
-	u64 counted = trees->build_and_drop(trees, KEPT_DEPTH + 1);
+	u64 counted = trees->build_and_drop(gc, KEPT_DEPTH + 1);
 
-	trees->keep(trees, KEPT_DEPTH);
+	trees->keep(gc, KEPT_DEPTH);
 	for (u32 depth = DEPTH_STEP; depth <= KEPT_DEPTH; depth += DEPTH_STEP) {
 		u64 count = 1ULL << (KEPT_DEPTH - depth + DEPTH_STEP);
 
 		expected += count * nodes_in(depth);
 		while (count--)
-			counted += trees->build_and_drop(trees, depth);
+			counted += trees->build_and_drop(gc, depth);
 	}
-	counted += trees->drop_kept(trees);
+	counted += trees->drop_kept(gc);
 	return counted == expected ? counted : 0;
 }
 
@@ -50,18 +51,11 @@ static int run(void *trees, u64 rounds, u64 *ns, u64 *ops)
 	return 0;
 }
 
-static struct candidate candidate_for(const char *name, struct tree_ops *trees, bool peer)
-{
-	return (struct candidate){
-		.workload = WORKLOAD, .allocator = name, .peer = peer, .run = run, .state = trees
-	};
-}
-
 void bench_trees(struct bench *bench)
 {
 	/* The others take seconds a round, so they run only when they are asked for. */
 	static const char *const usual[] = { "generational", "copying", "compact", NULL };
-	const char *const *spec = bench->specs && *bench->specs ? bench->specs : usual;
+	const char *const *spec = bench->specs ?: usual;
 	VECTOR(struct candidate) candidates = { 0 };
 	struct tree_ops *trees;
 	size_t ours;
@@ -70,14 +64,19 @@ void bench_trees(struct bench *bench)
 		return;
 	for (; *spec; spec++)
 		if ((trees = trees_open_ours(*spec)))
-			*vector_push(&candidates) = candidate_for(*spec, trees, false);
+			*vector_push(&candidates) =
+				(struct candidate){ WORKLOAD, *spec, false, run, trees };
 	ours = candidates.count;
 	if (ours && (trees = trees_open_boehm(bench)))
-		*vector_push(&candidates) = candidate_for("boehm", trees, true);
+		*vector_push(&candidates) =
+			(struct candidate){ WORKLOAD, "boehm", true, run, trees };
 	if (ours)
 		bench_sample(bench, candidates.items, candidates.count,
 			     min(bench->samples, SAMPLES));
-	for (size_t i = 0; i < ours; i++)
-		trees_close_ours(candidates.items[i].state);
+	for (size_t i = 0; i < ours; i++) {
+		trees = candidates.items[i].state;
+		alloclab_close(trees->lab);
+		free(trees);
+	}
 	free(candidates.items);
 }

@@ -30,17 +30,17 @@ static u64 count(const struct node *node)
 	return node->left ? 1 + count(node->left) + count(node->right) : 1;
 }
 
-static u64 build_and_drop(struct tree_ops *trees, u32 depth)
+static u64 build_and_drop(struct gc_mutator *gc, u32 depth)
 {
 	return count(build(depth));
 }
 
-static void keep(struct tree_ops *trees, u32 depth)
+static void keep(struct gc_mutator *gc, u32 depth)
 {
 	kept = build(depth);
 }
 
-static u64 drop_kept(struct tree_ops *trees)
+static u64 drop_kept(struct gc_mutator *gc)
 {
 	u64 nodes = count(kept);
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Binary trees through liballoclab's public calls. The roots serve as the recursion's stack. */
 #include "measure/bench/trees.h"
-#include "lib/alloclab_gc.h"
 #include "lib/catalog.h"
 #include "util/memory.h"
 
@@ -11,12 +10,6 @@ enum {
 };
 
 #define MOST_LEVELS 24
-
-struct ours {
-	struct tree_ops trees;
-	struct alloclab *lab;
-	struct gc_mutator *gc;
-};
 
 static void build_branch(struct gc_mutator *gc, u64 root, u32 depth);
 
@@ -61,14 +54,8 @@ static void unwind(struct gc_mutator *gc, u32 depth)
 		alloclab_let(gc, root, ALLOCLAB_NONE);
 }
 
-static struct gc_mutator *gc_of(struct tree_ops *trees)
+static u64 build_and_drop(struct gc_mutator *gc, u32 depth)
 {
-	return container_of(trees, struct ours, trees)->gc;
-}
-
-static u64 build_and_drop(struct tree_ops *trees, u32 depth)
-{
-	struct gc_mutator *gc = gc_of(trees);
 	u64 nodes;
 
 	build(gc, TREE, depth);
@@ -77,15 +64,14 @@ static u64 build_and_drop(struct tree_ops *trees, u32 depth)
 	return nodes;
 }
 
-static void keep(struct tree_ops *trees, u32 depth)
+static void keep(struct gc_mutator *gc, u32 depth)
 {
-	build(gc_of(trees), KEPT, depth);
-	unwind(gc_of(trees), depth);
+	build(gc, KEPT, depth);
+	unwind(gc, depth);
 }
 
-static u64 drop_kept(struct tree_ops *trees)
+static u64 drop_kept(struct gc_mutator *gc)
 {
-	struct gc_mutator *gc = gc_of(trees);
 	u64 nodes = count(gc, KEPT);
 
 	alloclab_let(gc, KEPT, ALLOCLAB_NONE);
@@ -109,21 +95,14 @@ struct tree_ops *trees_open_ours(const char *spec)
 {
 	struct alloclab_options options = { .spec = spec, .size = arena_size(spec) };
 	char why[ALLOCLAB_MESSAGE_MAX];
-	struct alloclab *lab = NULL;
-	struct ours *ours;
+	struct tree_ops *trees;
 
 	if (!options.size)
 		return NULL;
+	trees = xcalloc(1, sizeof(*trees));
+	*trees = (struct tree_ops){ build_and_drop, keep, drop_kept };
 	/* The spec is good, so only memory can be lacking. */
-	alloclab_open(&options, &lab, why);
-	must(lab);
-	ours = xcalloc(1, sizeof(*ours));
-	*ours = (struct ours){ { build_and_drop, keep, drop_kept }, lab, alloclab_mutator(lab) };
-	return &ours->trees;
-}
-
-void trees_close_ours(struct tree_ops *trees)
-{
-	alloclab_close(container_of(trees, struct ours, trees)->lab);
-	free(container_of(trees, struct ours, trees));
+	alloclab_open(&options, &trees->lab, why);
+	must(trees->lab);
+	return trees;
 }

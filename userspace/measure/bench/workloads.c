@@ -48,7 +48,7 @@ static int run_job(void *state, u64 rounds, u64 *ns, u64 *ops)
 		pthread_join(thread, NULL);
 	*ns = max(*ns, second.ns);
 	*ops = rounds * loop_ops(job->workload->kind, job->workload->count);
-	return error ? error : second.error;
+	return error ?: second.error;
 }
 
 /* The jobs that take turns with one another. */
@@ -89,10 +89,9 @@ static int time_workloads(struct bench *bench, const struct bench_home *home,
 	for (const struct workload *each = workloads; each < workloads + count && !error; each++) {
 		if (!bench_wants(bench, each->name))
 			continue;
-		error = add_candidates(&group, home, each,
-				       bench->specs ? bench->specs : home->ours(each), false, why);
-		if (!error)
-			error = add_candidates(&group, home, each, home->peers(each), true, why);
+		error = add_candidates(&group, home, each, bench->specs ?: home->ours(each), false,
+				       why);
+		error = error ?: add_candidates(&group, home, each, home->peers(each), true, why);
 	}
 	if (!error)
 		bench_sample(bench, group.candidates, group.count, bench->samples);
@@ -134,33 +133,24 @@ static int time_two_cpus(struct bench *bench, const struct bench_home *home, cha
 		return 0;
 	}
 	error = time_workloads(bench, home, &remote, 1, why);
-	return error ? error : time_workloads(bench, home, scaling, ARRAY_SIZE(scaling), why);
+	return error ?: time_workloads(bench, home, scaling, ARRAY_SIZE(scaling), why);
 }
 
-static int time_built_in(struct bench *bench, const struct bench_home *home, char *why)
+int bench_workloads(struct bench *bench, const struct bench_home *home, char *why)
 {
 	struct workload mixed;
 	int error = time_pairs(bench, home, "pairs", OBJECT, why);
 
 	workload_mixed(&mixed);
-	if (!error)
-		error = time_workloads(bench, home, &mixed, 1, why);
+	error = error ?: time_workloads(bench, home, &mixed, 1, why);
 	free(mixed.steps);
-	if (!error)
-		error = time_two_cpus(bench, home, why);
+	error = error ?: time_two_cpus(bench, home, why);
 	for (u32 order = 0; order <= MAX_ORDER && home->has_pages && !error; order++) {
 		char name[16];
 
 		snprintf(name, sizeof(name), "order%u", order);
 		error = time_pairs(bench, home, name, PAGE << order, why);
 	}
-	return error;
-}
-
-int bench_workloads(struct bench *bench, const struct bench_home *home, char *why)
-{
-	int error = time_built_in(bench, home, why);
-
 	for (size_t i = 0; i < bench->trace_count && !error; i++)
 		error = time_workloads(bench, home, &bench->traces[i], 1, why);
 	return error;

@@ -17,12 +17,10 @@ const char *const counter_names[COUNTERS] = {
 /* The programs see only arenas that are made later. Without debugfs, older ones go by their ids. */
 static void label_present_arenas(struct counters_bpf *counters)
 {
-	FILE *list = fopen(ARENA_LIST, "re");
+	FILE *list __free(fclose) = fopen(ARENA_LIST, "re");
 	char line[2 * sizeof(struct label)];
 
-	if (!list)
-		return;
-	while (fgets(line, sizeof(line), list)) {
+	while (list && fgets(line, sizeof(line), list)) {
 		struct label label = { 0 };
 		u64 id;
 
@@ -30,7 +28,6 @@ static void label_present_arenas(struct counters_bpf *counters)
 			bpf_map_update_elem(bpf_map__fd(counters->maps.arena_labels), &id, &label,
 					    BPF_ANY);
 	}
-	fclose(list);
 }
 
 int counters_attach(struct counters_bpf **counters, char *why)
@@ -60,12 +57,11 @@ static void sum_over_cpus(const struct bpf_map *map, const void *key, void *sum)
 {
 	size_t words = bpf_map__value_size(map) / sizeof(u64);
 	size_t cpus = libbpf_num_possible_cpus();
-	u64 *copies = xcalloc(cpus * words, sizeof(u64));
+	u64 *copies __free(free) = xcalloc(cpus * words, sizeof(u64));
 
 	bpf_map_lookup_elem(bpf_map__fd(map), key, copies);
 	for (size_t i = 0; i < cpus * words; i++)
 		((u64 *)sum)[i % words] += copies[i];
-	free(copies);
 }
 
 static int busiest_first(const void *first, const void *second)

@@ -31,6 +31,11 @@ struct reading {
 int counters_attach(struct counters_bpf **counters, char *why);
 void counters_detach(struct counters_bpf *counters);
 
+/*
+ * Waits for an interrupt, or for so many seconds if that is not 0. With `live`, it draws the
+ * counters on the terminal meanwhile, and leaves the screen as it found it.
+ */
+void counters_wait(struct counters_bpf *counters, u64 seconds, bool live);
 void counters_read(struct counters_bpf *counters, struct reading *reading);
 void reading_free(struct reading *reading);
 

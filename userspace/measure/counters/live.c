@@ -4,7 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "measure/counters/live.h"
+#include "measure/counters/counters.h"
 
 #define LIVE_ROWS    5
 #define ENTER_SCREEN "\033[?1049h"
@@ -17,7 +17,7 @@ static void draw(struct counters_bpf *counters)
 	struct winsize window = { 0 };
 	struct reading reading;
 	size_t length, shown = 0;
-	char *frame;
+	char *frame __free(free) = NULL;
 	FILE *out = must(open_memstream(&frame, &length));
 
 	counters_read(counters, &reading);
@@ -31,7 +31,6 @@ static void draw(struct counters_bpf *counters)
 		line += frame[shown] == '\n';
 	printf(CLEAR_SCREEN "%.*s", (int)shown, frame);
 	fflush(stdout);
-	free(frame);
 }
 
 void counters_wait(struct counters_bpf *counters, u64 seconds, bool live)

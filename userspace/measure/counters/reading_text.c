@@ -12,12 +12,6 @@
 static const enum counter columns[] = { COUNT_ALLOCS, COUNT_FREES, COUNT_FAILED, COUNT_SPLITS,
 					COUNT_MERGES };
 
-struct breakdown {
-	const char *title;
-	u32 columns;
-	void (*name)(const struct row *row, struct text *text);
-};
-
 static void name_arena(const struct row *row, struct text *text)
 {
 	if (!*row->label.name)
@@ -41,25 +35,26 @@ static void name_size(const struct row *row, struct text *text)
 	text_add(text, "%s", COUNT(row->key));
 }
 
-static void print_breakdown(const struct breakdown *by, const rows_t *rows, size_t most, FILE *out)
+static void print_rows(const char *title, void (*name_row)(const struct row *, struct text *),
+		       u32 column_count, const rows_t *rows, size_t most, FILE *out)
 {
 	struct table table = { 0 };
 
 	if (!rows->count)
 		return;
 	table_row(&table);
-	table_cell(&table, -NAME_WIDTH, "%s", by->title);
-	for (u32 i = 0; i < by->columns; i++)
+	table_cell(&table, -NAME_WIDTH, "%s", title);
+	for (u32 i = 0; i < column_count; i++)
 		table_cell(&table, COUNT_WIDTH, "%s", counter_names[columns[i]]);
 	for (const struct row *row = rows->items; row < rows->items + min(rows->count, most);
 	     row++) {
 		char name[sizeof(row->label) + 2];
 		struct text text = text_in(name, sizeof(name));
 
-		by->name(row, &text);
+		name_row(row, &text);
 		table_row(&table);
 		table_cell(&table, -NAME_WIDTH, "%s", name);
-		for (u32 i = 0; i < by->columns; i++)
+		for (u32 i = 0; i < column_count; i++)
 			table_cell(&table, COUNT_WIDTH, "%s", COUNT(row->counts.of[columns[i]]));
 	}
 	fputc('\n', out);
@@ -110,14 +105,10 @@ static void print_totals(const struct totals *totals, FILE *out)
 
 void reading_print(const struct reading *reading, size_t most, FILE *out)
 {
-	static const struct breakdown arenas = { "arena", ARRAY_SIZE(columns), name_arena };
-	static const struct breakdown processes = { "process", ARRAY_SIZE(columns), name_process };
-	static const struct breakdown sizes = { "granted bytes", 2, name_size };
-
 	print_totals(&reading->totals, out);
-	print_breakdown(&arenas, &reading->arenas, most, out);
-	print_breakdown(&processes, &reading->processes, most, out);
+	print_rows("arena", name_arena, ARRAY_SIZE(columns), &reading->arenas, most, out);
+	print_rows("process", name_process, ARRAY_SIZE(columns), &reading->processes, most, out);
 	print_histogram("requested bytes", reading->totals.sizes, numeral_count, out);
 	print_histogram("pause", reading->totals.pause_ns, numeral_time, out);
-	print_breakdown(&sizes, &reading->sizes, most, out);
+	print_rows("granted bytes", name_size, 2, &reading->sizes, most, out);
 }
