@@ -56,7 +56,7 @@ int record_guest(const char *output, const char *layer, char *const *command)
 	return vm_rerun(NULL, command);
 }
 
-int record_kernel(const char *output, enum record_events events, char *const *command, int *status,
+int record_kernel(const char *output, const char *layer, char *const *command, int *status,
 		  char *why)
 {
 	return explain(

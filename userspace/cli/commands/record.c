@@ -1,23 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /* alloclab record: makes a trace of a program's allocations, or of the guest kernel's. */
 #include <limits.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "base/settings.h"
 #include "input/record/inputs.h"
 #include "input/record/record.h"
+#include "util/files.h"
 #include "util/strings.h"
 
 /* A name that no file has yet, since an earlier recording may be hard to make again. */
 static const char *default_output(const char *program, const char *format)
 {
 	static char name[PATH_MAX];
-	struct stat status;
 
 	snprintf(name, sizeof(name), "%s.%s.zst", base_name(program), format);
-	for (int copy = 2; !lstat(name, &status); copy++)
+	for (int copy = 2; exists(name); copy++)
 		snprintf(name, sizeof(name), "%s-%d.%s.zst", base_name(program), copy, format);
 	fprintf(stderr, "alloclab: recording to %s\n", name);
 	return name;
@@ -29,11 +27,11 @@ static int record_main(int argc, char **argv)
 						 { "kernel", required_argument, NULL, 'k' },
 						 { "wait", no_argument, NULL, 'w' },
 						 { NULL } };
-	static const char *const event_names[] = { "slab", "pages", NULL };
+	static const char *const layers[] = { "slab", "pages", NULL };
 	char why[ALLOCLAB_MESSAGE_MAX];
-	const char *output = NULL;
+	const char *output = NULL, *layer = NULL;
 	bool wait = false;
-	int option, events = -1, status = 0, error;
+	int option, status = 0, error;
 
 	while ((option = cli_option(&record_command, argc, argv, "+o:", options)) != -1) {
 		if (option == 'o')
@@ -41,21 +39,21 @@ static int record_main(int argc, char **argv)
 		else if (option == 'w')
 			wait = true;
 		else
-			events = cli_choice("--kernel", optarg, event_names);
+			layer = layers[cli_choice("--kernel", optarg, layers)];
 	}
 	if (optind == argc)
 		return cli_error("record needs a command: record [-o FILE] -- COMMAND...");
 	if (output && !strcmp(output, "-"))
 		return cli_error("-o needs a file, since standard output is the command's");
-	if (wait && events >= 0)
+	if (wait && layer)
 		return cli_error("--wait is for recording a program, not the kernel");
-	output = output ?: default_output(argv[optind], events >= 0 ? "ftrace" : "mtrace");
+	output = output ?: default_output(argv[optind], layer ? "ftrace" : "mtrace");
 	protect_command(argv + optind);
-	if (events >= 0 && access(ALLOCLAB_DEVICE, F_OK))
-		return record_guest(output, event_names[events], argv + optind);
+	if (layer && access(ALLOCLAB_DEVICE, F_OK))
+		return record_guest(output, layer, argv + optind);
 
-	error = events >= 0 ? record_kernel(output, events, argv + optind, &status, why) :
-			      record_program(output, argv + optind, wait, &status, why);
+	error = layer ? record_kernel(output, layer, argv + optind, &status, why) :
+			record_program(output, argv + optind, wait, &status, why);
 	if (error)
 		cli_error("%s", why);
 	return error && !status ? EXIT_USAGE : status;

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Works out why a program, or some of its calls, were missed. */
-#include <elf.h>
-#include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "input/record/inputs.h"
 #include "input/record/gaps.h"
+#include "util/elf_file.h"
 #include "util/strings.h"
 
 void gaps_add(words_t *gaps, const char *format, ...)
@@ -50,44 +48,35 @@ void gaps_of_log(words_t *gaps, const struct log *log)
 			 log->first->program, log->first->pid);
 }
 
-static bool names_a_loader(int file, const Elf64_Ehdr *header)
+static bool names_a_loader(Elf *elf)
 {
-	Elf64_Phdr segment;
+	GElf_Phdr segment;
 
-	for (int i = 0; i < header->e_phnum; i++)
-		if (pread(file, &segment, sizeof(segment), header->e_phoff + i * sizeof(segment)) >
-			    0 &&
-		    segment.p_type == PT_INTERP)
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_INTERP)
 			return true;
 	return false;
 }
 
 static const char *why_missed(const char *path)
 {
-	const char *cause = "it, or its interpreter, is statically linked or failed to load";
-	int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	Elf64_Ehdr header;
+	Elf *elf __free(elf_end) = open_elf(path);
 	struct stat status;
 
 	if (!stat(path, &status) && status.st_mode & (S_ISUID | S_ISGID))
-		cause = "it is set-user-ID or set-group-ID, so the loader preloads nothing";
-	else if (read(file, &header, sizeof(header)) != sizeof(header) ||
-		 memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
-		;
-	else if (header.e_ident[EI_CLASS] != ELFCLASS64)
-		cause = "it is a 32-bit program";
-	else if (!names_a_loader(file, &header))
-		cause = "it is statically linked";
-	else
-		cause = "it failed to load, gained privileges or was under another recorder";
-	if (file >= 0)
-		close(file);
-	return cause;
+		return "it is set-user-ID or set-group-ID, so the loader preloads nothing";
+	if (!elf)
+		return "it, or its interpreter, is statically linked or failed to load";
+	if (gelf_getclass(elf) != ELFCLASS64)
+		return "it is a 32-bit program";
+	if (!names_a_loader(elf))
+		return "it is statically linked";
+	return "it failed to load, gained privileges or was under another recorder";
 }
 
 void gaps_of_exec(words_t *gaps, const struct exec *exec)
 {
-	char *path;
+	char *path __free(free) = NULL;
 
 	if (exec->entered || exec->failed)
 		return;
@@ -97,5 +86,4 @@ void gaps_of_exec(words_t *gaps, const struct exec *exec)
 		exec->gaps & GAP_ACCESS ?
 			"its user or its root folder keeps it from the recorder's files in TMPDIR" :
 			why_missed(path));
-	free(path);
 }

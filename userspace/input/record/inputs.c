@@ -15,19 +15,17 @@ char *program_path(const char *name)
 
 void protect_program(const char *name)
 {
-	char *path = program_path(name);
+	char *path __free(free) = program_path(name);
 
 	outfile_protect(path);
-	free(path);
 }
 
 static void protect_words(const char *script)
 {
-	char *copy = xstrdup(script), *rest = copy, *word;
+	char *copy __free(free) = xstrdup(script);
 
-	while ((word = strsep(&rest, SHELL_PUNCTUATION)))
-		outfile_protect(word);
-	free(copy);
+	for (char *rest = copy; rest;)
+		outfile_protect(strsep(&rest, SHELL_PUNCTUATION));
 }
 
 void protect_command(char *const *command)

@@ -79,7 +79,7 @@ static int make_spool(struct launch *launch, char *why)
 
 static bool anyone_can_read(const char *path)
 {
-	char *part = xstrdup(path), *slash;
+	char *slash, *part __free(free) = xstrdup(path);
 	struct stat status;
 	bool can = !stat(part, &status) && status.st_mode & S_IROTH;
 
@@ -87,7 +87,6 @@ static bool anyone_can_read(const char *path)
 		*slash = '\0';
 		can = !stat(part, &status) && status.st_mode & S_IXOTH;
 	}
-	free(part);
 	return can;
 }
 
@@ -145,14 +144,13 @@ int launch_open(struct launch *launch, char *why)
 int launch_run(struct launch *launch, char *const *command, pid_t *pid, int *status, char *why)
 {
 	const struct preload preload = { launch->library, launch->spool };
-	char **ours = environ,
-	     **buffer = xcalloc(environment_size(ours, &preload), sizeof(*buffer));
+	char **ours = environ;
+	char **buffer __free(free) = xcalloc(environment_size(ours, &preload), sizeof(*buffer));
 	int error;
 
 	environ = environment_add(ours, &preload, COMMAND_TICKET, buffer);
 	error = child_run(command, STDOUT_FILENO, pid, status, why);
 	environ = ours;
-	free(buffer);
 	return error;
 }
 
@@ -160,8 +158,9 @@ int launch_check(const struct launch *launch, char *why)
 {
 	const struct spool_header *header = launch->header;
 
-	return header->full ? no_space(launch, header->next > header->size ? EFBIG : ENOSPC, why) :
-			      0;
+	if (header->full)
+		return no_space(launch, header->next > header->size ? EFBIG : ENOSPC, why);
+	return 0;
 }
 
 void launch_close(struct launch *launch)

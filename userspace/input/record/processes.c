@@ -116,7 +116,7 @@ static void scan(struct processes *processes, const struct launch *launch, const
 {
 	struct index index = { MAP_OF(size_t), MAP_OF(size_t) };
 	size_t page = getpagesize();
-	struct chunk *chunk = xcalloc(1, page);
+	struct chunk *chunk __free(free) = xcalloc(1, page);
 	u64 end = launch->header->next;
 
 	processes_destroy(processes);
@@ -131,7 +131,6 @@ static void scan(struct processes *processes, const struct launch *launch, const
 	join_logs(processes, &index);
 	map_destroy(&index.logs);
 	map_destroy(&index.execs);
-	free(chunk);
 }
 
 /* `early` also counts a process that is exiting, and a shell that may be starting. */

@@ -7,7 +7,6 @@
 #include "input/record/inputs.h"
 #include "input/record/gaps.h"
 #include "input/record/record.h"
-#include "input/record/resident.h"
 #include "input/record/writer.h"
 #include "input/read/mtrace.h"
 #include "util/numeral.h"
@@ -43,29 +42,18 @@ static void gather_gaps(words_t *gaps, const struct log *process)
 
 static void write_mark(struct writer *writer, const char *name, const char *value)
 {
-	char *text = xasprintf("= %s%s%s", name, *value ? " " : "", value);
+	char *text __free(free) = xasprintf("= %s%s%s", name, *value ? " " : "", value);
 
 	writer_add(writer, &(struct line){ text, strlen(text) });
-	free(text);
-}
-
-static void count_lines(struct resident *check, char *text, const char *end)
-{
-	char *stop;
-
-	for (; resident_is_unexplained(check) && (stop = memchr(text, '\n', end - text));
-	     text = stop + 1)
-		resident_count(check, &(struct line){ text, stop - text });
 }
 
 static int copy_log(struct job *job, struct log *log, struct writer *writer, char *why)
 {
 	char *text = job->buffer + LINE_MARGIN;
-	struct resident check;
+	struct resident check = { log, MAP_OF(u64) };
 	int error = 0;
 
 	write_mark(writer, MARK_PROGRAM, log->first->program);
-	resident_start(&check, log);
 	for (size_t i = 0; !error && i < log->spans.count; i++) {
 		struct span span = log->spans.items[i];
 
@@ -75,7 +63,7 @@ static int copy_log(struct job *job, struct log *log, struct writer *writer, cha
 		} else if (span.size) {
 			/* All the lines as one, whose last newline the writer supplies. */
 			writer_add(writer, &(struct line){ text, span.size - 1 });
-			count_lines(&check, text, text + span.size);
+			resident_count(&check, text, text + span.size);
 		}
 	}
 	resident_finish(&check, &log->gaps);
@@ -124,9 +112,9 @@ static int save_child(struct job *job, struct log *process, char *why)
 {
 	pid_t pid = process->first->pid;
 	u32 turn = ++*(u32 *)xmap_insert(&job->traces, (u32)pid);
-	char *path = turn == 1 ? xasprintf("%s.%d", job->output, pid) :
-				 xasprintf("%s.%d.%u", job->output, pid, turn);
-	words_t gaps = { 0 };
+	char *path __free(free) = turn == 1 ? xasprintf("%s.%d", job->output, pid) :
+					      xasprintf("%s.%d.%u", job->output, pid, turn);
+	words_t gaps __free(words) = { 0 };
 	struct writer writer;
 	int error = writer_open(&writer, path, job->output, why);
 
@@ -135,8 +123,6 @@ static int save_child(struct job *job, struct log *process, char *why)
 		announce(path, process);
 		announce_gaps(path, &gaps);
 	}
-	words_free(&gaps);
-	free(path);
 	return error;
 }
 
@@ -189,9 +175,8 @@ static void review_execs(struct job *job)
 		gaps_of_exec(exec->by ? &exec->by->gaps : &job->gaps, exec);
 	}
 	if (job->launch.header->gaps)
-		gaps_add(
-			&job->gaps,
-			"a process could not map a log: it had no address space left, or ran under an emulator");
+		gaps_add(&job->gaps, "a process could not map a log: it had no address space left, "
+				     "or ran under an emulator");
 }
 
 /* A killed process cannot note its last peak. If it ran alone, the kernel's figure serves. */
@@ -208,15 +193,12 @@ static void correct_resident(struct processes *processes)
 static int check_entered(const struct exec *command, char *why)
 {
 	const struct log *log = command->entered;
-	words_t gaps = { 0 };
-	int error;
+	words_t gaps __free(words) = { 0 };
 
 	gaps_of_exec(&gaps, command);
 	if (log && !requests_of(log))
 		gaps_of_log(&gaps, log);
-	error = gaps.count ? explain(why, -ENOEXEC, "%s", gaps.items[0]) : 0;
-	words_free(&gaps);
-	return error;
+	return gaps.count ? explain(why, -ENOEXEC, "%s", gaps.items[0]) : 0;
 }
 
 /* Closes the writer. */

@@ -10,14 +10,13 @@
 
 #include <stdbool.h>
 
-enum record_events { RECORD_SLAB, RECORD_PAGES };
-
 /*
  * Each child process that allocates gets a trace of its own, `output`.PID.
  * Those that outlive the command get a moment to end; with `wait`, until we are interrupted.
  */
 int record_program(const char *output, char *const *command, bool wait, int *status, char *why);
-int record_kernel(const char *output, enum record_events events, char *const *command, int *status,
+/* `layer` is "slab" or "pages". */
+int record_kernel(const char *output, const char *layer, char *const *command, int *status,
 		  char *why);
 
 /* Boots a guest, and records its kernel. Reports any error, and returns the exit status. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the peak of a log's live bytes, but only as far as is needed to clear it. */
 #include "input/record/gaps.h"
-#include "input/record/resident.h"
+#include "input/lines.h"
 #include "input/read/mtrace.h"
 #include "input/read/recording.h"
 #include "util/numeral.h"
@@ -12,23 +12,14 @@
 /* A header and rounding, in any common malloc. */
 #define BLOCK_OVERHEAD 16
 
-static u64 growth(const struct log *log)
+static bool is_unexplained(const struct resident *check)
 {
-	return max(log->first->last_resident, log->first->first_resident) -
-	       log->first->first_resident;
+	const struct chunk *first = check->log->first;
+
+	return first->last_resident > first->first_resident + USUAL_RESIDENT + 2 * check->peak;
 }
 
-void resident_start(struct resident *check, const struct log *log)
-{
-	*check = (struct resident){ log, MAP_OF(u64) };
-}
-
-bool resident_is_unexplained(const struct resident *check)
-{
-	return growth(check->log) > USUAL_RESIDENT + 2 * check->peak;
-}
-
-void resident_count(struct resident *check, const struct line *line)
+static void count_line(struct resident *check, const struct line *line)
 {
 	struct mtrace_entry entry;
 	u64 *size;
@@ -46,11 +37,19 @@ void resident_count(struct resident *check, const struct line *line)
 	check->peak = max(check->peak, check->live);
 }
 
+void resident_count(struct resident *check, char *text, const char *end)
+{
+	char *stop;
+
+	for (; is_unexplained(check) && (stop = memchr(text, '\n', end - text)); text = stop + 1)
+		count_line(check, &(struct line){ text, stop - text });
+}
+
 void resident_finish(struct resident *check, words_t *gaps)
 {
 	const struct chunk *first = check->log->first;
 
-	if (resident_is_unexplained(check) && !first->gaps)
+	if (is_unexplained(check) && !first->gaps)
 		gaps_add(
 			gaps, "%s had %s resident, but at most %s from malloc; %s", first->program,
 			BYTES(first->last_resident), BYTES(check->peak),

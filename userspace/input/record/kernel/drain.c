@@ -10,7 +10,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "input/record/kernel/drain.h"
+#include "input/record/kernel/kmem.h"
 #include "util/memory.h"
 
 #define DRAIN_EVERY_MS 50
@@ -98,9 +98,8 @@ static int add_threads(struct drain *drain, const cpu_set_t *cpus)
 	int error = add_thread(drain, drain_ring, DRAIN_PRIORITY, cpus);
 
 	for (int cpu = 0; cpu < CPU_SETSIZE && !error; cpu++) {
-		cpu_set_t one;
+		cpu_set_t one = { 0 };
 
-		CPU_ZERO(&one);
 		CPU_SET(cpu, &one);
 		if (CPU_ISSET(cpu, cpus))
 			error = add_thread(drain, throttle_cpu, THROTTLE_PRIORITY, &one);

@@ -2,7 +2,7 @@
 /* Records the running kernel's kmem events while a command runs, and writes them as they come. */
 #include <unistd.h>
 
-#include "input/record/kernel/drain.h"
+#include "input/record/kernel/kmem.h"
 #include "input/record/record.h"
 #include "input/record/kernel/relay.h"
 #include "input/record/writer.h"
@@ -111,7 +111,7 @@ static int trace_command(struct recorder *recorder, char *const *command, int *s
 	return error;
 }
 
-int record_kernel(const char *output, enum record_events events, char *const *command, int *status,
+int record_kernel(const char *output, const char *layer, char *const *command, int *status,
 		  char *why)
 {
 	struct recorder recorder = { .pid = getpid(), .own_blocks = MAP_OF(u8) };
@@ -122,8 +122,7 @@ int record_kernel(const char *output, enum record_events events, char *const *co
 	error = recorder.relayed ? 0 : writer_open(&recorder.writer, output, output, why);
 	if (error)
 		return error;
-	error = kmem_attach(events == RECORD_SLAB ? "slab" : "pages", write_event, &recorder,
-			    &recorder.probes, why);
+	error = kmem_attach(layer, write_event, &recorder, &recorder.probes, why);
 	if (!error) {
 		error = trace_command(&recorder, command, status, why);
 		kmem_detach(recorder.probes);

@@ -9,6 +9,7 @@
 #define KMEM_LINE_MAX (KMEM_SYMBOL_MAX + 256)
 
 struct kmem_probes;
+struct drain;
 
 typedef void kmem_handler(const struct kmem_event *event, void *arg);
 
@@ -29,6 +30,11 @@ int kmem_ring_fd(const struct kmem_probes *probes);
 bool kmem_is_filling(const struct kmem_probes *probes);
 /* Passes events to the handler until the ring is empty. */
 void kmem_drain(struct kmem_probes *probes);
+
+/* drain.c: threads that keep the ring from overflowing. The handler runs on one of them. */
+int drain_start(struct kmem_probes *probes, struct drain **started, char *why);
+/* The ring is empty afterwards. */
+void drain_stop(struct drain *drain);
 
 /* A code address as the kernel prints it: "f+0x1/0x2". The name lasts as long as the probes. */
 const char *kmem_symbol(struct kmem_probes *probes, u64 address);

@@ -91,7 +91,7 @@ static size_t take_other_byte(struct receiver *receiver, char byte, char *errors
 static ssize_t receive(void *cookie, const char *bytes, size_t size)
 {
 	struct receiver *receiver = cookie;
-	char *errors = xcalloc(size + RELAY_MARK_BYTES, 1);
+	char *errors __free(free) = xcalloc(size + RELAY_MARK_BYTES, 1);
 	size_t count = 0;
 
 	for (size_t i = 0; i < size; i++) {
@@ -101,17 +101,15 @@ static ssize_t receive(void *cookie, const char *bytes, size_t size)
 			count += take_other_byte(receiver, bytes[i], errors + count);
 	}
 	fwrite(errors, 1, count, stderr);
-	free(errors);
 	return size;
 }
 
 static int run_guest(struct receiver *receiver, const char *layer, char *const *command)
 {
-	FILE *stream =
+	FILE *stream __free(fclose) =
 		must(fopencookie(receiver, "w", (cookie_io_functions_t){ .write = receive }));
-	words_t arguments = { 0 }, variables = { 0 };
+	words_t arguments __free(words) = { 0 }, variables __free(words) = { 0 };
 	u64 random = ktime_get_ns();
-	int status;
 
 	getentropy(&random, sizeof(random));
 	snprintf(receiver->mark, sizeof(receiver->mark), "\036%016llx", random);
@@ -121,13 +119,8 @@ static int run_guest(struct receiver *receiver, const char *layer, char *const *
 	words_extend(&arguments, (const char *[]){ "record", "--kernel", layer, "-o", "/dev/stderr",
 						   "--", NULL });
 	words_extend(&arguments, (const char *const *)command);
-	status =
-		vm_rerun(&(struct vm_options){ .environment = words_of(&variables), .err = stream },
-			 arguments.items);
-	fclose(stream);
-	words_free(&arguments);
-	words_free(&variables);
-	return status;
+	return vm_rerun(&(struct vm_options){ .environment = words_of(&variables), .err = stream },
+			arguments.items);
 }
 
 int record_guest(const char *output, const char *layer, char *const *command)
