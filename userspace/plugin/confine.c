@@ -22,12 +22,11 @@
 /* A path that is not there needs no rule. */
 static void allow(int rules, const char *path, u64 rights)
 {
-	struct landlock_path_beneath_attr rule = { rights, open(path, O_PATH | O_CLOEXEC) };
+	int file __free(close) = open(path, O_PATH | O_CLOEXEC);
+	struct landlock_path_beneath_attr rule = { rights, file };
 
-	if (rule.parent_fd < 0)
-		return;
-	syscall(SYS_landlock_add_rule, rules, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
-	close(rule.parent_fd);
+	if (file >= 0)
+		syscall(SYS_landlock_add_rule, rules, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
 }
 
 static void allow_made(int rules, char *path, u64 rights)
@@ -40,9 +39,9 @@ static void allow_made(int rules, char *path, u64 rights)
 static void allow_tools(int rules)
 {
 	static const char *const parts[] = { "bin", "sbin", "lib", "lib64", "libexec", "include" };
-	char *list = xasprintf("/bin:/usr/bin:%s", getenv("PATH") ?: ""), *rest = list, *entry;
+	char *list __free(free) = xasprintf("/bin:/usr/bin:%s", getenv("PATH") ?: "");
 
-	while ((entry = strsep(&rest, ":"))) {
+	for (char *rest = list, *entry; (entry = strsep(&rest, ":"));) {
 		int prefix = (int)strlen(entry) - 3;
 
 		if (entry[0] != '/' || prefix < 1 || strcmp(entry + prefix - 1, "/bin"))
@@ -51,7 +50,6 @@ static void allow_tools(int rules)
 			allow_made(rules, xasprintf("%.*s%s", prefix, entry, parts[i]),
 				   FOLDER_READ);
 	}
-	free(list);
 }
 
 static void allow_kbuild(int rules, const char *cache)
@@ -68,7 +66,8 @@ static void allow_kbuild(int rules, const char *cache)
 static int confine_files(enum confinement kind, const char *cache)
 {
 	struct landlock_ruleset_attr handled = { .handled_access_fs = EVERYTHING };
-	int rules = syscall(SYS_landlock_create_ruleset, &handled, sizeof(handled), 0), error;
+	int rules __free(close) =
+		syscall(SYS_landlock_create_ruleset, &handled, sizeof(handled), 0);
 
 	/* Older kernels and some containers lack it. docs/instructors.md says what is left. */
 	if (rules < 0)
@@ -79,9 +78,7 @@ static int confine_files(enum confinement kind, const char *cache)
 	allow(rules, ".", kind == CONFINE_PROGRAM ? FILE_READ : EVERYTHING);
 	if (kind == CONFINE_KBUILD)
 		allow_kbuild(rules, cache);
-	error = syscall(SYS_landlock_restrict_self, rules, 0) ? -errno : 0;
-	close(rules);
-	return error;
+	return syscall(SYS_landlock_restrict_self, rules, 0) ? -errno : 0;
 }
 
 /* What it takes to load a program, talk over its channel, and report a crash. */
@@ -140,10 +137,7 @@ static int drop_capabilities(void)
 
 int confine(enum confinement kind, const char *cache)
 {
-	int error;
-
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
 		return -errno;
-	error = drop_capabilities() ?: confine_files(kind, cache);
-	return error ?: confine_calls(kind);
+	return drop_capabilities() ?: confine_files(kind, cache) ?: confine_calls(kind);
 }

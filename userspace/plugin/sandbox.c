@@ -35,12 +35,11 @@ void sandbox_close(struct sandbox *sandbox)
 int sandbox_put(const struct sandbox *sandbox, const char *name, const struct content *content,
 		char *why)
 {
-	char *path = xasprintf("%s/%s", sandbox->folder, name);
+	char *path __free(free) = xasprintf("%s/%s", sandbox->folder, name);
 	mode_t mask = umask(022);
 	int error = write_whole(path, content->bytes, content->size, why);
 
 	umask(mask);
-	free(path);
 	return error;
 }
 
@@ -56,10 +55,10 @@ int sandbox_copy(const struct sandbox *sandbox, const char *name, const char *pa
 
 char *sandbox_read(const struct sandbox *sandbox, const char *name, size_t limit)
 {
-	char *path = xasprintf("%s/%s", sandbox->folder, name), why[ALLOCLAB_MESSAGE_MAX];
+	char *path __free(free) = xasprintf("%s/%s", sandbox->folder, name);
+	char why[ALLOCLAB_MESSAGE_MAX];
 	struct content content;
 
 	read_whole(path, limit, &content, why);
-	free(path);
 	return content.bytes ?: xstrdup("");
 }

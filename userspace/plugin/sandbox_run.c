@@ -107,19 +107,12 @@ static int run_kbuild(void *arg)
 	return error ? KBUILD_BROKEN : 0;
 }
 
-/* Returns a new descriptor, or a negative errno. */
-static int open_log(const struct process *process)
-{
-	char *path = xasprintf("%s/%s", process->sandbox->folder, process->log ?: "");
-	int log = process->log ? open(path, O_WRONLY | O_CREAT | O_TRUNC, 0644) : dup(2);
-
-	free(path);
-	return log < 0 ? -errno : log;
-}
-
 static pid_t start(struct process *process, char *why)
 {
-	int channel = process->channel, log = open_log(process);
+	char *path __free(free) = xasprintf("%s/%s", process->sandbox->folder, process->log ?: "");
+	int log __free(close) =
+		process->log ? open(path, O_WRONLY | O_CREAT | O_TRUNC, 0644) : dup(2);
+	int channel = process->channel;
 	struct child child = {
 		.streams = (int[]){ channel, channel == CHILD_NO_INPUT ? log : channel, log },
 		/* Nothing of the checker's may stay open: a grade file, say. */
@@ -129,10 +122,8 @@ static pid_t start(struct process *process, char *why)
 		.argv = process->argv,
 		.arg = process,
 	};
-	pid_t pid = log < 0 ? log : child_start(&child);
+	pid_t pid = log < 0 ? -errno : child_start(&child);
 
-	if (log >= 0)
-		close(log);
 	if (pid < 0)
 		return explain(why, -EIO, "cannot run %s: %s", process->argv[0], strerror(-pid));
 	return pid;
@@ -202,15 +193,13 @@ int sandbox_tool(const struct sandbox *sandbox, const char *const *argv, char **
 	return status > 0 ? explain(why, -ENOEXEC, "%s failed", argv[0]) : status;
 }
 
-/* Fetching a kernel and building alloclab.ko cannot be done in a sandbox, so they are done before.
- */
+/* A sandbox cannot fetch a kernel or build alloclab.ko, so those are done first. */
 static int prepare_cache(const struct sandbox *sandbox, const char *kernel, char **cache, char *why)
 {
-	char *script = project_path("userspace/plugin/kit/prepare"), *line;
+	char *line, *script __free(free) = project_path("userspace/plugin/kit/prepare");
 	const char *argv[] = { script, kernel, NULL };
 	int error = sandbox_tool(&(struct sandbox){ sandbox->folder, false }, argv, cache, why);
 
-	free(script);
 	if (error == -ENOEXEC)
 		return explain(why, -EIO, "cannot prepare the %s guest: %s", kernel, *cache);
 	if (!error && (line = strrchr(*cache, '\n')))

@@ -61,7 +61,7 @@ static int start(struct worker *worker, char *why)
 
 int pool_run(const struct pool *pool, const size_t *tasks, size_t count, char *why)
 {
-	struct worker *workers = xcalloc(pool->workers, sizeof(*workers));
+	struct worker *workers __free(free) = xcalloc(pool->workers, sizeof(*workers));
 	size_t started = 0, running = 0;
 	int error = 0, status;
 
@@ -88,7 +88,6 @@ int pool_run(const struct pool *pool, const size_t *tasks, size_t count, char *w
 	}
 	while (running--)
 		child_stop(workers[running].pid, SIGTERM);
-	free(workers);
 	return caught ? explain(why, -EINTR, "interrupted; the same command goes on from here") :
 			error;
 }
