@@ -31,8 +31,8 @@ static void a_status_is_kept_even_if_we_inherited_sigchld_as_ignored(void **stat
 	words_t lines = { 0 };
 
 	signal(SIGCHLD, SIG_IGN);
-	assert_int_equal(child_read_lines(ARGV("sh", "-c", "cat && exit 3"), 1, &lines), 3);
-	assert_int_equal(child_read_lines(ARGV("sh", "-c", "echo a >&2; kill $$"), 2, &lines),
+	assert_int_equal(child_read_lines(ARGV("sh", "-c", "cat && exit 3"), &lines), 3);
+	assert_int_equal(child_read_lines(ARGV("sh", "-c", "echo a; kill $$"), &lines),
 			 128 + SIGTERM);
 	assert_int_equal(lines.count, 1);
 	assert_string_equal(lines.items[0], "a");

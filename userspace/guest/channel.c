@@ -11,10 +11,8 @@ int write_fully(int fd, const void *data, size_t length)
 	const char *next = data;
 
 	while (length) {
-		ssize_t done = write(fd, next, length);
+		ssize_t done = TEMP_FAILURE_RETRY(write(fd, next, length));
 
-		if (done < 0 && errno == EINTR)
-			continue;
 		if (done < 0)
 			return -errno;
 		next += done;

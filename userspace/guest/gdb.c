@@ -20,10 +20,9 @@ int gdb_prepare(struct guest *guest)
 static void write_script(FILE *script, const struct guest *guest, const char *sections)
 {
 	char *const *parts = guest->parts.items;
-	char *sources = project_path(".");
+	char *sources __free(free) = project_path(".");
 
 	fprintf(script, "set confirm off\ndirectory \"%s\"\n", sources);
-	free(sources);
 	if (!access(parts[PART_SYMBOLS], R_OK))
 		fprintf(script, "file \"%s\"\n", parts[PART_SYMBOLS]);
 	fprintf(script, "target remote %s/socket\n", guest->gdb.folder);
@@ -36,27 +35,23 @@ static void write_script(FILE *script, const struct guest *guest, const char *se
 int gdb_await(struct guest *guest, const char *sections)
 {
 	struct pollfd qemu = { .fd = guest->channel, .events = POLLRDHUP };
-	char *path;
+	char *path __free(free) = xasprintf("%s/init", guest->gdb.folder);
 	FILE *script;
-	int error = 0;
 
 	/* This came from the guest, and gdb will run it. */
 	for (const char *next = sections; *next; next++)
 		if (!isalnum((unsigned char)*next) && !strchr(" ._-", *next))
 			return -EPIPE;
-	path = xasprintf("%s/init", guest->gdb.folder);
 	script = fopen(path, "we");
 	if (script)
 		write_script(script, guest, sections);
 	if (!script || fclose(script))
-		error = explain(guest->why, -EIO, "%s: %s", path, strerror(errno));
-	else
-		fprintf(stderr,
-			"alloclab: the guest is waiting. In another terminal, run:\n"
-			"  gdb -q -x %s\n",
-			path);
-	while (!error && !access(path, F_OK))
-		error = poll(&qemu, 1, 100) > 0 ? -EPIPE : 0;
-	free(path);
-	return error;
+		return explain(guest->why, -EIO, "%s: %s", path, strerror(errno));
+	fprintf(stderr,
+		"alloclab: the guest is waiting. In another terminal, run:\n  gdb -q -x %s\n",
+		path);
+	while (!access(path, F_OK))
+		if (poll(&qemu, 1, 100) > 0)
+			return -EPIPE;
+	return 0;
 }

@@ -3,14 +3,16 @@
 #ifndef ALLOCLAB_GUEST_H
 #define ALLOCLAB_GUEST_H
 
+#include <fts.h>
 #include <pthread.h>
-#include <sys/types.h>
 
 #include "base/text.h"
 #include "util/scratch.h"
 #include "util/word_list.h"
 #include "guest/channel.h"
 #include "guest/vm.h"
+
+DEFINE_FREE(fts_close, FTS *, if (_T) fts_close(_T))
 
 /* Set in a guest, so that alloclab never tries to boot another inside it. */
 #define VM_INSIDE "ALLOCLAB_GUEST"

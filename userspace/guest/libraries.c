@@ -26,13 +26,12 @@ static GElf_Half machine_of(Elf *elf)
 	return gelf_getehdr(elf, &header) ? header.e_machine : EM_NONE;
 }
 
-/* Takes `path` if it is a library for `machine`. */
+/* Adds `path` to `found` if it is a library for `machine`, and frees it. */
 static bool try_library(const struct guest *guest, char *path, GElf_Half machine, words_t *found)
 {
-	Elf *library = open_elf(path);
+	Elf *library __free(elf_end) = open_elf(path);
 	bool fits = machine_of(library) == machine;
 
-	elf_end(library);
 	if (fits && !words_have(found, path)) {
 		words_add(found, "%s", path);
 		find_libraries(guest, path, found);
@@ -59,7 +58,7 @@ static void find_library(const struct guest *guest, const char *name, GElf_Half 
 
 void find_libraries(const struct guest *guest, const char *program, words_t *found)
 {
-	Elf *elf = open_elf(program);
+	Elf *elf __free(elf_end) = open_elf(program);
 	GElf_Shdr header;
 	Elf_Scn *section = next_elf_section(elf, NULL, SHT_DYNAMIC, &header);
 	GElf_Dyn entry;
@@ -71,14 +70,11 @@ void find_libraries(const struct guest *guest, const char *program, words_t *fou
 	/* glibc opens this one itself, when a thread exits. */
 	if (section)
 		find_library(guest, "libgcc_s.so.1", machine_of(elf), found);
-	elf_end(elf);
 }
 
 bool is_32_bit(const char *path)
 {
-	Elf *elf = open_elf(path);
-	bool narrow = gelf_getclass(elf) == ELFCLASS32;
+	Elf *elf __free(elf_end) = open_elf(path);
 
-	elf_end(elf);
-	return narrow;
+	return gelf_getclass(elf) == ELFCLASS32;
 }

@@ -50,15 +50,13 @@ static const struct machine *machine_of(const struct guest *guest)
 
 static bool cpu_can_virtualise(void)
 {
-	FILE *info = fopen("/proc/cpuinfo", "re");
+	FILE *info __free(fclose) = fopen("/proc/cpuinfo", "re");
 	char word[64];
-	bool can = false;
 
-	while (info && !can && fscanf(info, "%63s", word) == 1)
-		can = !strcmp(word, "vmx") || !strcmp(word, "svm");
-	if (info)
-		fclose(info);
-	return can;
+	while (info && fscanf(info, "%63s", word) == 1)
+		if (!strcmp(word, "vmx") || !strcmp(word, "svm"))
+			return true;
+	return false;
 }
 
 /* /dev/kvm can open and yet run nothing, so even a yes here is only worth a try. */
@@ -150,8 +148,8 @@ static int prepare_qemu(void *arg)
 
 int qemu_start(struct guest *guest, bool kvm)
 {
-	words_t command = { 0 };
-	int ends[2], error = 0;
+	words_t command __free(words) = { 0 };
+	int ends[2];
 
 	guest->console = memfd_create("console", MFD_CLOEXEC);
 	if (guest->console < 0 || fcntl(guest->console, F_SETFL, O_APPEND) ||
@@ -167,12 +165,11 @@ int qemu_start(struct guest *guest, bool kvm)
 		.argv = words_of(&command),
 		.arg = &(struct inherited){ getpid(), guest->root, ends[1] },
 	});
-	if (guest->qemu < 0)
-		error = explain(guest->why, guest->qemu, "%s: %s; see `alloclab doctor`",
-				command.items[0], strerror(-guest->qemu));
 	close(ends[1]);
-	words_free(&command);
-	return error;
+	if (guest->qemu < 0)
+		return explain(guest->why, guest->qemu, "%s: %s; see `alloclab doctor`",
+			       command.items[0], strerror(-guest->qemu));
+	return 0;
 }
 
 /* Drops the serial line's carriage returns, and whatever could steer the user's terminal. */
@@ -191,11 +188,10 @@ static char *read_console(int console)
 
 void qemu_forget_boot(struct guest *guest)
 {
-	char *text = read_console(guest->console);
+	char *text __free(free) = read_console(guest->console);
 
 	if (!first_warning(text) && ftruncate(guest->console, 0))
 		perror("alloclab: the guest's console");
-	free(text);
 }
 
 char *qemu_stop(struct guest *guest)

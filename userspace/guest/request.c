@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tells a booted guest what to do: its files, modules, environment and command. */
 #include <fcntl.h>
-#include <fts.h>
 #include <libgen.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -32,37 +31,33 @@ static void send_text(struct request *request, enum frame_type type, u32 number,
 /* What a file of the host is called in the guest. The caller frees it. */
 static char *guest_name(const struct vm_options *options, const char *path)
 {
-	char *copy = xstrdup(path), *name = copy;
+	char *copy __free(free) = xstrdup(path);
 
-	if (!options->same_paths) {
-		name = xstrdup(basename(copy));
-		free(copy);
-	}
-	return name;
+	return xstrdup(options->same_paths ? path : basename(copy));
 }
 
 static void send_file(struct request *request, const char *name, const char *path, mode_t mode)
 {
-	int file = open(path, O_RDONLY | O_CLOEXEC), error = file < 0 ? -errno : 0;
+	int file __free(close) = open(path, O_RDONLY | O_CLOEXEC);
+	int error = file < 0 ? -errno : 0;
 
 	send_text(request, FRAME_PUT, mode & 0777, name);
-	if (!request->error) {
-		request->error = error ?: channel_send_data(request->guest->channel, file);
-		if (request->error && request->error != -EPIPE && request->error != -ECONNRESET)
-			explain_why(request->why, "%s: %s", path, strerror(-request->error));
-	}
-	if (file >= 0)
-		close(file);
+	if (request->error)
+		return;
+	request->error = error ?: channel_send_data(request->guest->channel, file);
+	if (request->error && request->error != -EPIPE && request->error != -ECONNRESET)
+		explain_why(request->why, "%s: %s", path, strerror(-request->error));
 }
 
 static void send_tree(struct request *request, const char *path)
 {
-	FTS *walk = must(fts_open((char *[]){ (char *)path, NULL }, FTS_LOGICAL, NULL));
-	char *top = guest_name(request->guest->options, path);
+	FTS *walk __free(fts_close) =
+		must(fts_open((char *[]){ (char *)path, NULL }, FTS_LOGICAL, NULL));
+	char *top __free(free) = guest_name(request->guest->options, path);
 
 	for (FTSENT *found; !request->error && (found = fts_read(walk));) {
 		const char *below = found->fts_path + strlen(path);
-		char *name = xasprintf("%s%s%s", top, *below ? "/" : "", below);
+		char *name __free(free) = xasprintf("%s%s%s", top, *below ? "/" : "", below);
 
 		if (found->fts_info == FTS_D)
 			send_text(request, FRAME_FOLDER, 0, name);
@@ -73,10 +68,7 @@ static void send_tree(struct request *request, const char *path)
 		else if (found->fts_info == FTS_F ||
 			 (found->fts_info == FTS_DEFAULT && !found->fts_level))
 			send_file(request, name, found->fts_path, found->fts_statp->st_mode);
-		free(name);
 	}
-	free(top);
-	fts_close(walk);
 }
 
 static void send_files(struct request *request)
@@ -89,10 +81,9 @@ static void send_files(struct request *request)
 	for_each_word(path, options->put)
 		send_tree(request, *path);
 	for_each_word(path, options->get) {
-		char *name = guest_name(options, *path);
+		char *name __free(free) = guest_name(options, *path);
 
 		send_text(request, FRAME_GET, 0, name);
-		free(name);
 	}
 }
 
@@ -105,11 +96,10 @@ static void send_modules(struct request *request)
 		send_text(request, FRAME_LOAD, 0, GUEST_MODULE);
 	}
 	for_each_word(path, options->modules) {
-		char *name = xasprintf("/lib/modules/%s", base_name(*path));
+		char *name __free(free) = xasprintf("/lib/modules/%s", base_name(*path));
 
 		send_file(request, name, *path, 0644);
 		send_text(request, FRAME_LOAD, 0, name);
-		free(name);
 	}
 }
 
@@ -117,7 +107,7 @@ static void send_environment(struct request *request)
 {
 	static const char *const inherited[] = { "TERM", "NO_COLOR", "COLUMNS",	 "LINES",
 						 "LANG", "LC_ALL",   "LC_CTYPE", NULL };
-	words_t variables = { 0 };
+	words_t variables __free(words) = { 0 };
 
 	words_extend(&variables,
 		     (const char *[]){ "PATH=/usr/bin:.", "HOME=/root", "PS1=guest:\\w# ", NULL });
@@ -128,7 +118,6 @@ static void send_environment(struct request *request)
 	words_extend(&variables, request->guest->options->environment);
 	for_each_word(variable, variables.items)
 		send_text(request, FRAME_VARIABLE, 0, *variable);
-	words_free(&variables);
 }
 
 int send_request(struct guest *guest, char *why)
@@ -155,31 +144,27 @@ static int check_readable(struct guest *guest, const char *const *paths)
 
 static int check_writable(struct guest *guest, const char *path)
 {
-	char *folder = xstrdup(path);
+	char *folder __free(free) = xstrdup(path);
 	int error = outfile_check(path, guest->why);
 
 	if (!error && !exists(path) && access(dirname(folder), W_OK))
-		error = explain(guest->why, -EACCES, "cannot write %s: %s", path, strerror(errno));
-	free(folder);
+		return explain(guest->why, -EACCES, "cannot write %s: %s", path, strerror(errno));
 	return error;
 }
 
 static int check_distinct(struct guest *guest, const char *const *paths)
 {
-	words_t names = { 0 };
-	int error = 0;
+	words_t names __free(words) = { 0 };
 
 	for_each_word(path, paths) {
-		char *name = guest_name(guest->options, *path);
+		char *name __free(free) = guest_name(guest->options, *path);
 
 		if (!guest->options->same_paths && words_have(&names, name))
-			error = explain(guest->why, -EEXIST,
-					"two files would both be %s in the guest", name);
+			return explain(guest->why, -EEXIST,
+				       "two files would both be %s in the guest", name);
 		words_add(&names, "%s", name);
-		free(name);
 	}
-	words_free(&names);
-	return error;
+	return 0;
 }
 
 /* A mistake in a name should cost no boot, and still less the results of a long run. */

@@ -29,21 +29,21 @@ static void put_if_file(words_t *put, const words_t *get, const char *path)
 static void put_program(words_t *put, const words_t *get, words_t *variables, const char *name)
 {
 	bool guest_has_it = strchr(name, '/') || !strcmp(name, "alloclab") || !strcmp(name, "sh");
-	char *path = guest_has_it ? NULL : find_on_path(name);
+	char *path __free(free) = guest_has_it ? NULL : find_on_path(name);
 
 	if (!path)
 		return;
 	put_if_file(put, get, path);
 	words_add(variables, "PATH=/usr/bin:%s:.", dirname(path));
-	free(path);
 }
 
 int vm_rerun(const struct vm_options *options, char *const *arguments)
 {
 	struct vm_options inner = options ? *options : (struct vm_options){ 0 };
-	words_t command = { 0 }, put = { 0 }, get = { 0 }, variables = { 0 };
+	words_t command __free(words) = { 0 }, variables __free(words) = { 0 };
+	words_t put __free(words) = { 0 }, get __free(words) = { 0 };
 	struct vm_result result;
-	int status = 2;
+	int status;
 
 	words_add(&command, "/usr/bin/alloclab");
 	words_extend(&command, (const char *const *)arguments);
@@ -63,13 +63,9 @@ int vm_rerun(const struct vm_options *options, char *const *arguments)
 	inner.input = inner.input ?: "-";
 
 	fflush(stdout);
-	if (!vm_run(&inner, words_of(&command), &result)) {
-		status = vm_report(&result) && result.status <= 0 ? 1 : result.status;
-		free(result.log);
-	}
-	words_free(&command);
-	words_free(&put);
-	words_free(&get);
-	words_free(&variables);
+	if (vm_run(&inner, words_of(&command), &result))
+		return 2;
+	status = vm_report(&result) && result.status <= 0 ? 1 : result.status;
+	free(result.log);
 	return status;
 }

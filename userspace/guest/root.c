@@ -3,7 +3,6 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -71,7 +70,7 @@ static void add_entry(struct root *root, const char *name, mode_t mode, const ch
 
 static void add_file(struct root *root, const char *name, const char *path)
 {
-	int file = open(path, O_RDONLY | O_CLOEXEC);
+	int file __free(close) = open(path, O_RDONLY | O_CLOEXEC);
 	void *content = MAP_FAILED;
 	struct stat status;
 
@@ -83,27 +82,24 @@ static void add_file(struct root *root, const char *name, const char *path)
 	} else if (!root->error) {
 		root->error = explain(root->guest->why, -EIO, "%s: %s", path, strerror(errno));
 	}
-	if (file >= 0)
-		close(file);
 }
 
 static void add_program(struct root *root, const char *name, const char *folder, const char *file)
 {
-	char *path = xasprintf("%s%s", folder, file);
+	char *path __free(free) = xasprintf("%s%s", folder, file);
 
 	add_file(root, name, path);
 	find_libraries(root->guest, path, &root->libraries);
-	free(path);
 }
 
 /* Copies what is under `folder`; with a `suffix`, only its own files that end so. */
 static void add_tree(struct root *root, const char *name, char *folder, const char *suffix)
 {
-	FTS *walk = must(fts_open((char *[]){ folder, NULL }, FTS_LOGICAL, NULL));
+	FTS *walk __free(fts_close) = must(fts_open((char *[]){ folder, NULL }, FTS_LOGICAL, NULL));
 
 	for (FTSENT *found; (found = fts_read(walk));) {
 		const char *below = found->fts_path + strlen(folder);
-		char *inside = xasprintf("%s%s", name, below);
+		char *inside __free(free) = xasprintf("%s%s", name, below);
 
 		if (found->fts_info == FTS_D && suffix && found->fts_level)
 			fts_set(walk, found, FTS_SKIP);
@@ -111,35 +107,32 @@ static void add_tree(struct root *root, const char *name, char *folder, const ch
 			add_entry(root, inside, S_IFDIR | 0755, NULL, 0);
 		else if (found->fts_info == FTS_F && (!suffix || ends_with(below, suffix)))
 			add_program(root, inside, folder, below);
-		free(inside);
 	}
-	fts_close(walk);
 }
 
 /* The user's files come later, over the channel, but their libraries must be found now. */
 static void add_libraries(struct root *root)
 {
 	const char *const *put = root->guest->options->put;
-	FTS *walk = put && *put ? must(fts_open((char **)put, FTS_LOGICAL, NULL)) : NULL;
+	FTS *walk __free(fts_close) =
+		put && *put ? must(fts_open((char **)put, FTS_LOGICAL, NULL)) : NULL;
 
 	for (FTSENT *found; walk && (found = fts_read(walk));)
 		if (found->fts_info == FTS_F)
 			find_libraries(root->guest, found->fts_path, &root->libraries);
-	if (walk)
-		fts_close(walk);
 	for_each_word(path, root->libraries.items) {
-		char *name =
+		char *name __free(free) =
 			xasprintf("/usr/lib%s/%s", is_32_bit(*path) ? "32" : "", base_name(*path));
 
 		add_file(root, name, *path);
-		free(name);
 	}
 }
 
 static void add_everything(struct root *root)
 {
 	static const char users[] = "root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/:/bin/sh\n";
-	char *examples = project_path("userspace/examples"), **parts = root->guest->parts.items;
+	char *examples __free(free) = project_path("userspace/examples");
+	char **parts = root->guest->parts.items;
 
 	add_entry(root, "/tmp", S_IFDIR | 01777, NULL, 0);
 	for_each_word(folder, folders)
@@ -156,7 +149,6 @@ static void add_everything(struct root *root)
 	add_tree(root, GUEST_PROJECT "/build", parts[PART_PROGRAMS], ".so");
 	add_tree(root, GUEST_PROJECT "/userspace/examples", examples, NULL);
 	add_libraries(root);
-	free(examples);
 }
 
 int make_root(struct guest *guest)

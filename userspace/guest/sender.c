@@ -40,7 +40,7 @@ static int open_input(const char *input)
 static void relay_input(struct sender *sender, struct winsize *window)
 {
 	const struct guest *guest = sender->guest;
-	int input = open_input(guest->options->input), error = 0;
+	int error = 0, input __free(close) = open_input(guest->options->input);
 	struct pollfd watched[] = { { .fd = sender->wake[0] }, { .fd = input, .events = POLLIN } };
 
 	while (!error && poll(watched, 2, guest->terminals ? WINDOW_CHECK_MS : -1) >= 0 &&
@@ -61,8 +61,6 @@ static void relay_input(struct sender *sender, struct winsize *window)
 			kill(getpid(), SIGINT);
 		error = channel_send(guest->channel, FRAME_STREAM, 0, data, length);
 	}
-	if (input >= 0)
-		close(input);
 }
 
 static void *send_everything(void *argument)

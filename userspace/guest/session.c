@@ -22,8 +22,7 @@ struct session {
 	unsigned int max_silence; /* seconds of silence that mean a hang; 0 for no limit */
 	u64 deadline_ns;	  /* 0 for none */
 	u64 written[3];
-	struct outfile file; /* being received, if `receiving` */
-	bool receiving;
+	struct outfile file; /* being received, if it has a stream */
 	unsigned int files_wanted, files_received, next_file;
 };
 
@@ -106,9 +105,8 @@ static int write_stream(struct session *session)
 
 static int finish_file(struct session *session)
 {
-	if (!session->receiving)
+	if (!session->file.stream)
 		return 0;
-	session->receiving = false;
 	session->files_received++;
 	return outfile_commit(&session->file, session->guest->why) ? -EIO : 0;
 }
@@ -123,7 +121,6 @@ static int start_file(struct session *session)
 	if (finish_file(session) ||
 	    outfile_open(&session->file, session->guest->options->get[index], session->guest->why))
 		return -EIO;
-	session->receiving = true;
 	return 0;
 }
 
@@ -144,7 +141,7 @@ static int listen_to_guest(struct session *session)
 			error = write_stream(session);
 		} else if (frame->header.type == FRAME_FILE) {
 			error = start_file(session);
-		} else if (frame->header.type == FRAME_DATA && session->receiving) {
+		} else if (frame->header.type == FRAME_DATA && session->file.stream) {
 			fwrite(frame->data, 1, frame->header.length, session->file.stream);
 		}
 	}
@@ -167,8 +164,7 @@ int run_session(struct guest *guest, struct vm_result *result)
 
 	error = listen_to_guest(&session);
 	terminal_restore();
-	if (session.receiving)
-		outfile_abandon(&session.file);
+	outfile_abandon(&session.file);
 	result->missing = session.files_wanted - session.files_received;
 	result->status = error ? -1 : (int)(session.frame.header.number & 0xff);
 	if (error == -ETIME)

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Calls the scripts in userspace/setup, which fetch and build what a guest is made of. */
-#include <unistd.h>
-
 #include "util/child.h"
 #include "util/outfile.h"
 #include "util/paths.h"
@@ -9,10 +7,9 @@
 
 static void add_script(words_t *command, const char *name)
 {
-	char *path = project_path("userspace/setup/%s", name);
+	char *path __free(free) = project_path("userspace/setup/%s", name);
 
 	words_add(command, "%s", path);
-	free(path);
 }
 
 /* The kernel as the scripts name it: NAME:ARCH, or a build tree's path. */
@@ -27,7 +24,7 @@ static void add_kernel(words_t *command, const struct vm_options *options)
 int find_parts(struct guest *guest)
 {
 	const struct vm_options *options = guest->options;
-	words_t command = { 0 };
+	words_t command __free(words) = { 0 };
 	int status;
 
 	add_script(&command, "guest");
@@ -36,8 +33,7 @@ int find_parts(struct guest *guest)
 	add_kernel(&command, options);
 	if (options->build_tree)
 		words_add(&command, "%s", options->kernel ?: "");
-	status = child_read_lines(words_of(&command), STDOUT_FILENO, &guest->parts);
-	words_free(&command);
+	status = child_read_lines(words_of(&command), &guest->parts);
 	/* The script has said why. */
 	return status || guest->parts.count != PART_COUNT ? -ENOENT : 0;
 }
@@ -45,21 +41,14 @@ int find_parts(struct guest *guest)
 int vm_build_module(const struct vm_options *options, const char *output,
 		    const char *const *arguments)
 {
-	static const struct vm_options defaults;
-	words_t command = { 0 }, messages = { 0 };
+	words_t command __free(words) = { 0 }, ignored __free(words) = { 0 };
 	int status;
 
-	options = options ?: &defaults;
 	add_script(&command, "extra-module");
 	add_kernel(&command, options);
 	words_add(&command, "%s", output);
 	words_extend(&command, arguments);
-	status = child_read_lines(words_of(&command), options->err ? STDERR_FILENO : STDOUT_FILENO,
-				  &messages);
-	for_each_word(message, messages.items)
-		fprintf(options->err ?: stderr, "%s\n", *message);
-	words_free(&messages);
-	words_free(&command);
+	status = child_read_lines(words_of(&command), &ignored);
 	if (status == 1)
 		return -ENOEXEC;
 	return status ? -EIO : 0;
@@ -67,21 +56,17 @@ int vm_build_module(const struct vm_options *options, const char *output,
 
 static int run_quietly(const char *script, const char *first, const char *second)
 {
-	words_t command = { 0 }, ignored = { 0 };
-	int status;
+	words_t command __free(words) = { 0 }, ignored __free(words) = { 0 };
 
 	add_script(&command, script);
 	words_extend(&command, (const char *[]){ first, second, NULL });
-	status = child_read_lines(words_of(&command), STDOUT_FILENO, &ignored);
-	words_free(&ignored);
-	words_free(&command);
-	return status ? -EIO : 0;
+	return child_read_lines(words_of(&command), &ignored) ? -EIO : 0;
 }
 
 static int pack_bundle(const char *path, const struct vm_options *options)
 {
 	char why[ALLOCLAB_MESSAGE_MAX];
-	words_t command = { 0 };
+	words_t command __free(words) = { 0 };
 	struct outfile bundle;
 	int error, status = 0;
 	pid_t script;
@@ -100,7 +85,6 @@ static int pack_bundle(const char *path, const struct vm_options *options)
 	else if (!status)
 		fprintf(stderr, "alloclab: wrote %s; `alloclab vm --unpack FILE` takes it in\n",
 			path);
-	words_free(&command);
 	return error ?: status ? -EIO : 0;
 }
 

@@ -25,7 +25,7 @@ static bool boot_with_kvm(struct guest *guest)
 static int boot(struct guest *guest)
 {
 	int error;
-	char *log;
+	char *log __free(free) = NULL;
 
 	if (boot_with_kvm(guest))
 		return 0;
@@ -35,7 +35,6 @@ static int boot(struct guest *guest)
 	log = qemu_stop(guest);
 	fprintf(stderr, "alloclab: the guest %s%s\n%s",
 		error == -ETIMEDOUT ? "hung while booting" : "did not boot", *log ? ":" : "", log);
-	free(log);
 	return error;
 }
 

@@ -83,10 +83,10 @@ bool vm_report(const struct vm_result *result);
 int vm_rerun(const struct vm_options *options, char *const *arguments);
 
 /*
- * Builds `output`, NAME.ko, for the kernel that `options` choose (NULL for stock). `arguments` are
- * C files and compiler flags; kmod/ and userspace/ are on the include path, and alloclab.ko's
- * exports may be called. The compiler's messages go to options->err. Returns -ENOEXEC if the
- * sources do not compile.
+ * Builds `output`, NAME.ko, for the kernel that `options` choose. `arguments` are C files and
+ * compiler flags; kmod/ and userspace/ are on the include path, and alloclab.ko's exports may be
+ * called. The compiler's messages go to standard error. Returns -ENOEXEC if the sources do not
+ * compile.
  */
 int vm_build_module(const struct vm_options *options, const char *output,
 		    const char *const *arguments);

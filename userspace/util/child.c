@@ -133,17 +133,17 @@ int child_run(char *const *command, int out, pid_t *pid, int *status, char *why)
 
 /* ---- Our own scripts ---- */
 
-int child_read_lines(const char *const *argv, int fd, words_t *lines)
+int child_read_lines(const char *const *argv, words_t *lines)
 {
-	int streams[] = { CHILD_NO_INPUT, STDOUT_FILENO, STDERR_FILENO }, ends[2];
+	int ends[2];
 	pid_t pid = pipe2(ends, O_CLOEXEC) ? -errno : 0;
 
 	if (!pid) {
+		const int streams[] = { CHILD_NO_INPUT, ends[1], STDERR_FILENO };
 		FILE *output __free(fclose) = must(fdopen(ends[0], "r"));
 		char *line __free(free) = NULL;
 		size_t size = 0;
 
-		streams[fd] = ends[1];
 		pid = child_start(&(struct child){ streams, .argv = argv });
 		close(ends[1]);
 		while (getline(&line, &size, output) > 0)

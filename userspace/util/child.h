@@ -35,9 +35,9 @@ int shell_status(int status);
  */
 int child_run(char *const *command, int out, pid_t *pid, int *status, char *why);
 /*
- * Runs a script with no input, and collects the lines that it writes to `fd`, which is 1 or 2.
+ * Runs a script with no input, and collects the lines of its standard output.
  * Returns its status as a shell gives it. If it cannot be started, the user is told why.
  */
-int child_read_lines(const char *const *argv, int fd, words_t *lines);
+int child_read_lines(const char *const *argv, words_t *lines);
 
 #endif

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tells UTF-8 from the UTF-16 that Windows' editors and shells may write. */
 #include "util/encoding.h"
-#include "base/env.h"
 
 /* Enough that random bytes, which make a good key, do not look like text by chance. */
 #define SAMPLE_BYTES 16

@@ -3,7 +3,6 @@
 #include "util/files.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "util/memory.h"
 #include "util/outfile.h"

@@ -34,6 +34,7 @@ int outfile_descriptor(const char *path);
 int outfile_open(struct outfile *file, const char *path, char *why);
 /* Reports any earlier write error too. */
 int outfile_commit(struct outfile *file, char *why);
+/* Does nothing to one that is zeroed, as it is once committed or if it failed to open. */
 void outfile_abandon(struct outfile *file);
 
 #endif

@@ -24,33 +24,20 @@ static const struct job {
 /* Returns the exit status that this job alone would give. */
 static int examine_job(const struct job *job, bool has_apt)
 {
-	char *script = project_path("userspace/setup/packages");
+	char *script __free(free) = project_path("userspace/setup/packages");
 	const char *argv[] = { script, "--list", job->name, NULL };
-	words_t missing = { 0 }; /* one line, or none */
-	int status = EXIT_DONE;
+	words_t missing __free(words) = { 0 }; /* one line, or none */
 
-	if (child_read_lines(argv, STDOUT_FILENO, &missing)) {
-		status = EXIT_USAGE;
-	} else if (!missing.count) {
+	if (child_read_lines(argv, &missing))
+		return EXIT_USAGE;
+	if (!missing.count) {
 		printf("ok       %s\n", job->purpose);
-	} else {
-		printf("%-8s %s\n", job->essential ? "MISSING" : "optional", job->purpose);
-		printf("         mend: %s%s %s\n", has_apt && geteuid() ? "sudo " : "",
-		       has_apt ? "apt-get install" : "install what Debian calls", missing.items[0]);
-		status = job->essential ? EXIT_FAULT : EXIT_DONE;
+		return EXIT_DONE;
 	}
-	words_free(&missing);
-	free(script);
-	return status;
-}
-
-static bool is_on_path(const char *name)
-{
-	char *path = find_on_path(name);
-	bool found = path;
-
-	free(path);
-	return found;
+	printf("%-8s %s\n", job->essential ? "MISSING" : "optional", job->purpose);
+	printf("         mend: %s%s %s\n", has_apt && geteuid() ? "sudo " : "",
+	       has_apt ? "apt-get install" : "install what Debian calls", missing.items[0]);
+	return job->essential ? EXIT_FAULT : EXIT_DONE;
 }
 
 static bool examine_kernels(bool has_apt)
@@ -82,7 +69,8 @@ static bool examine_kernels(bool has_apt)
 
 static int run(int argc, char **argv)
 {
-	bool has_apt = is_on_path("apt-get"), ready = true;
+	char *apt __free(free) = find_on_path("apt-get");
+	bool has_apt = apt, ready = true;
 
 	cli_option(&doctor_command, argc, argv, "", (const struct option[]){ { 0 } });
 	if (optind < argc)

@@ -36,13 +36,10 @@ static void take_option(struct arguments *arguments, int option)
 	static const char *const architectures[] = { "amd64", "arm64", "x86_64", "aarch64", NULL };
 	struct vm_options *vm = &arguments->vm;
 
-	/* Now, because --log is opened before the guest's files are looked at. */
-	if (option == 'k' || option == 'M')
-		outfile_protect(optarg);
-	else if (option == 'p')
-		outfile_protect_tree(optarg);
+	/* Inputs are protected now, because --log is opened before the guest looks at them. */
 	switch (option) {
 	case 'k':
+		outfile_protect(optarg);
 		vm->kernel = optarg;
 		break;
 	case 'b':
@@ -61,12 +58,14 @@ static void take_option(struct arguments *arguments, int option)
 		vm->memory = cli_size("--memory", optarg, 256 << 20, 256ULL << 30);
 		break;
 	case 'p':
+		outfile_protect_tree(optarg);
 		words_add(&arguments->put, "%s", optarg);
 		break;
 	case 'g':
 		words_add(&arguments->get, "%s", optarg);
 		break;
 	case 'M':
+		outfile_protect(optarg);
 		words_add(&arguments->modules, "%s", optarg);
 		break;
 	case 'P':
@@ -112,7 +111,7 @@ static int run_guest(const struct arguments *arguments, char **command)
 {
 	char why[ALLOCLAB_MESSAGE_MAX];
 	struct vm_result result;
-	struct outfile log;
+	struct outfile log = { 0 };
 	int status;
 
 	if (arguments->log && outfile_open(&log, arguments->log, why))
@@ -122,8 +121,7 @@ static int run_guest(const struct arguments *arguments, char **command)
 		      "`exit` leaves, and so does Ctrl-] if the guest is stuck.\n",
 		      stderr);
 	if (vm_run(&arguments->vm, (const char *const *)command, &result)) {
-		if (arguments->log)
-			outfile_abandon(&log);
+		outfile_abandon(&log);
 		return EXIT_USAGE;
 	}
 	status = exit_status(arguments, &result);

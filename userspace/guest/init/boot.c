@@ -56,14 +56,9 @@ static void mount_filesystems(void)
 
 int load_module(const char *path, const char *parameters)
 {
-	int file = open(path, O_RDONLY | O_CLOEXEC), error = 0;
+	int file __free(close) = open(path, O_RDONLY | O_CLOEXEC);
 
-	if (file < 0)
-		return -errno;
-	if (syscall(SYS_finit_module, file, parameters, 0))
-		error = -errno;
-	close(file);
-	return error;
+	return file < 0 || syscall(SYS_finit_module, file, parameters, 0) ? -errno : 0;
 }
 
 /* Which needs which differs between kernels, so try all until a round loads none. */
@@ -101,11 +96,10 @@ static void start_cpus(void)
 	if (ticker < 0)
 		die("fork");
 	for (size_t i = 0; i < found.gl_pathc; i++) {
-		int file = open(found.gl_pathv[i], O_WRONLY);
+		int file __free(close) = open(found.gl_pathv[i], O_WRONLY);
 
 		if (file < 0 || write_fully(file, "1", 1))
 			die(found.gl_pathv[i]);
-		close(file);
 	}
 	child_stop(ticker, SIGKILL);
 	globfree(&found);

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs the command, gives it the host's input, and waits for it to end. */
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <pty.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>

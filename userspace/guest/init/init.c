@@ -50,7 +50,7 @@ static void make_folder(char *path)
 /* Leaves in `frame` the first one that is not part of the file. */
 static void put_file(struct frame *frame)
 {
-	char *path = xstrdup(frame->data);
+	char *path __free(free) = xstrdup(frame->data);
 	int file;
 
 	make_parents(path);
@@ -65,7 +65,6 @@ static void put_file(struct frame *frame)
 			refuse("write", path, -error);
 	}
 	close(file);
-	free(path);
 }
 
 static void handle_frame(struct frame *frame, struct request *request)
@@ -132,13 +131,11 @@ static void await_run(void)
 
 	glob("/sys/module/alloclab/sections/.{text,data,bss,rodata}*", GLOB_BRACE, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc; i++) {
-		FILE *section = fopen(found.gl_pathv[i], "r");
+		FILE *section __free(fclose) = fopen(found.gl_pathv[i], "r");
 		char address[32];
 
 		if (section && fscanf(section, "%31s", address) == 1)
 			fprintf(list, " -s %s %s", basename(found.gl_pathv[i]), address);
-		if (section)
-			fclose(section);
 	}
 	globfree(&found);
 	fputc('\0', list);
@@ -150,7 +147,7 @@ static void await_run(void)
 static void return_files(const words_t *paths)
 {
 	for (unsigned int i = 0; i < paths->count; i++) {
-		int file = open(paths->items[i], O_RDONLY | O_NONBLOCK);
+		int file __free(close) = open(paths->items[i], O_RDONLY | O_NONBLOCK);
 		struct stat status;
 
 		if (file >= 0 && !fstat(file, &status) && S_ISREG(status.st_mode)) {
@@ -158,7 +155,6 @@ static void return_files(const words_t *paths)
 			if (channel_send_data(channel, file))
 				die(paths->items[i]);
 		}
-		close(file);
 	}
 }
 
