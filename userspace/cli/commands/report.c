@@ -2,10 +2,8 @@
 /* alloclab report: writes a page that steps through a run. */
 #include "view/web/report.h"
 
-#include <unistd.h>
-
-#include "cli/sizing.h"
 #include "base/settings.h"
+#include "cli/sizing.h"
 #include "util/outfile.h"
 
 static int open_arenas(struct report *report, const struct target *target, char *why)

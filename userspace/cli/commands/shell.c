@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* alloclab shell: type requests, and see the heap after each. */
-#include <unistd.h>
-
 #include "cli/target.h"
-#include "view/shell/shell.h"
 #include "util/scratch.h"
 #include "util/word_list.h"
+#include "view/shell/shell.h"
 
 static struct scratch scratch;
 static char *outbox;
@@ -45,20 +43,21 @@ static int run_shell(struct target *target, const char *guest_outbox)
 	const char *spec = target->arena ? NULL : target->specs.items[0];
 	struct shell shell = { .saver.outbox = guest_outbox };
 	char why[ALLOCLAB_MESSAGE_MAX];
-	int error = 0;
-
 	/* The host expects the file back even if nothing is saved. */
-	if (guest_outbox)
-		error = outbox_start(guest_outbox, why);
+	int error = guest_outbox ? outbox_start(guest_outbox, why) : 0;
+
 	error = error ?: session_begin(&shell.session, open_arena, target, spec, why);
 	error = error ?: shell_run(&shell, why);
 	session_end(&shell.session);
 	free(shell.saver.path);
 	if (error)
 		return cli_error("%s", why);
+	/* A person has already seen their mistakes, so only those in piped input count. */
+	if (!shell.session.piped)
+		return EXIT_DONE;
 	if (shell.bad_input)
 		return EXIT_USAGE;
-	return shell.faulted ? EXIT_FAULT : EXIT_DONE;
+	return shell.session.faulted ? EXIT_FAULT : EXIT_DONE;
 }
 
 static int shell_main(int argc, char **argv)

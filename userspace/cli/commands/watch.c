@@ -2,8 +2,6 @@
 /* alloclab watch: follows one of the kernel's arenas while other programs use it. */
 #include "view/text/watch.h"
 
-#include <unistd.h>
-
 #include "cli/cli.h"
 #include "view/text/view.h"
 

@@ -2,22 +2,10 @@
 /* Line editing, history and completion. */
 #include "view/shell/prompt.h"
 
-#include <histedit.h>
 #include <locale.h>
 #include <signal.h>
-#include <unistd.h>
 
 #define HISTORY_LINES 1000
-
-struct prompt {
-	struct lines *lines; /* if there is no terminal; otherwise the rest */
-	EditLine *editor;
-	History *history;
-	const char *text;
-	completer *complete;
-	void *arg;
-	char *line;
-};
 
 static volatile sig_atomic_t interrupted;
 
@@ -79,10 +67,9 @@ static unsigned char complete_word(EditLine *editor, int key)
 	const LineInfo *line = el_line(editor);
 	struct prompt *prompt = prompt_of(editor);
 	const char *word = line->cursor;
-	words_t candidates = { 0 }, matches = { 0 };
-	unsigned char action;
+	words_t candidates __free(words) = { 0 }, matches __free(words) = { 0 };
+	char *before __free(free) = NULL;
 	size_t typed;
-	char *before;
 
 	while (word > line->buffer && word[-1] != ' ')
 		word--;
@@ -93,17 +80,15 @@ static unsigned char complete_word(EditLine *editor, int key)
 		if (!strncmp(*candidate, word, typed))
 			words_add(&matches, "%s", *candidate);
 	}
-	action = offer(editor, &matches, typed);
-	words_free(&matches);
-	words_free(&candidates);
-	free(before);
-	return action;
+	return offer(editor, &matches, typed);
 }
 
-static void start_editor(struct prompt *prompt)
+int prompt_open(struct prompt *prompt, char *why)
 {
 	HistEvent event;
 
+	if (!isatty(STDIN_FILENO))
+		return lines_open("-", &prompt->lines, why);
 	setlocale(LC_CTYPE, "");
 	prompt->history = must(history_init());
 	history(prompt->history, &event, H_SETSIZE, HISTORY_LINES);
@@ -120,24 +105,7 @@ static void start_editor(struct prompt *prompt)
 	el_set(prompt->editor, EL_BIND, "^W", "ed-delete-prev-word", NULL);
 	el_source(prompt->editor, NULL);
 	sigaction(SIGINT, &(struct sigaction){ .sa_handler = interrupt }, NULL);
-}
-
-int prompt_open(completer *complete, void *arg, struct prompt **opened, char *why)
-{
-	struct prompt *prompt = xcalloc(1, sizeof(*prompt));
-	int error = 0;
-
-	prompt->complete = complete;
-	prompt->arg = arg;
-	if (isatty(STDIN_FILENO))
-		start_editor(prompt);
-	else
-		error = lines_open("-", &prompt->lines, why);
-	if (error)
-		free(prompt);
-	else
-		*opened = prompt;
-	return error;
+	return 0;
 }
 
 void prompt_close(struct prompt *prompt)
@@ -145,16 +113,9 @@ void prompt_close(struct prompt *prompt)
 	if (prompt->editor) {
 		el_end(prompt->editor);
 		history_end(prompt->history);
-	} else {
-		lines_close(prompt->lines);
 	}
+	lines_close(prompt->lines);
 	free(prompt->line);
-	free(prompt);
-}
-
-bool prompt_is_interactive(const struct prompt *prompt)
-{
-	return prompt->editor;
 }
 
 static int read_typed(struct prompt *prompt, struct line *line)

@@ -2,7 +2,6 @@
 /* Saving scripts. An outbox holds a name and then a script for each save, each ending in a NUL. */
 #include "view/shell/save.h"
 
-#include "base/text.h"
 #include "util/files.h"
 #include "util/outfile.h"
 #include "util/word_list.h"
@@ -42,7 +41,6 @@ static int post_script(const char *outbox, const char *name, const char *script,
 
 int save_script(struct saver *saver, const char *path, bool replace, const char *script, char *why)
 {
-	char *chosen;
 	int error;
 
 	if (!*path && !saver->path)
@@ -53,12 +51,11 @@ int save_script(struct saver *saver, const char *path, bool replace, const char 
 		return explain(why, -EEXIST, "%s exists; `save! %s` replaces it", path, path);
 	error = saver->outbox ? post_script(saver->outbox, path, script, why) :
 				write_script(path, script, why);
-	if (error)
-		return error;
-	chosen = xstrdup(path);
-	free(saver->path);
-	saver->path = chosen;
-	return 0;
+	if (!error && path != saver->path) {
+		free(saver->path);
+		saver->path = xstrdup(path);
+	}
+	return error;
 }
 
 int outbox_start(const char *outbox, char *why)
@@ -68,7 +65,7 @@ int outbox_start(const char *outbox, char *why)
 
 static void deliver(const char *name, const char *script)
 {
-	char why[ALLOCLAB_MESSAGE_MAX], *path = xstrdup(name);
+	char why[ALLOCLAB_MESSAGE_MAX], *path __free(free) = xstrdup(name);
 
 	for (int copy = 1; exists(path); copy++) {
 		free(path);
@@ -78,14 +75,13 @@ static void deliver(const char *name, const char *script)
 		fprintf(stderr, "%s; here is the script:\n%s", why, script);
 	else
 		fprintf(stderr, "brought back %s\n", path);
-	free(path);
 }
 
 void outbox_deliver(const char *outbox)
 {
 	FILE *in = fopen(outbox, "r");
-	words_t parts = { 0 };
-	char *part = NULL;
+	words_t parts __free(words) = { 0 };
+	char *part __free(free) = NULL;
 	size_t size = 0;
 
 	while (in && getdelim(&part, &size, '\0', in) > 0)
@@ -98,8 +94,6 @@ void outbox_deliver(const char *outbox)
 		if (!superseded && is_plain(parts.items[i]))
 			deliver(parts.items[i], parts.items[i + 1]);
 	}
-	words_free(&parts);
-	free(part);
 	if (in)
 		fclose(in);
 }

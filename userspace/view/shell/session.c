@@ -2,6 +2,7 @@
 /* Running typed lines, and running them again. */
 #include "view/shell/session.h"
 
+#include "util/files.h"
 #include "util/numeral.h"
 
 /* A piped script's first lines are each drawn, and so is any heap with so few extents and edges. */
@@ -26,8 +27,6 @@ static int explain_outcome(const struct outcome *outcome, void *arg)
 static void detach(struct session *session)
 {
 	view_close(session->view);
-	if (!session->lab)
-		return;
 	replay_free(session->replay);
 	source_close(session->source);
 	alloclab_close(session->lab);
@@ -149,14 +148,13 @@ const char *session_spec(const struct session *session)
 char *session_script(const struct session *session)
 {
 	const struct alloclab_info *info = alloclab_info(session->lab);
-	char *script;
-	size_t size;
-	FILE *out = must(open_memstream(&script, &size));
+	struct content script;
+	FILE *out = content_stream(&script);
 
 	fprintf(out, "# To replay: alloclab run FILE -a %s --size %s --steps\n",
 		session_spec(session), SIZE(info->size));
 	for (size_t i = 0; i < session->script.count; i++)
 		fprintf(out, "%s\n", session->script.items[i].text);
 	fclose(out);
-	return must(script);
+	return must(script.bytes);
 }

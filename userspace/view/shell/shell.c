@@ -8,8 +8,8 @@
 #include "util/numeral.h"
 #include "util/strings.h"
 #include "util/table.h"
-#include "view/text/short_text.h"
 #include "view/shell/prompt.h"
+#include "view/text/short_text.h"
 
 #define STATEMENTS 5
 
@@ -35,7 +35,7 @@ static int do_undo(struct shell *shell, const char *rest, char *why)
 {
 	struct session *session = &shell->session;
 	size_t line = session->script.count;
-	char *undone;
+	char *undone __free(free) = NULL;
 	int error;
 
 	while (line && !session->script.items[line - 1].acts)
@@ -44,12 +44,11 @@ static int do_undo(struct shell *shell, const char *rest, char *why)
 		return explain(why, -EINVAL, "there is nothing to undo");
 	undone = xstrdup(session->script.items[line - 1].text);
 	error = session_rewind(session, session->spec, line - 1, why);
-	if (!error) {
-		printf("undid: %s\n", undone);
-		session_draw(session);
-	}
-	free(undone);
-	return error;
+	if (error)
+		return error;
+	printf("undid: %s\n", undone);
+	session_draw(session);
+	return 0;
 }
 
 static int do_use(struct shell *shell, const char *spec, char *why)
@@ -70,13 +69,12 @@ static int do_use(struct shell *shell, const char *spec, char *why)
 
 static int save(struct shell *shell, const char *path, bool replace, char *why)
 {
-	char *script = session_script(&shell->session);
+	char *script __free(free) = session_script(&shell->session);
 	int error = save_script(&shell->saver, path, replace, script, why);
 
 	if (!error)
 		printf("saved %s%s\n", shell->saver.path,
 		       shell->saver.outbox ? "; it leaves the guest when you quit" : "");
-	free(script);
 	return error;
 }
 
@@ -197,9 +195,8 @@ static int run_line(struct shell *shell, const char *line, char *why)
 	const char *rest = line;
 	struct word first = next_word(&rest);
 	const struct builtin *builtin = builtins;
-	char *operand;
+	char *operand __free(free) = NULL;
 	size_t length;
-	int error;
 
 	while (!word_is(first.text, first.length, builtin->name)) {
 		if (++builtin == builtins + ARRAY_SIZE(builtins))
@@ -211,9 +208,7 @@ static int run_line(struct shell *shell, const char *line, char *why)
 	if (length && !builtin->operand)
 		return explain(why, -EINVAL, "%s takes nothing after it", builtin->name);
 	operand = must(strndup(rest, length));
-	error = builtin->run(shell, operand, why);
-	free(operand);
-	return error;
+	return builtin->run(shell, operand, why);
 }
 
 static void complete(void *arg, const char *before, words_t *candidates)
@@ -263,31 +258,28 @@ static struct short_text prompt_for(const struct session *session)
 
 int shell_run(struct shell *shell, char *why)
 {
-	struct prompt *prompt;
+	struct session *session = &shell->session;
+	struct prompt prompt = { complete, session };
 	struct line line;
-	bool interactive;
-	int found = prompt_open(complete, &shell->session, &prompt, why);
+	int found = prompt_open(&prompt, why);
 
 	if (found)
 		return found;
-	interactive = prompt_is_interactive(prompt);
-	shell->session.piped = !interactive;
-	if (interactive)
-		greet(&shell->session);
+	session->piped = !prompt.editor;
+	if (!session->piped)
+		greet(session);
 	while (!shell->done &&
-	       (found = prompt_read(prompt, prompt_for(&shell->session).text, &line, why)) > 0) {
+	       (found = prompt_read(&prompt, prompt_for(session).text, &line, why)) > 0) {
 		if (!run_line(shell, line.text, why))
 			continue;
 		fflush(stdout);
-		if (interactive)
-			fprintf(stderr, "%s\n", why);
-		else
-			fprintf(stderr, "stdin:%llu: %s\n", line.number, why);
-		shell->bad_input = !interactive;
+		if (session->piped)
+			fprintf(stderr, "stdin:%llu: ", line.number);
+		fprintf(stderr, "%s\n", why);
+		shell->bad_input = true;
 	}
-	if (shell->session.undrawn)
-		session_draw(&shell->session);
-	shell->faulted = shell->session.faulted && !interactive;
-	prompt_close(prompt);
+	if (session->undrawn)
+		session_draw(session);
+	prompt_close(&prompt);
 	return found < 0 ? found : 0;
 }

@@ -11,9 +11,7 @@ struct shell {
 	struct session session;
 	struct saver saver;
 	bool done;
-	/* A person has already seen their mistakes, so these count only those in piped input. */
-	bool bad_input;
-	bool faulted;
+	bool bad_input; /* some line was refused */
 };
 
 /* Reads standard input to its end, or to `quit`. Fails only if that cannot be read. */

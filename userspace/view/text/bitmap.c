@@ -61,9 +61,7 @@ int draw_bitmap(struct picture *picture)
 	error = alloclab_each(picture->lab, ALLOCLAB_WALK_BITMAP, visit, &bitmap);
 	if (bitmap.drawn)
 		end_line(terminal);
-	if (bitmap.left_out) {
-		put(terminal, "%*s(%llu more chunks)", MARGIN, "", bitmap.left_out);
-		end_line(terminal);
-	}
+	if (bitmap.left_out)
+		put(terminal, "%*s(%llu more chunks)\n", MARGIN, "", bitmap.left_out);
 	return error;
 }

@@ -8,8 +8,6 @@
  *
  * Each box is wide enough for its labels, and what is left of the line is shared out by size.
  */
-#include <string.h>
-
 #include "view/text/picture.h"
 
 #define MAX_ROWS 4
@@ -114,13 +112,11 @@ static void draw_row(struct picture *picture, const struct box *boxes, size_t co
 			put(terminal, "%llu", box->extent.offset);
 	}
 	put_at(terminal, column);
-	put(terminal, "%llu", last->extent.offset + last->bytes);
-	end_line(terminal);
+	put(terminal, "%llu\n", last->extent.offset + last->bytes);
 
 	for (box = boxes; box <= last; box++)
 		fill_box(terminal, box);
-	put(terminal, "|");
-	end_line(terminal);
+	put(terminal, "|\n");
 
 	for (box = boxes, column = 0; box <= last; column += box++->width) {
 		bool focused = holds(box->extent.offset, box->bytes, picture->focus);

@@ -5,7 +5,7 @@
 #define SHOWN_MAX 64U /* no line is wide enough for more */
 
 struct list {
-	struct picture *picture;
+	struct terminal *terminal;
 	struct alloclab_extent blocks[SHOWN_MAX];
 	u64 count;
 	u64 lists; /* so far, drawn or not */
@@ -13,19 +13,14 @@ struct list {
 
 static struct short_text title_of(const struct alloclab_extent *block)
 {
-	switch (block->group_kind) {
-	case ALLOCLAB_GROUP_BIN:
+	if (block->group_kind == ALLOCLAB_GROUP_BIN)
 		return short_printf("bin %s:", SIZE(block->group));
-	case ALLOCLAB_GROUP_CACHE:
-		return short_printf("cached:");
-	default:
-		return short_printf("free list:");
-	}
+	return short_printf(block->group_kind == ALLOCLAB_GROUP_CACHE ? "cached:" : "free list:");
 }
 
 static void draw_list(struct list *list)
 {
-	struct terminal *terminal = &list->picture->terminal;
+	struct terminal *terminal = list->terminal;
 
 	if (list->count && ++list->lists <= PICTURE_ROWS) {
 		put(terminal, "%-10s", title_of(list->blocks).text);
@@ -62,13 +57,11 @@ static int visit(const union alloclab_record *record, void *arg)
 
 int draw_lists(struct picture *picture)
 {
-	struct list list = { .picture = picture };
+	struct list list = { &picture->terminal };
 	int error = alloclab_each(picture->lab, ALLOCLAB_WALK_FREELIST, visit, &list);
 
 	draw_list(&list);
-	if (list.lists > PICTURE_ROWS) {
-		put(&picture->terminal, "(%llu more lists)", list.lists - PICTURE_ROWS);
-		end_line(&picture->terminal);
-	}
+	if (list.lists > PICTURE_ROWS)
+		put(list.terminal, "(%llu more lists)\n", list.lists - PICTURE_ROWS);
 	return error;
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The heap by address: as labelled boxes if they fit, and otherwise to scale, in cells. */
-#include <string.h>
-
 #include "view/text/picture.h"
 
 #define MAP_ROWS (PICTURE_ROWS / 2)
@@ -45,12 +43,10 @@ static void draw_row(struct picture *picture, u64 start, u64 cell, unsigned int 
 	put(terminal, "%*s |", margin, SIZE(start));
 	for (u64 at = start; at < end; at += cell)
 		put_fill(terminal, cell_fill(picture, at, min(at + cell, end)), 1);
-	put(terminal, "|");
-	end_line(terminal);
+	put(terminal, "|\n");
 	if (holds(start, end - start, picture->focus)) {
 		put_at(terminal, margin + 2 + (picture->focus - start) / cell);
-		put(terminal, "^");
-		end_line(terminal);
+		put(terminal, "^\n");
 	}
 }
 

@@ -2,8 +2,6 @@
 /* The table of messages, and filling one in. */
 #include "view/text/messages.h"
 
-#include <assert.h>
-
 #include "format/status.h"
 #include "util/memory.h"
 #include "util/numeral.h"

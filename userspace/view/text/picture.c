@@ -2,7 +2,7 @@
 /* A picture's copy of the heap: taking it, and looking things up in it. */
 #include "view/text/picture.h"
 
-#include <string.h>
+static const struct alloclab_extent free_space = { .kind = ALLOCLAB_EXTENT_FREE };
 
 struct picture picture_of(struct alloclab *lab, FILE *out, u64 focus)
 {
@@ -10,44 +10,27 @@ struct picture picture_of(struct alloclab *lab, FILE *out, u64 focus)
 				 .focus = focus };
 }
 
-static u64 covered(const struct picture *picture)
+/* Adds an extent from where the last one ends. */
+static void extend(struct picture *picture, struct alloclab_extent extent, u64 end)
 {
-	const struct alloclab_extent *last;
-
-	if (!picture->extents.count)
-		return 0;
-	last = &picture->extents.items[picture->extents.count - 1];
-	return last->offset + last->size;
-}
-
-static void fill_to(struct picture *picture, u64 end)
-{
-	u64 start = covered(picture);
-
-	if (end > start)
-		*vector_push(&picture->extents) =
-			(struct alloclab_extent){ .offset = start, .size = end - start };
+	if (end <= picture->covered)
+		return;
+	extent.offset = picture->covered;
+	extent.size = end - picture->covered;
+	*vector_push(&picture->extents) = extent;
+	picture->covered = end;
 }
 
 /* Other programs may change a kernel arena between two pieces of a walk, so they may not meet. */
 void picture_add(struct picture *picture, const struct alloclab_extent *extent)
 {
-	u64 start = max(extent->offset, covered(picture));
-	u64 end = min(extent->offset + extent->size, picture->size);
-	struct alloclab_extent *added;
-
-	if (end <= start)
-		return;
-	fill_to(picture, start);
-	added = vector_push(&picture->extents);
-	*added = *extent;
-	added->offset = start;
-	added->size = end - start;
+	extend(picture, free_space, min(extent->offset, picture->size));
+	extend(picture, *extent, min(extent->offset + extent->size, picture->size));
 }
 
 void picture_finish(struct picture *picture)
 {
-	fill_to(picture, picture->size);
+	extend(picture, free_space, picture->size);
 }
 
 static int keep_extent(const union alloclab_record *record, void *arg)
@@ -97,17 +80,6 @@ size_t picture_find(const struct picture *picture, u64 offset)
 			high = middle;
 	}
 	return low;
-}
-
-const struct alloclab_group *picture_group(const struct picture *picture, u32 kind, u64 group)
-{
-	for (size_t i = 0; i < picture->groups.count; i++) {
-		const struct alloclab_group *found = &picture->groups.items[i];
-
-		if (found->group_kind == kind && found->group == group)
-			return found;
-	}
-	return NULL;
 }
 
 bool picture_has(const struct picture *picture, u32 group_kind)

@@ -17,6 +17,7 @@ struct picture {
 	u64 size;
 	u64 focus;				/* the offset to point at, or ALLOCLAB_NONE */
 	VECTOR(struct alloclab_extent) extents; /* by address, and covering every byte */
+	u64 covered;				/* by the extents so far */
 	VECTOR(struct alloclab_group) groups;
 	size_t edges; /* that draw_objects() found */
 };
@@ -35,7 +36,6 @@ void picture_destroy(struct picture *picture);
 
 /* The index of the extent that holds `offset`. */
 size_t picture_find(const struct picture *picture, u64 offset);
-const struct alloclab_group *picture_group(const struct picture *picture, u32 kind, u64 group);
 bool picture_has(const struct picture *picture, u32 group_kind);
 /* The user's name for a live block, or "". */
 const char *picture_name(const struct picture *picture, const struct alloclab_extent *extent);

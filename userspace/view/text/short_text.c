@@ -2,9 +2,6 @@
 /* Making a short text. What does not fit is cut off. */
 #include "view/text/short_text.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 struct short_text short_printf(const char *format, ...)
 {
 	struct short_text result;

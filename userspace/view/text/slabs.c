@@ -9,27 +9,6 @@
 
 #define MARGIN 10
 
-struct slab {
-	u64 offset;
-	size_t end; /* the index of the extent after it */
-};
-
-static bool next_slab(const struct picture *picture, const struct alloclab_group *class,
-		      struct slab *slab)
-{
-	const struct alloclab_extent *extents = picture->extents.items;
-	size_t at = slab->end, count = picture->extents.count;
-
-	while (at < count && (extents[at].group_kind != ALLOCLAB_GROUP_CLASS ||
-			      extents[at].group != class->group))
-		at++;
-	if (at == count)
-		return false;
-	slab->offset = extents[at].offset;
-	slab->end = picture_find(picture, slab->offset + class->slab_size - 1) + 1;
-	return true;
-}
-
 /* A slot that a cache or a guard holds is in use, as far as the slab knows. */
 static bool slot_in_use(const struct picture *picture, u64 offset)
 {
@@ -57,14 +36,12 @@ static void draw_slab(struct picture *picture, const struct alloclab_group *clas
 		if (slot < shown)
 			put(terminal, "%s%d", slot % 8 ? "" : " ", in_use);
 	}
-	put(terminal, "%s  %s", shown < slots ? " ..." : "", fullness(used, slots));
-	end_line(terminal);
+	put(terminal, "%s  %s\n", shown < slots ? " ..." : "", fullness(used, slots));
 }
 
 /* Draws the first `most` slabs, and the one with the focus. */
 static void draw_class(struct picture *picture, const struct alloclab_group *class, u64 most)
 {
-	struct slab slab = { 0 };
 	u64 drawn = 0;
 
 	put(&picture->terminal, "class %s: %llu of %llu slots in use, in %llu slab%s",
@@ -73,9 +50,15 @@ static void draw_class(struct picture *picture, const struct alloclab_group *cla
 	if (class->slabs > most && most)
 		put(&picture->terminal, ", among them");
 	end_line(&picture->terminal);
-	while (next_slab(picture, class, &slab)) {
-		if (drawn++ < most || holds(slab.offset, class->slab_size, picture->focus))
-			draw_slab(picture, class, slab.offset);
+	for (size_t i = 0; i < picture->extents.count; i++) {
+		const struct alloclab_extent *first = &picture->extents.items[i];
+
+		if (first->group_kind != ALLOCLAB_GROUP_CLASS || first->group != class->group)
+			continue;
+		if (drawn++ < most || holds(first->offset, class->slab_size, picture->focus))
+			draw_slab(picture, class, first->offset);
+		/* Skip the rest of this slab. */
+		i = picture_find(picture, first->offset + class->slab_size - 1);
 	}
 }
 

@@ -2,11 +2,8 @@
 /* Writing to a terminal or a pipe. Only ASCII is drawn, which any console or handout can show. */
 #include "view/text/terminal.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
 
 /* Blue against yellow survives the common kinds of colour blindness; red against green does not. */
 static const struct {
@@ -70,9 +67,15 @@ void put(struct terminal *terminal, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(line, sizeof(line), format, arguments);
 	va_end(arguments);
-	/* Names come from the user's files, and must not reach the terminal as commands. */
-	for (const char *at = line; *at; at++)
-		put_repeated(terminal, (unsigned char)*at < ' ' || *at == 0x7f ? '?' : *at, 1);
+	for (const char *at = line; *at; at++) {
+		/* Names come from the user's files, and must not reach the terminal as commands. */
+		bool control = (unsigned char)*at < ' ' || *at == 0x7f;
+
+		if (*at == '\n')
+			end_line(terminal);
+		else
+			put_repeated(terminal, control ? '?' : *at, 1);
+	}
 }
 
 void put_fill(struct terminal *terminal, enum fill fill, unsigned int count)

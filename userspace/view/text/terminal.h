@@ -3,9 +3,6 @@
 #ifndef ALLOCLAB_VIEW_TERMINAL_H
 #define ALLOCLAB_VIEW_TERMINAL_H
 
-#include <stdio.h>
-
-#include "base/env.h"
 #include "util/numeral.h"
 #include "view/text/short_text.h"
 
@@ -38,7 +35,7 @@ struct terminal {
 /* Measures the stream as it is now. */
 struct terminal terminal_of(FILE *out);
 
-/* Text within one line. What would pass an edge is cut off. */
+/* A newline ends the line, as end_line() does. What would pass an edge is cut off. */
 __printf(2, 3) void put(struct terminal *terminal, const char *format, ...);
 void put_repeated(struct terminal *terminal, char glyph, unsigned int count);
 void put_fill(struct terminal *terminal, enum fill fill, unsigned int count);

@@ -9,8 +9,6 @@
  * The tree is not stored anywhere. A node is split exactly when it is not one block, so the
  * extents tell its shape. If it has too many leaves or levels, the part around the focus is drawn.
  */
-#include <string.h>
-
 #include "view/text/picture.h"
 
 #define MARGIN	   6
@@ -26,20 +24,14 @@ struct span {
 /* A guard cuts a block into several extents, so the order is a surer guide than the size. */
 static u64 block_size(const struct picture *picture, const struct alloclab_extent *extent)
 {
-	const struct alloclab_group *order =
-		picture_group(picture, ALLOCLAB_GROUP_ORDER, extent->group);
+	for (size_t i = 0; i < picture->groups.count; i++) {
+		const struct alloclab_group *order = &picture->groups.items[i];
 
-	return extent->group_kind == ALLOCLAB_GROUP_ORDER && order ? order->block_size : 0;
-}
-
-/* The leaf that starts at `offset`; its size is 0 in the tail that is too small for any. */
-static struct span leaf_at(const struct picture *picture, u64 offset)
-{
-	const struct alloclab_extent *extent =
-		&picture->extents.items[picture_find(picture, offset)];
-	u64 size = block_size(picture, extent);
-
-	return (struct span){ offset, offset + size <= picture->size ? size : 0 };
+		if (order->group_kind == ALLOCLAB_GROUP_ORDER &&
+		    extent->group_kind == ALLOCLAB_GROUP_ORDER && order->group == extent->group)
+			return order->block_size;
+	}
+	return 0;
 }
 
 /* Returns how many leaves `span` has, or more than `most` if they do not fit in `leaves`. */
@@ -49,14 +41,15 @@ static size_t find_leaves(const struct picture *picture, struct span span, struc
 	size_t count = 0;
 
 	for (u64 at = span.offset; at < min(span.offset + span.size, picture->size);) {
-		struct span leaf = leaf_at(picture, at);
+		u64 size = block_size(picture, &picture->extents.items[picture_find(picture, at)]);
 
-		if (!leaf.size)
+		/* The arena's tail may be too small for any leaf. */
+		if (!size || at + size > picture->size)
 			break;
 		if (count == most)
 			return most + 1;
-		leaves[count++] = leaf;
-		at += leaf.size;
+		leaves[count++] = (struct span){ at, size };
+		at += size;
 	}
 	return count;
 }
@@ -166,10 +159,8 @@ void draw_tree(struct picture *picture)
 			break;
 	}
 	width = columns / max(count, 1U);
-	if (shown.size < picture->size) {
-		put(terminal, "the tree of the %s at %llu:", SIZE(shown.size), shown.offset);
-		end_line(terminal);
-	}
+	if (shown.size < picture->size)
+		put(terminal, "the tree of the %s at %llu:\n", SIZE(shown.size), shown.offset);
 
 	for (size_t i = picture->groups.count; i--;) {
 		const struct alloclab_group *order = &picture->groups.items[i];

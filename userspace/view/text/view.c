@@ -28,8 +28,7 @@ struct view *view_open(struct alloclab *lab, FILE *out, const struct view_names 
 
 	view->lab = lab;
 	view->out = out;
-	if (names)
-		view->names = *names;
+	view->names = *names;
 	view_skip(view);
 	return view;
 }
@@ -61,9 +60,9 @@ static const char *root_name(void *arg, __u64 root)
 struct view *view_open_replay(struct alloclab *lab, FILE *out, struct source *source,
 			      struct replay *replay)
 {
-	struct view *view = view_open(lab, out, NULL);
+	struct view *view = view_open(lab, out, &(struct view_names){ block_name, root_name });
 
-	view->names = (struct view_names){ block_name, root_name, view };
+	view->names.arg = view;
 	view->source = source;
 	view->replay = replay;
 	return view;
@@ -154,10 +153,8 @@ size_t view_cost(const struct view *view)
 void view_draw_extents(FILE *out, const struct view_names *names, __u64 size,
 		       const struct alloclab_extent *extents, size_t count, __u64 focus)
 {
-	struct picture picture = { .terminal = terminal_of(out), .size = size, .focus = focus };
+	struct picture picture = { terminal_of(out), *names, .size = size, .focus = focus };
 
-	if (names)
-		picture.names = *names;
 	for (size_t i = 0; i < count; i++)
 		picture_add(&picture, &extents[i]);
 	picture_finish(&picture);

@@ -25,7 +25,7 @@ struct view;
 struct source;
 struct replay;
 
-/* `names` may be NULL, and is copied. Events from before this call are never explained. */
+/* `names` is copied. Events from before this call are never explained. */
 struct view *view_open(struct alloclab *lab, FILE *out, const struct view_names *names);
 /* The same, with the names that the replayed input gives its blocks and roots. */
 struct view *view_open_replay(struct alloclab *lab, FILE *out, struct source *source,

@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <termios.h>
-#include <unistd.h>
 
 #include "view/text/events.h"
 #include "view/text/messages.h"
@@ -64,17 +63,14 @@ static void draw_heading(const struct watch *watch, struct terminal *terminal)
 	const struct alloclab_info *info = alloclab_info(watch->lab);
 	const struct alloclab_stats *stats = &watch->stats;
 
-	put(terminal, "arena %s: %s in %s%s", info->name, info->spec, SIZE(info->size),
+	put(terminal, "arena %s: %s in %s%s\n", info->name, info->spec, SIZE(info->size),
 	    watch->keys ? "    (q to quit)" : "");
-	end_line(terminal);
-	put(terminal, "live %llu   allocs %llu   frees %llu   failed %llu   rejected %llu",
+	put(terminal, "live %llu   allocs %llu   frees %llu   failed %llu   rejected %llu\n",
 	    stats->live_blocks, stats->allocs, stats->frees, stats->failed, stats->rejected);
-	end_line(terminal);
 	put(terminal, "latest:");
 	for (int i = RECENT - 1; i >= 0 && *watch->recent[i]; i--)
 		put(terminal, "%s %s", i < RECENT - 1 ? ";" : "", watch->recent[i]);
-	end_line(terminal);
-	end_line(terminal);
+	put(terminal, "\n\n");
 }
 
 static int draw_frame(const struct watch *watch)

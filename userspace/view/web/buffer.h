@@ -8,8 +8,6 @@
 #ifndef ALLOCLAB_VIEW_WEB_BUFFER_H
 #define ALLOCLAB_VIEW_WEB_BUFFER_H
 
-#include <string.h>
-
 #include "util/memory.h"
 
 /* Starts zeroed. The owner frees `items`. */
@@ -18,6 +16,8 @@ struct buffer {
 	size_t count;
 	size_t capacity;
 };
+
+DEFINE_FREE(buffer, struct buffer, free(_T.items))
 
 static inline void put_number(struct buffer *buffer, u64 number)
 {
@@ -32,20 +32,14 @@ static inline void put_signed(struct buffer *buffer, s64 number)
 	put_number(buffer, number < 0 ? 2 * ~(u64)number + 1 : 2 * (u64)number);
 }
 
-static inline void buffer_append(struct buffer *buffer, const void *bytes, size_t size)
-{
-	if (!size)
-		return;
-	vector_reserve(buffer, buffer->count + size);
-	memcpy(buffer->items + buffer->count, bytes, size);
-	buffer->count += size;
-}
-
 /* The length comes first, so that a reader can skip the bytes until it wants them. */
 static inline void put_bytes(struct buffer *buffer, const void *bytes, size_t size)
 {
 	put_number(buffer, size);
-	buffer_append(buffer, bytes, size);
+	vector_reserve(buffer, buffer->count + size);
+	if (size)
+		memcpy(buffer->items + buffer->count, bytes, size);
+	buffer->count += size;
 }
 
 static inline void put_string(struct buffer *buffer, const char *string)

@@ -21,11 +21,10 @@ static const struct {
 static void put_base64(FILE *out, const void *bytes, size_t size)
 {
 	size_t length = DIV_ROUND_UP(size, 3) * 4;
-	char *digits = xcalloc(length + 1, 1);
+	char *digits __free(free) = xcalloc(length + 1, 1);
 
 	b64_ntop(bytes, size, digits, length + 1);
 	fputs(digits, out);
-	free(digits);
 }
 
 static void put_files(FILE *out, const char *ending)
@@ -56,7 +55,7 @@ static void put_modules(FILE *out)
 
 void html_begin(FILE *out)
 {
-	json_t *wording = messages_json();
+	json_auto_t *wording = messages_json();
 
 	put_files(out, ".html");
 	fputs("<style>\n", out);
@@ -66,13 +65,12 @@ void html_begin(FILE *out)
 	fputs("<script type=\"application/json\" id=\"wording\">", out);
 	json_dumpf(wording, out, JSON_COMPACT);
 	fputs("</script>\n", out);
-	json_decref(wording);
 }
 
 void html_section(FILE *out, const struct buffer *section)
 {
 	uLongf size = compressBound(section->count);
-	u8 *packed = xcalloc(size, 1);
+	u8 *packed __free(free) = xcalloc(size, 1);
 
 	/* Browsers can undo this by themselves. It fails only for want of memory. */
 	if (compress2(packed, &size, section->items, section->count, COMPRESSION_LEVEL))
@@ -80,7 +78,6 @@ void html_section(FILE *out, const struct buffer *section)
 	fputs("<script type=\"text/plain\" class=\"section\">", out);
 	put_base64(out, packed, size);
 	fputs("</script>\n", out);
-	free(packed);
 }
 
 void html_end(FILE *out)

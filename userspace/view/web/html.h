@@ -8,8 +8,6 @@
 #ifndef ALLOCLAB_VIEW_WEB_HTML_H
 #define ALLOCLAB_VIEW_WEB_HTML_H
 
-#include <stdio.h>
-
 #include "view/web/buffer.h"
 
 void html_begin(FILE *out);

@@ -2,6 +2,8 @@
 /* Recording one allocator's steps: what changed, the events that tell why, and the figures. */
 #include "view/web/recording.h"
 
+#include "view/web/html.h"
+
 /* Walking a heap of so few extents costs no more than working out where to look. */
 #define SMALL_HEAP 128
 /* Nobody steps through more than these within one request, or reads more of a list. */
@@ -42,11 +44,9 @@ static void record_heap(struct page_recording *rec)
 	const struct alloclab_event *events = rec->events.latest.items;
 	struct snapshot *snapshot = &rec->snapshot;
 
-	if (rec->events.lost) {
-		/* Any object may have moved unseen, and a wrong name is worse than none. */
+	/* After lost events, any object may have moved unseen. A wrong name is worse than none. */
+	if (rec->events.lost)
 		map_destroy(&snapshot->made);
-		snapshot->made = MAP_OF(u64);
-	}
 	for (size_t i = 0; i < rec->events.latest.count; i++) {
 		snapshot_note(snapshot, &events[i]);
 		rec->counts_references |= events[i].type == ALLOCLAB_EVENT_COUNT;
@@ -159,20 +159,17 @@ static int read_list(struct page_recording *rec, struct buffer *list)
 
 static int record_list(struct page_recording *rec)
 {
-	struct buffer *list = &rec->scratch;
-	bool changed;
-	int error;
+	struct buffer list = { .items = rec->scratch.items, .capacity = rec->scratch.capacity };
+	int error = read_list(rec, &list);
+	bool changed = list.count != rec->list.count ||
+		       (list.count && memcmp(list.items, rec->list.items, list.count) != 0);
 
-	list->count = 0;
-	error = read_list(rec, list);
-	changed = list->count != rec->list.count ||
-		  (list->count && memcmp(list->items, rec->list.items, list->count) != 0);
 	put_number(&rec->lists, changed);
-	if (changed) {
-		put_bytes(&rec->lists, list->items, list->count);
-		rec->list.count = 0;
-		buffer_append(&rec->list, list->items, list->count);
-	}
+	if (changed)
+		put_bytes(&rec->lists, list.items, list.count);
+	/* The two buffers change places, so nothing is copied. */
+	rec->scratch = rec->list;
+	rec->list = list;
 	return error;
 }
 
@@ -213,44 +210,46 @@ void page_recording_destroy(struct page_recording *rec)
 	free(rec->scratch.items);
 }
 
-static void describe_group(struct buffer *buffer, const struct alloclab_group *group)
+static int describe_group(const union alloclab_record *record, void *buffer)
 {
-	put_number(buffer, group->group_kind);
-	put_number(buffer, group->group);
-	put_number(buffer, group->block_size);
-	put_number(buffer, group->slab_size);
-}
-
-static int visit_group(const union alloclab_record *record, void *buffer)
-{
-	describe_group(buffer, &record->group);
+	put_number(buffer, record->group.group_kind);
+	put_number(buffer, record->group.group);
+	put_number(buffer, record->group.block_size);
+	put_number(buffer, record->group.slab_size);
 	return 0;
 }
 
 /* A bitmap has no groups to walk, but its first bits tell the size of a chunk. */
 static void describe_chunks(struct alloclab *lab, struct buffer *buffer)
 {
-	struct alloclab_group chunks = { .group_kind = ALLOCLAB_GROUP_CHUNK };
-	union alloclab_record first;
+	union alloclab_record first, chunks = { .group.group_kind = ALLOCLAB_GROUP_CHUNK };
 	u64 cursor = 0;
 
 	if (alloclab_walk(lab, ALLOCLAB_WALK_BITMAP, &cursor, &first, 1) != 1 ||
 	    first.bits.group_kind != ALLOCLAB_GROUP_CHUNK)
 		return;
-	chunks.block_size = first.bits.unit;
-	describe_group(buffer, &chunks);
+	chunks.group.block_size = first.bits.unit;
+	describe_group(&chunks, buffer);
 }
 
-int page_recording_describe(const struct page_recording *rec, const char *title,
-			    struct buffer *buffer)
+int page_recording_write(const struct page_recording *rec, const char *title, FILE *out)
 {
 	const struct alloclab_info *info = alloclab_info(rec->lab);
+	struct buffer about __free(buffer) = { 0 };
+	int error;
 
-	put_string(buffer, title);
-	put_number(buffer, info->size);
-	put_number(buffer, info->collected);
-	put_number(buffer, !!(info->flags & ALLOCLAB_PLUGIN));
-	put_number(buffer, rec->snapshot.numbered);
-	describe_chunks(rec->lab, buffer);
-	return alloclab_each(rec->lab, ALLOCLAB_WALK_GROUPS, visit_group, buffer);
+	put_string(&about, title);
+	put_number(&about, info->size);
+	put_number(&about, info->collected);
+	put_number(&about, !!(info->flags & ALLOCLAB_PLUGIN));
+	put_number(&about, rec->snapshot.numbered);
+	describe_chunks(rec->lab, &about);
+	error = alloclab_each(rec->lab, ALLOCLAB_WALK_GROUPS, describe_group, &about);
+
+	html_section(out, &about);
+	html_section(out, &rec->snapshot.splices);
+	html_section(out, &rec->outcomes);
+	html_section(out, &rec->figures);
+	html_section(out, &rec->lists);
+	return error;
 }

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * One allocator's part of a report: four sections with an entry for each step, from step 0, which
- * is the empty arena. The page's recording.js reads them, after the arena's description.
+ * One allocator's part of a report: five sections, which the page's recording.js reads. All but the
+ * first have an entry for each step, from step 0, which is the empty arena.
  *
+ *   about     the title; the size; is it collected; is it a plug-in; the number of extents; then
+ *             for each group: kind; number; block size; slab size
  *   splices   see snapshot.h
  *   outcomes  as bytes: status | phase << 3 | a collection began << 6; the block, from the latest
  *             splice; blocks searched; events left out; then for each event: type | detail << 5;
@@ -40,12 +42,6 @@ void page_recording_destroy(struct page_recording *rec);
 
 /* Records the step that has just run. `result` is NULL if it asked nothing of the arena. */
 int page_recording_add_step(struct page_recording *rec, const struct alloclab_result *result);
-
-/*
- * Appends the title, the size, whether the arena is collected, whether it runs a plug-in, the
- * number of extents, and then for each group: its kind, number, block size and slab size.
- */
-int page_recording_describe(const struct page_recording *rec, const char *title,
-			    struct buffer *buffer);
+int page_recording_write(const struct page_recording *rec, const char *title, FILE *out);
 
 #endif

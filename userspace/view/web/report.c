@@ -5,7 +5,7 @@
  *   run      the input's name; is it a script; steps; the roots' names, counted
  *   listing  for each line: its number, from the last; is it a step; its text
  *
- * and then for each arena its description and its four sections, as recording.h has them.
+ * and then for each arena its five sections, as recording.h has them.
  */
 #include "view/web/report.h"
 
@@ -154,53 +154,39 @@ static bool list_script(const struct recorder *recorder, struct buffer *listing)
 	return found == report->steps;
 }
 
-static void describe_run(const struct report *report, struct buffer *buffer)
+static void write_run(const struct report *report, FILE *out)
 {
 	const struct source_info *info = source_info(report->source);
 	u32 roots = info->objects ? min(info->names, NAMED_ROOTS) : 0;
+	struct buffer about __free(buffer) = { 0 };
 
-	put_string(buffer, base_name(info->name));
-	put_number(buffer, info->script);
-	put_number(buffer, report->steps);
-	put_number(buffer, roots);
+	put_string(&about, base_name(info->name));
+	put_number(&about, info->script);
+	put_number(&about, report->steps);
+	put_number(&about, roots);
 	for (u32 root = 0; root < roots; root++) {
 		char name[STEP_TEXT_MAX];
 		struct text text = text_in(name, sizeof(name));
 
 		source_name(report->source, root, &text);
-		put_string(buffer, name);
+		put_string(&about, name);
 	}
-}
-
-static int write_recording(const struct page_recording *rec, const char *spec, FILE *out)
-{
-	struct buffer about = { 0 };
-	int error = page_recording_describe(rec, base_name(spec), &about);
-
 	html_section(out, &about);
-	html_section(out, &rec->snapshot.splices);
-	html_section(out, &rec->outcomes);
-	html_section(out, &rec->figures);
-	html_section(out, &rec->lists);
-	free(about.items);
-	return error;
 }
 
 static int write_page(const struct recorder *recorder, FILE *out, char *why)
 {
 	const struct report *report = recorder->report;
-	struct buffer about = { 0 }, script = { 0 };
+	struct buffer script __free(buffer) = { 0 };
 	int error = 0;
 
 	html_begin(out);
-	describe_run(report, &about);
-	html_section(out, &about);
+	write_run(report, out);
 	html_section(out, list_script(recorder, &script) ? &script : &recorder->listing);
 	for (size_t i = 0; i < report->count && !error; i++)
-		error = write_recording(&recorder->runs[i].recording, report->specs[i], out);
+		error = page_recording_write(&recorder->runs[i].recording,
+					     base_name(report->specs[i]), out);
 	html_end(out);
-	free(about.items);
-	free(script.items);
 	return error ? explain(why, error, "cannot walk the heap: %s", strerror(-error)) : 0;
 }
 

@@ -78,10 +78,9 @@ void snapshot_note(struct snapshot *snap, const struct alloclab_event *event)
 
 static u64 made_at(const struct snapshot *snap, const struct alloclab_extent *extent)
 {
-	const u64 *made = NULL;
+	bool live = extent->kind == ALLOCLAB_EXTENT_LIVE;
+	const u64 *made = live ? map_find(&snap->made, extent->offset) : NULL;
 
-	if (extent->kind == ALLOCLAB_EXTENT_LIVE)
-		made = map_find(&snap->made, extent->offset);
 	return made ? *made : 0;
 }
 
