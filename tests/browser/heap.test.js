@@ -19,11 +19,10 @@ const KINDS = ["free", "live", "metadata", "cached", "quarantine", "dead", "unus
  */
 function dumps(lines, options, what) {
 	const typed = lines.map((line, i) => ((i + 1) % EVERY ? line : `${line}\n${what}`));
-	const replies = alloclab(["shell", "--in", "host", ...options], typed.join("\n")).split(
-		/^\w+> /m,
-	);
+	const output = alloclab(["shell", "--in", "host", ...options], typed.join("\n"));
 
-	return replies
+	return output
+		.split(/^\w+> /m)
 		.filter((reply) => reply.startsWith(what))
 		.map((reply) => reply.trim().split("\n").slice(1));
 }
@@ -33,14 +32,9 @@ function spellExtent(line) {
 	const field = (/** @type {string} */ name) =>
 		line.match(new RegExp(`${name} (\\d+)`))?.[1] ?? 0;
 	const asked = field("requested") || field("bytes");
+	const kind = KINDS.indexOf(line.split(" ")[4]);
 
-	return [
-		field("offset"),
-		field("size"),
-		KINDS.indexOf(line.split(" ")[4]),
-		asked,
-		field("count"),
-	].join();
+	return [field("offset"), field("size"), kind, asked, field("count")].join();
 }
 
 /** The colours of the objects that a picture lists. @param {string[]} picture */
@@ -55,32 +49,20 @@ function pageAt(step) {
 	return page.evaluate(async (step) => {
 		const { panels } = await import("page/main.js");
 		const { isLive } = await import("page/abi.js");
+		/** @param {Extent} e */
+		const spell = (e) => [e.offset, e.size, e.kind, e.requested, e.count].join();
 
 		return panels.map(({ frame }) => {
 			frame.seek(step, 0);
 			const extents = frame.heap.within(0, frame.recording.size);
+			const spelt = extents.map(spell).join(" ");
+			const marks = extents.filter(isLive).map(({ colour }) => colour);
+			const edges = frame.edges?.map(
+				({ from, slot, to }) =>
+					`${from < 0 ? "root " : `${from}.`}${slot} -> ${to}`,
+			);
 
-			return {
-				extents: extents
-					.map((e) =>
-						[
-							e.offset,
-							e.size,
-							e.kind,
-							e.requested,
-							e.count,
-						].join(),
-					)
-					.join(" "),
-				marks: extents
-					.filter(isLive)
-					.slice(0, 16)
-					.map(({ colour }) => colour),
-				edges: frame.edges?.map(
-					({ from, slot, to }) =>
-						`${from < 0 ? "root " : `${from}.`}${slot} -> ${to}`,
-				),
-			};
+			return { extents: spelt, marks: marks.slice(0, 16), edges };
 		});
 	}, step);
 }
@@ -166,11 +148,10 @@ async function compareHeaps(lines, size, specs, withEdges = false) {
 		for (const [panel, shown] of (await pageAt(sample * EVERY)).entries()) {
 			const where = `${specs[panel]} at step ${sample * EVERY}`;
 			const own = extents[panel][sample - 1].map(spellExtent);
-			const wrong = shown.extents
-				.split(" ")
-				.findIndex((extent, i) => extent !== own[i]);
+			const drawn = shown.extents.split(" ");
+			const wrong = drawn.findIndex((extent, i) => extent !== own[i]);
 
-			assert.equal(shown.extents.split(" ")[wrong], own[wrong], where);
+			assert.equal(drawn[wrong], own[wrong], where);
 			if (pictures.length)
 				assert.deepEqual(
 					shown.marks,

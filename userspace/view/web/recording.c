@@ -27,22 +27,12 @@ static bool has_offset(const struct alloclab_event *event)
  * allocator that says too little, and a full walk once in as many steps as there are extents puts
  * that right at a constant cost a step.
  */
-static bool needs_full_walk(const struct page_recording *rec)
-{
-	const struct snapshot *snapshot = &rec->snapshot;
-
-	for (size_t i = 0; i < rec->events.latest.count; i++) {
-		if (rec->events.latest.items[i].type == ALLOCLAB_EVENT_PHASE)
-			return true;
-	}
-	return rec->events.lost || is_small(rec) ||
-	       snapshot->step - rec->last_full_walk >= snapshot->extents.count;
-}
-
 static void record_heap(struct page_recording *rec)
 {
 	const struct alloclab_event *events = rec->events.latest.items;
 	struct snapshot *snapshot = &rec->snapshot;
+	bool overdue = snapshot->step - rec->last_full_walk >= snapshot->extents.count;
+	bool new_phase = false;
 
 	/* After lost events, any object may have moved unseen. A wrong name is worse than none. */
 	if (rec->events.lost)
@@ -50,8 +40,9 @@ static void record_heap(struct page_recording *rec)
 	for (size_t i = 0; i < rec->events.latest.count; i++) {
 		snapshot_note(snapshot, &events[i]);
 		rec->counts_references |= events[i].type == ALLOCLAB_EVENT_COUNT;
+		new_phase |= events[i].type == ALLOCLAB_EVENT_PHASE;
 	}
-	if (needs_full_walk(rec)) {
+	if (new_phase || overdue || rec->events.lost || is_small(rec)) {
 		snapshot_refresh(snapshot, 0, U64_MAX);
 		rec->last_full_walk = snapshot->step;
 		return;

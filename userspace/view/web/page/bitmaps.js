@@ -4,10 +4,6 @@ import { GroupKind, ExtentKind } from "page/abi.js";
 import { html, quiet } from "page/dom.js";
 import { counted, exact, grouped, percent } from "page/text.js";
 
-/** @import { GroupInfo } from "page/abi.js" */
-/** @import { Totals, GroupTotal } from "page/totals.js" */
-/** @import { Frame } from "page/frame.js" */
-
 const BITS_A_SLAB = 32;
 const BITS_IN_FOCUS = 256;
 const SLABS_A_CLASS = 4;
@@ -101,12 +97,9 @@ function drawClass(frame, total, { blockSize, slabSize }) {
 	return html("div", "class", heading, ...bitmaps);
 }
 
-/**
- * @param {Frame} frame
- * @param {Totals} totals
- */
-export function drawSlabs(frame, totals) {
-	const classes = totals.groupsOf(GroupKind.CLASS).flatMap((total) => {
+/** @param {Frame} frame */
+export function drawSlabs(frame) {
+	const classes = frame.totals.groupsOf(GroupKind.CLASS).flatMap((total) => {
 		const info = frame.recording.groups.find(
 			({ kind, group }) => kind === GroupKind.CLASS && group === total.group,
 		);

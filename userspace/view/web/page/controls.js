@@ -3,10 +3,6 @@
 import { byId } from "page/dom.js";
 import { grouped } from "page/text.js";
 
-/** @import { Run } from "page/run.js" */
-/** @import { Timeline } from "page/timeline.js" */
-/** @import { Zoom } from "page/zoom.js" */
-
 /** Steps a second. The first to play the whole run within SECONDS_A_RUN is chosen. */
 const SPEEDS = [1, 3, 10, 100, 1000, 10000, 100000];
 const SECONDS_A_RUN = 90;
@@ -15,18 +11,17 @@ const PAUSING = ["forward", "back", "start", "end", "peak", "failure", "collecti
 
 export class Controls {
 	/**
-	 * @param {Run} run
 	 * @param {Timeline} timeline
 	 * @param {Zoom} zoom
 	 * @param {() => void} themeChanged
 	 */
-	constructor(run, timeline, zoom, themeChanged) {
+	constructor(timeline, zoom, themeChanged) {
 		const none = (/** @type {"failures" | "collections"} */ list) =>
 			timeline.recordings.every((recording) => !recording[list].length);
+		const fastEnough = SPEEDS.find((speed) => timeline.steps / speed <= SECONDS_A_RUN);
 
-		this.run = run;
 		this.timeline = timeline;
-		this.byEvent = byId("finely", HTMLInputElement);
+		this.byEvent = byId("by-event", HTMLInputElement);
 		this.speed = byId("speed", HTMLSelectElement);
 		this.slider = byId("slider", HTMLInputElement);
 		/** While playing, the animation frame that has been asked for. */
@@ -34,10 +29,8 @@ export class Controls {
 
 		for (const speed of SPEEDS)
 			this.speed.add(new Option(`${grouped(speed)} a second`, `${speed}`));
-		this.speed.value = String(
-			SPEEDS.find((speed) => run.steps / speed <= SECONDS_A_RUN) ?? SPEEDS.at(-1),
-		);
-		this.slider.max = String(run.steps);
+		this.speed.value = String(fastEnough ?? SPEEDS.at(-1));
+		this.slider.max = String(timeline.steps);
 		this.slider.oninput = () => timeline.go(this.slider.valueAsNumber);
 		byId("failure", HTMLButtonElement).disabled = none("failures");
 		byId("collection", HTMLButtonElement).disabled = none("collections");
@@ -101,10 +94,7 @@ export class Controls {
 			perform(action, event.shiftKey);
 		});
 		// Once a speed is picked with the mouse, the arrow keys should step again.
-		this.speed.addEventListener(
-			"change",
-			() => this.speed.matches(":hover") && this.speed.blur(),
-		);
+		this.speed.onchange = () => this.speed.matches(":hover") && this.speed.blur();
 	}
 
 	#play() {
@@ -148,16 +138,14 @@ export class Controls {
 	}
 
 	draw() {
-		const { step, steps, inner } = this.timeline;
+		const { run, step, steps, inner } = this.timeline;
 		const part = inner ? `, part ${inner} of ${this.timeline.parts(step)}` : "";
+		const along = (100 * step) / Math.max(steps, 1);
 
 		this.slider.valueAsNumber = step;
 		byId("position", HTMLOutputElement).textContent =
 			`Step ${grouped(step)} of ${grouped(steps)}${part}`;
-		byId("request", HTMLElement).textContent = this.run.request(step);
-		byId("plots", HTMLElement).style.setProperty(
-			"--along",
-			`${(100 * step) / Math.max(steps, 1)}%`,
-		);
+		byId("request", HTMLElement).textContent = run.request(step);
+		byId("plots", HTMLElement).style.setProperty("--along", `${along}%`);
 	}
 }

@@ -1,23 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /** @file Making elements. Strings only ever become text nodes, so a user's names stay text. */
 
-/** @typedef {Record<string, string | number>} Attributes */
 /** @typedef {(Node | string)[]} Children */
 
 const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
-
-/**
- * @template {Element} T
- * @param {T} element
- * @param {Attributes} attributes
- * @param {Children} children
- */
-function populate(element, attributes, children) {
-	for (const [name, value] of Object.entries(attributes))
-		element.setAttribute(name, String(value));
-	element.append(...children);
-	return element;
-}
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -26,7 +12,11 @@ function populate(element, attributes, children) {
  * @param {Children} children
  */
 export function html(tag, classes, ...children) {
-	return populate(document.createElement(tag), classes ? { class: classes } : {}, children);
+	const element = document.createElement(tag);
+
+	if (classes) element.className = classes;
+	element.append(...children);
+	return element;
 }
 
 /** Text in a muted colour. @param {string} text */
@@ -34,12 +24,20 @@ export const quiet = (text) => html("span", "quiet", text);
 
 /**
  * @param {string} tag
- * @param {Attributes} attributes
+ * @param {Record<string, string | number>} attributes
  * @param {Children} children
  */
 export function svg(tag, attributes, ...children) {
-	return populate(document.createElementNS(SVG_NAMESPACE, tag), attributes, children);
+	const element = document.createElementNS(SVG_NAMESPACE, tag);
+
+	for (const [name, value] of Object.entries(attributes))
+		element.setAttribute(name, String(value));
+	element.append(...children);
+	return element;
 }
+
+/** A line or a curve; `d` is its outline. @type {(classes: string, d: string) => SVGElement} */
+export const path = (classes, d) => svg("path", { class: classes, d });
 
 /**
  * An element of index.html.
@@ -92,9 +90,8 @@ export function reveal(box, element) {
 	if (!element) return;
 	const [outside, inside] = [box.getBoundingClientRect(), element.getBoundingClientRect()];
 
-	if (inside.top < outside.top || inside.bottom > outside.bottom) {
+	if (inside.top < outside.top || inside.bottom > outside.bottom)
 		box.scrollTop += (inside.top + inside.bottom - outside.top - outside.bottom) / 2;
-	}
 }
 
 /**

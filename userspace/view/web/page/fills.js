@@ -2,8 +2,6 @@
 /** @file How a byte of the heap is drawn. Each fill has a colour of its name in colours.css. */
 import { Colour, GroupKind, ExtentKind } from "page/abi.js";
 
-/** @import { Extent } from "page/abi.js" */
-
 /** From the bottom up, where one column of pixels must show several. Hatching backs up colour. */
 export const FILLS = [
 	{ name: "black", meaning: "black, scanned" },
@@ -17,17 +15,8 @@ export const FILLS = [
 	{ name: "free", meaning: "free" },
 ];
 
-export const Fill = {
-	BLACK: 0,
-	GREY: 1,
-	USED: 2,
-	WASTED: 3,
-	METADATA: 4,
-	HELD: 5,
-	UNUSABLE: 6,
-	SLOT: 7,
-	FREE: 8,
-};
+/** Each fill's index, by its name in capitals: Fill.USED is 2. */
+export const Fill = Object.fromEntries(FILLS.map(({ name }, i) => [name.toUpperCase(), i]));
 
 /** @param {{kind: number, groupKind: number, colour: number}} extent */
 export function fillOf({ kind, groupKind, colour }) {

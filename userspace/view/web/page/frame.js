@@ -7,10 +7,7 @@
  */
 import { Colour, GroupKind, Phase, isLive, ExtentKind, NONE, Status, EventType } from "page/abi.js";
 import { Heap } from "page/heap.js";
-
-/** @import { Edge, Extent, HeapEvent, Span } from "page/abi.js" */
-/** @import { Outcome, Recording } from "page/recording.js" */
-/** @import { Run } from "page/run.js" */
+import { totalsOf } from "page/totals.js";
 
 const MAX_PIECES = 4096;
 const BLANK = { colour: Colour.WHITE, requested: 0, made: 0, refs: 0, count: 0 };
@@ -24,6 +21,7 @@ export class Frame {
 		this.run = run;
 		this.recording = recording;
 		this.heap = new Heap(recording.history);
+		this.totals = totalsOf(this.heap);
 		this.step = 0;
 		this.outcome = recording.outcome(0);
 		/** How many of the outcome's events have happened; 0 once the request is whole. */
@@ -56,6 +54,7 @@ export class Frame {
 		this.forwards.clear();
 		for (const event of this.outcome.events.slice(0, this.inner)) this.#apply(event);
 		this.focus = this.#findFocus();
+		this.totals = totalsOf(this.heap);
 	}
 
 	#findFocus() {
@@ -205,7 +204,7 @@ export class Frame {
 
 /**
  * Into how many positions a request falls. After its last event it is whole.
- * @param {Outcome} outcome
+ * @param {ReturnType<Recording["outcome"]>} outcome
  */
 export function partsOf(outcome) {
 	return outcome.events.length + Math.min(outcome.omitted, 1);

@@ -5,14 +5,10 @@
  * Address order keeps an object still until the collector really moves it. Lengths are in rem.
  */
 import { ExtentKind, NONE, isLive } from "page/abi.js";
-import { drawing, html, svg } from "page/dom.js";
+import { drawing, html, path, svg } from "page/dom.js";
 import { fillClass } from "page/fills.js";
 import { clamp } from "page/math.js";
 import { address, counted } from "page/text.js";
-
-/** @import { Edge, Extent } from "page/abi.js" */
-/** @import { Totals } from "page/totals.js" */
-/** @import { Frame } from "page/frame.js" */
 
 const BOX = 1.6;
 const ROOTS = 5;
@@ -44,16 +40,12 @@ function drawRoots(frame, object, edges) {
 		.filter(({ from, to }) => from === NONE && to === object.offset)
 		.map(({ slot }) => frame.run.rootName(slot));
 	const all = names.join(", ");
+	const shown = all.length > 7 ? `${all.slice(0, 6)}…` : all;
 
 	if (!names.length) return [];
 	return [
-		svg(
-			"text",
-			{ x: ROOTS - 1.3, class: "end strong" },
-			svg("title", {}, all),
-			all.length > 7 ? `${all.slice(0, 6)}…` : all,
-		),
-		svg("path", { class: "edge", d: `M${ROOTS - 1.1} 0H${ROOTS - 0.1}` }),
+		svg("text", { x: ROOTS - 1.3, class: "end strong" }, svg("title", {}, all), shown),
+		path("edge", `M${ROOTS - 1.1} 0H${ROOTS - 0.1}`),
 	];
 }
 
@@ -70,7 +62,7 @@ function drawSlots(object, edges, right) {
 	return Array.from({ length: slots }, (_, slot) => {
 		const x = right - (slots - slot) * SLOT;
 		const to = own.find((edge) => edge.slot === slot)?.to ?? NONE;
-		const stroke = { class: "link", d: `M${x} ${BOX / 2}l${SLOT} ${-BOX}` };
+		const stroke = `M${x} ${BOX / 2}l${SLOT} ${-BOX}`;
 		const dot = { cx: x + SLOT / 2, cy: slotHeight(slot, object), r: 0.17 };
 
 		return svg(
@@ -78,7 +70,7 @@ function drawSlots(object, edges, right) {
 			{ class: "slot" },
 			svg("title", {}, `slot ${slot}: ${address(to)}`),
 			svg("rect", { x, y: -BOX / 2, width: SLOT, height: BOX }),
-			to === NONE ? svg("path", stroke) : svg("circle", dot),
+			to === NONE ? path("link", stroke) : svg("circle", dot),
 		);
 	});
 }
@@ -101,14 +93,13 @@ function titleOf(frame, object, reached) {
 
 /**
  * @param {Frame} frame
- * @param {Totals} totals
- * @param {{width: number, height: number}} area
+ * @param {Area} area
  */
-export function drawGraph(frame, totals, area) {
+export function drawGraph(frame, area) {
 	const { edges, forwards, heap, recording } = frame;
 
 	if (!edges) {
-		const text = `${counted(totals.blocks, "object")}: too many to draw with their references. Zoom into the map to see each one.`;
+		const text = `${counted(frame.totals.blocks, "object")}: too many to draw with their references. Zoom into the map to see each one.`;
 
 		return [html("h3", "", "Objects"), html("p", "quiet", text)];
 	}
@@ -130,11 +121,9 @@ export function drawGraph(frame, totals, area) {
 		const [start, end] = [(from + 0.5) * pitch + dy, (to + 0.5) * pitch - 0.45];
 		const bulge = 1.5 + 0.7 * Math.abs(to - from) + (to < from ? 0.5 : 0);
 		const bend = right + Math.min(bulge, 1.3 * (inner.width - right));
+		const curve = `C${bend} ${start} ${bend} ${end} ${right + 0.15} ${end}`;
 
-		return svg("path", {
-			class: classes,
-			d: `M${x} ${start}H${right}C${bend} ${start} ${bend} ${end} ${right + 0.15} ${end}`,
-		});
+		return path(classes, `M${x} ${start}H${right}${curve}`);
 	};
 	const boxes = objects.map((object, row) => {
 		const alive = reached.has(object.offset);
@@ -158,11 +147,9 @@ export function drawGraph(frame, totals, area) {
 		.filter(({ from, to }) => rowOf(from) >= 0 && rowOf(to) >= 0)
 		.map(({ from, slot, to }) => {
 			const object = objects[rowOf(from)];
-			const fromRight = Math.max(
-				Math.min(object.refs, MAX_SLOTS) - slot - 0.5,
-				0,
-			);
-			const [x, dy] = [right - fromRight * SLOT, slotHeight(slot, object)];
+			const slots = Math.min(object.refs, MAX_SLOTS);
+			const x = right - Math.max(slots - slot - 0.5, 0) * SLOT;
+			const dy = slotHeight(slot, object);
 
 			return drawArrow(rowOf(from), rowOf(to), x, dy, "edge");
 		});

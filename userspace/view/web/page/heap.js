@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /** @file A recording's heap at one moment: its extents by address, which events can paint over. */
 
-/** @import { Extent } from "page/abi.js" */
-/** @import { History } from "page/history.js" */
-
 export class Heap {
-	/** @param {History} history */
+	/** @param {import("page/history.js").History} history */
 	constructor(history) {
 		this.history = history;
 		this.ids = new Uint32Array(history.offset.length);

@@ -8,9 +8,6 @@
  */
 import { ExtentKind } from "page/abi.js";
 
-/** @import { Extent } from "page/abi.js" */
-/** @import { Reader } from "page/reader.js" */
-
 /** Numbers beyond the recorded ones, for extents that exist only within a request. */
 const SCRATCH = 1 << 16;
 const NEVER = 0xffffffff;
@@ -61,10 +58,11 @@ export class History {
 		const links = () => new Uint32Array(this.count + 2);
 		const [next, previous, after, born] = [links(), links(), links(), links()];
 		const died = links().fill(NEVER);
+		const carried = [this.anchor, this.live, this.granted];
 		let newest = 1;
 
 		for (let step = 0; step <= steps; step++) {
-			if (step) this.#carryTotals(step);
+			if (step) for (const column of carried) column[step] = column[step - 1];
 			for (let gone = reader.number(); gone; gone = reader.number()) {
 				const first = newest + 1 - reader.number();
 				const behind = after[first];
@@ -94,13 +92,6 @@ export class History {
 			this.born[i] = born[id];
 			this.died[i] = died[id];
 		}
-	}
-
-	/** @param {number} step */
-	#carryTotals(step) {
-		this.anchor[step] = this.anchor[step - 1];
-		this.live[step] = this.live[step - 1];
-		this.granted[step] = this.granted[step - 1];
 	}
 
 	/**

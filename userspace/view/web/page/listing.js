@@ -2,22 +2,16 @@
 /** @file The input's lines, with the current one marked. Of a long input, only those near it. */
 import { byId, html, quiet, reveal } from "page/dom.js";
 
-/** @import { Run } from "page/run.js" */
-/** @import { Timeline } from "page/timeline.js" */
-
 const ALL_UP_TO = 1000;
 const AROUND = 40;
 
 export class Listing {
-	/**
-	 * @param {Run} run
-	 * @param {Timeline} timeline
-	 */
-	constructor(run, timeline) {
-		this.run = run;
+	/** @param {Timeline} timeline */
+	constructor(timeline) {
+		this.run = timeline.run;
 		this.timeline = timeline;
 		this.element = byId("listing", HTMLElement);
-		const digits = String(run.numbers.at(-1) ?? 0).length;
+		const digits = String(this.run.numbers.at(-1) ?? 0).length;
 
 		this.element.style.setProperty("--digits", String(digits));
 		/** The lines that are in the element. */
@@ -30,12 +24,8 @@ export class Listing {
 		const comment = text.includes("#") ? text.indexOf("#") : text.length;
 		const code = text.slice(0, comment).replace(/\s+$/, " ");
 		const number = html("span", "number", String(this.run.numbers[line]));
-		const row = html(
-			"div",
-			"",
-			number,
-			html("span", "", code, quiet(text.slice(comment))),
-		);
+		const words = html("span", "", code, quiet(text.slice(comment)));
+		const row = html("div", "", number, words);
 
 		// A comment leads to the step that it introduces.
 		row.onclick = () =>

@@ -12,6 +12,7 @@ import { loadSections } from "page/reader.js";
 import { Timeline } from "page/timeline.js";
 import { Zoom } from "page/zoom.js";
 
+const root = document.documentElement;
 const [about, lines, ...sections] = await loadSections();
 const run = new Run(about, lines);
 const recordings = Array.from(
@@ -19,15 +20,13 @@ const recordings = Array.from(
 	(_, i) => new Recording(sections.slice(i * SECTIONS_EACH), run.steps),
 );
 
-export const timeline = new Timeline(recordings, run.steps, draw);
+export const timeline = new Timeline(recordings, run, draw);
 export const panels = recordings.map((each, i) => new Panel(new Frame(run, each), timeline, i));
 const zoom = new Zoom(panels.map((panel) => panel.map));
 const plots = makePlots(timeline);
-const listing = new Listing(run, timeline);
-const controls = new Controls(run, timeline, zoom, () =>
-	setTheme(document.documentElement.dataset.theme !== "dark"),
-);
-const container = byId("lanes", HTMLElement);
+const listing = new Listing(timeline);
+const controls = new Controls(timeline, zoom, () => setTheme(root.dataset.theme !== "dark"));
+const container = byId("panels", HTMLElement);
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 let measured = "";
 
@@ -45,30 +44,27 @@ function draw() {
 
 /** Returns whether the size or the theme has changed. */
 function measure() {
-	const { theme } = document.documentElement.dataset;
+	const { theme } = root.dataset;
 	const now = [container.clientWidth, container.clientHeight, devicePixelRatio, theme].join();
 
 	if (now === measured) return false;
 	measured = now;
 	zoom.measure();
 	for (const panel of panels) panel.measure();
-	for (const plot of plots) plot.draw();
+	for (const drawPlot of plots) drawPlot();
 	return true;
 }
 
 /** @param {boolean} dark */
 function setTheme(dark) {
-	document.documentElement.dataset.theme = dark ? "dark" : "light";
+	root.dataset.theme = dark ? "dark" : "light";
 	if (measured && measure()) draw();
 }
 
 document.title = `${run.name} – alloclab`;
 byId("title", HTMLElement).textContent = run.name;
 container.dataset.count = String(recordings.length);
-container.classList.toggle(
-	"crowded",
-	panels.every((panel) => panel.isCrowded),
-);
+if (panels.every((panel) => panel.isCrowded)) container.classList.add("crowded");
 container.replaceChildren(...panels.map((panel) => panel.element));
 setTheme(prefersDark.matches);
 measure();

@@ -8,9 +8,6 @@ import { Pixels } from "page/pixels.js";
 import { Rows } from "page/rows.js";
 import { about, exact } from "page/text.js";
 
-/** @import { Extent } from "page/abi.js" */
-/** @import { Frame } from "page/frame.js" */
-
 /** In rem. */
 const GUTTER = 3.9;
 const LABELLED_ROW = 1.7;
@@ -113,9 +110,9 @@ export class HeapMap {
 		const width = this.left + this.width + 3 * MARGIN;
 		const ctx = prepare(this.canvas, width, this.height + 2 * HEADROOM);
 		const starts = Array.from({ length: this.rowsInSight }, (_, row) =>
-			this.rows.offsetOf(this.top + row),
+			rows.offsetOf(this.top + row),
 		);
-		const height = this.rowHeight - Math.ceil(this.rowHeight / 9);
+		const height = rowHeight - Math.ceil(rowHeight / 9);
 
 		starts.forEach((start, row) =>
 			this.pixels.fillRow(frame.heap, start, rows.bytes, row * rowHeight, height),
@@ -127,8 +124,8 @@ export class HeapMap {
 		this.#drawGutter(ctx, starts, height);
 		starts.forEach((start, row) => {
 			if (height >= this.rem)
-				this.#drawLabels(ctx, start, row * this.rowHeight + height / 2);
-			this.#drawFocus(ctx, start, row * this.rowHeight, height);
+				this.#drawLabels(ctx, start, row * rowHeight + height / 2);
+			this.#drawFocus(ctx, start, row * rowHeight, height);
 		});
 	}
 
@@ -179,11 +176,9 @@ export class HeapMap {
 		if (this.frame.recording.collected)
 			return [`${name} @${extent.offset}`, name || size];
 		if (extent.requested === extent.size) return [`${name} ${size}`, name || size];
-		return [
-			`${name} ${exact(extent.requested)}/${size}`,
-			`${name} ${exact(extent.requested)}`,
-			name,
-		];
+		const asked = `${name} ${exact(extent.requested)}`;
+
+		return [`${asked}/${size}`, asked, name];
 	}
 
 	/**
@@ -239,10 +234,7 @@ export class HeapMap {
 		if (width < this.rem / 3)
 			ctx.arc(from + width / 2, y + height / 2, 0.6 * this.rem, 0, 2 * Math.PI);
 		else ctx.rect(from, y, width, height);
-		for (const [colour, thickness] of /** @type {const} */ ([
-			["paper", 0.32],
-			["text", 0.17],
-		])) {
+		for (const [colour, thickness] of Object.entries({ paper: 0.32, text: 0.17 })) {
 			ctx.strokeStyle = themed(colour);
 			ctx.lineWidth = thickness * this.rem;
 			ctx.stroke();

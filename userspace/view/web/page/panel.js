@@ -2,7 +2,6 @@
 /** @file One allocator's panel: its figures, what the request did, the map and the structure. */
 import { GroupKind, Phase, Status, EventType } from "page/abi.js";
 import { drawChunks, drawSlabs } from "page/bitmaps.js";
-import { totalsOf } from "page/totals.js";
 import { html, quiet, rem, reveal } from "page/dom.js";
 import { drawGraph } from "page/graph.js";
 import { FILLS } from "page/fills.js";
@@ -14,39 +13,34 @@ import { drawTree } from "page/tree.js";
 import { about, counted, exact, grouped, percent, phases } from "page/text.js";
 import { describeEvent, describeFailure } from "page/text.js";
 
-/** @import { Totals } from "page/totals.js" */
-/** @import { Frame } from "page/frame.js" */
-/** @import { Timeline } from "page/timeline.js" */
-
 const EVENTS_SHOWN = 24;
 const HINT = "The arena is empty. Press → to take a step, or Space to play.";
 
 /**
  * Follows from the kinds of the allocator's groups, so a new allocator is drawn too.
  * @param {Frame} frame
- * @param {Totals} totals
- * @param {{width: number, height: number}} area
+ * @param {Area} area
  */
-function drawStructure(frame, totals, area) {
+function drawStructure(frame, area) {
 	const { recording } = frame;
 	const groupOf = (/** @type {number} */ kind) =>
 		recording.groups.find((group) => group.kind === kind);
 	const chunks = groupOf(GroupKind.CHUNK);
 
-	if (recording.collected) return drawGraph(frame, totals, area);
+	if (recording.collected) return drawGraph(frame, area);
 	if (groupOf(GroupKind.CLASS)) {
-		const orders = totals.groupsOf(GroupKind.ORDER);
+		const orders = frame.totals.groupsOf(GroupKind.ORDER);
 		const beneath = recording.orders.length
 			? drawOrders(frame, orders, "Free beneath the slabs")
-			: drawFreeList(frame, totals);
+			: drawFreeList(frame);
 
-		return [...drawSlabs(frame, totals), ...beneath];
+		return [...drawSlabs(frame), ...beneath];
 	}
-	if (recording.orders.length) return drawTree(frame, totals, area);
+	if (recording.orders.length) return drawTree(frame, area);
 	if (chunks && !recording.hasFreeList) return drawChunks(frame, chunks);
-	return groupOf(GroupKind.BIN) || totals.groupsOf(GroupKind.BIN).length
-		? drawBins(frame, totals)
-		: drawFreeList(frame, totals);
+	return groupOf(GroupKind.BIN) || frame.totals.groupsOf(GroupKind.BIN).length
+		? drawBins(frame)
+		: drawFreeList(frame);
 }
 
 export class Panel {
@@ -97,13 +91,11 @@ export class Panel {
 	}
 
 	draw() {
-		const totals = totalsOf(this.frame.heap);
-
 		this.map.draw();
-		this.#drawFigures(totals);
-		this.#drawEvents(totals);
-		this.#drawLegend(totals);
-		this.structure.replaceChildren(...drawStructure(this.frame, totals, this.area));
+		this.#drawFigures();
+		this.#drawEvents();
+		this.#drawLegend();
+		this.structure.replaceChildren(...drawStructure(this.frame, this.area));
 	}
 
 	/** Kept apart from draw(), so that the browser lays the page out once for all panels. */
@@ -112,9 +104,8 @@ export class Panel {
 		reveal(this.events, this.events.querySelector(".now, .failure"));
 	}
 
-	/** @param {Totals} totals */
-	#drawFigures(totals) {
-		const { recording, step, settled, phase } = this.frame;
+	#drawFigures() {
+		const { recording, step, settled, phase, totals } = this.frame;
 		/** @type {(name: string, value: string) => HTMLElement} */
 		const figure = (name, value) => html("span", "", `${name} `, html("b", "", value));
 		const collections = recording.collections.filter((each) => each <= step).length;
@@ -131,8 +122,8 @@ export class Panel {
 		);
 	}
 
-	/** @param {Totals} totals */
-	#drawLegend({ bytes }) {
+	#drawLegend() {
+		const { bytes } = this.frame.totals;
 		const entries = FILLS.map(({ name, meaning }, fill) => {
 			const reserve = name === "unusable" && this.frame.recording.collected;
 			const text = `${reserve ? "in reserve" : meaning} `;
@@ -144,11 +135,8 @@ export class Panel {
 		this.legend.replaceChildren(...entries.filter((_, fill) => bytes[fill]));
 	}
 
-	/**
-	 * Each event is a button that goes to just after it.
-	 * @param {Totals} totals
-	 */
-	#drawEvents(totals) {
+	/** Each event is a button that goes to just after it. */
+	#drawEvents() {
 		const { outcome, inner, step } = this.frame;
 		const last = outcome.events.length - EVENTS_SHOWN;
 		const first = Math.max(0, Math.min(inner - EVENTS_SHOWN / 2, last));
@@ -160,11 +148,9 @@ export class Panel {
 			const when =
 				number === inner ? "now" : inner && number > inner ? "later" : "";
 			const failed = event.type === EventType.FAIL && !inner;
-			const text = failed
-				? describeFailure(event, totals)
-				: describeEvent(event, this.frame);
+			const describe = failed ? describeFailure : describeEvent;
 			const style = failed || event.type === EventType.REJECT ? "failure" : when;
-			const button = html("button", style, text);
+			const button = html("button", style, describe(event, this.frame));
 
 			button.onclick = () =>
 				this.timeline.go(step, number < partsOf(outcome) ? number : 0);

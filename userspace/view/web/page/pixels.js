@@ -9,8 +9,6 @@ import { ExtentKind } from "page/abi.js";
 import { themed } from "page/dom.js";
 import { FILLS, FILL_OF_TAG, Fill } from "page/fills.js";
 
-/** @import { Heap } from "page/heap.js" */
-
 /** Narrower blocks get no wall, and lower rows no hatching. */
 const WALLED_WIDTH = 6;
 const HATCHED_HEIGHT = 12;
@@ -71,23 +69,18 @@ export class Pixels {
 			const id = ids[i];
 			const from = (history.offset[id] - start) * scale;
 			const to = from + history.size[id] * scale;
-			const used =
-				(history.tag[id] & 7) === ExtentKind.LIVE
-					? from + history.used(id) * scale
-					: to;
+			const live = (history.tag[id] & 7) === ExtentKind.LIVE;
+			const used = live ? from + history.used(id) * scale : to;
+			const wide = to - from >= WALLED_WIDTH;
 
 			if (from >= this.width) break;
 			// In a wide block, a column shared by two fills would look like a ragged edge.
-			const edge =
-				used < to && to - from >= WALLED_WIDTH
-					? Math.max(Math.floor(used), from)
-					: used;
+			const edge = used < to && wide ? Math.max(Math.floor(used), from) : used;
 
 			this.#spread(FILL_OF_TAG[history.tag[id]], from, edge);
 			if (edge < to) this.#spread(Fill.WASTED, edge, to);
-			if (from > 0 && (wasWide || to - from >= WALLED_WIDTH))
-				this.walls[Math.floor(from)] = 1;
-			wasWide = to - from >= WALLED_WIDTH;
+			if (from > 0 && (wasWide || wide)) this.walls[Math.floor(from)] = 1;
+			wasWide = wide;
 		}
 	}
 

@@ -3,8 +3,6 @@
 import { byId, drawing, html, prepare, rem, svg, themed } from "page/dom.js";
 import { about, percent } from "page/text.js";
 
-/** @import { Recording } from "page/recording.js" */
-/** @import { Timeline } from "page/timeline.js" */
 /** @typedef {(recording: Recording) => Float32Array | Float64Array} Series */
 
 /** In rem. */
@@ -39,57 +37,58 @@ function thin(values, width) {
 	return kept;
 }
 
-class Plot {
-	/**
-	 * @param {Timeline} timeline
-	 * @param {string} title
-	 * @param {Series} line
-	 * @param {Series} [area] with one, the plot is of bytes; otherwise of a ratio
-	 */
-	constructor(timeline, title, line, area) {
-		this.timeline = timeline;
-		this.line = line;
-		this.area = area;
-		this.canvas = html("canvas", "");
-		this.top = html("span", "top");
-		this.field = html("div", "field", this.canvas, this.top, html("div", "cursor"));
-		this.element = html("figure", "", html("figcaption", "", title), this.field);
-		this.field.onpointerdown = this.field.onpointermove = (event) => this.#scrub(event);
-	}
+/**
+ * Lets the pointer drag the run along a plot.
+ * @param {Timeline} timeline
+ * @param {HTMLElement} field
+ */
+function scrubWith(timeline, field) {
+	field.onpointerdown = field.onpointermove = ({ type, pointerId, clientX }) => {
+		const { left, width } = field.getBoundingClientRect();
 
-	/** @param {PointerEvent} event */
-	#scrub(event) {
-		const { left, width } = this.field.getBoundingClientRect();
+		if (type === "pointerdown") field.setPointerCapture(pointerId);
+		if (field.hasPointerCapture(pointerId))
+			timeline.go(Math.round(((clientX - left) / width) * timeline.steps));
+	};
+}
 
-		if (event.type === "pointerdown") this.field.setPointerCapture(event.pointerId);
-		if (this.field.hasPointerCapture(event.pointerId))
-			this.timeline.go(
-				Math.round(((event.clientX - left) / width) * this.timeline.steps),
-			);
-	}
+/**
+ * Adds a plot to the page, and returns the function that draws it.
+ * @param {Timeline} timeline
+ * @param {string} title
+ * @param {Series} line
+ * @param {Series} [area] with one, the plot is of bytes; otherwise of a ratio
+ */
+function addPlot(timeline, title, line, area) {
+	const { recordings, steps } = timeline;
+	const [canvas, top] = [html("canvas", ""), html("span", "top")];
+	const field = html("div", "field", canvas, top, html("div", "cursor"));
 
-	draw() {
-		const { recordings, steps } = this.timeline;
-		const { clientWidth: width, clientHeight: height } = this.field;
+	byId("plots", HTMLElement).append(html("figure", "", html("figcaption", "", title), field));
+	scrubWith(timeline, field);
+
+	return () => {
+		const { clientWidth: width, clientHeight: height } = field;
 		const unit = rem();
-		const ctx = prepare(this.canvas, width, height);
-		const lines = recordings.map((recording) => thin(this.line(recording), width));
-		const most = this.area ? Math.max(1, ...lines.map((line) => Math.max(...line))) : 1;
+		const ctx = prepare(canvas, width, height);
+		const lines = recordings.map((recording) => thin(line(recording), width));
+		const most = area ? Math.max(1, ...lines.map((values) => Math.max(...values))) : 1;
+		const yOf = (/** @type {number} */ y) => height - 1 - ((height - 3) * y) / most;
 		const trace = (/** @type {Float64Array} */ values) => {
+			const gaps = Math.max(values.length - 1, 1);
+
 			ctx.beginPath();
-			values.forEach((value, i) =>
-				ctx.lineTo(
-					(i * width) / Math.max(values.length - 1, 1),
-					height - 1 - ((height - 3) * value) / most,
-				),
-			);
+			for (const [i, value] of values.entries())
+				ctx.lineTo((i * width) / gaps, yOf(value));
 		};
 
-		this.top.textContent = this.area ? about(most) : percent(most);
+		top.textContent = area ? about(most) : percent(most);
 		recordings.forEach((recording, index) => {
+			const marks = recording.failures.map((at) => (at * (width - 3)) / steps);
+
 			ctx.fillStyle = ctx.strokeStyle = themed(`line-${index}`);
-			if (this.area) {
-				trace(thin(this.area(recording), width));
+			if (area) {
+				trace(thin(area(recording), width));
 				ctx.lineTo(width, height);
 				ctx.lineTo(0, height);
 				ctx.globalAlpha = 0.3 / recordings.length;
@@ -102,32 +101,21 @@ class Plot {
 			trace(lines[index]);
 			ctx.stroke();
 			ctx.fillStyle = themed("alarm");
-			const marks = recording.failures.map(
-				(step) => (step * (width - 3)) / steps,
-			);
-
 			for (const x of new Set(marks.map(Math.round)))
 				ctx.fillRect(x, height - 0.5 * unit, 3, 0.5 * unit);
 		});
-	}
+	};
 }
 
 /** @param {Timeline} timeline */
 export function makePlots(timeline) {
 	const { collected } = timeline.recordings[0];
-	const bytes = `Footprint, over ${collected ? "bytes in objects" : "live bytes"} (shaded)`;
-	const plots = [
-		new Plot(
-			timeline,
-			bytes,
-			(each) => each.footprint,
-			(each) => each.history.live,
-		),
-	];
+	const title = `Footprint, over ${collected ? "bytes in objects" : "live bytes"} (shaded)`;
+	const live = (/** @type {Recording} */ each) => each.history.live;
+	const plots = [addPlot(timeline, title, (each) => each.footprint, live)];
 
 	if (!collected)
-		plots.push(new Plot(timeline, "Internal fragmentation", (each) => each.internal));
-	plots.push(new Plot(timeline, "External fragmentation", (each) => each.external));
-	byId("plots", HTMLElement).append(...plots.map((plot) => plot.element));
+		plots.push(addPlot(timeline, "Internal fragmentation", (each) => each.internal));
+	plots.push(addPlot(timeline, "External fragmentation", (each) => each.external));
 	return plots;
 }

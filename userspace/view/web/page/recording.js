@@ -4,18 +4,6 @@ import { GroupKind, NONE } from "page/abi.js";
 import { History } from "page/history.js";
 import { Reader } from "page/reader.js";
 
-/** @import { Edge, GroupInfo, HeapEvent, Span } from "page/abi.js" */
-
-/**
- * @typedef {object} Outcome
- * @property {number} status
- * @property {number} phase the collector's, afterwards
- * @property {number} block the request's own, or NONE
- * @property {number} searched
- * @property {number} omitted events that were too many to keep
- * @property {HeapEvent[]} events
- */
-
 export const SECTIONS_EACH = 5;
 const COLLECTION_BEGAN = 1 << 6;
 
@@ -31,7 +19,7 @@ export class Recording {
 		this.spec = about.string();
 		this.size = about.number();
 		this.collected = about.number() === 1;
-		this.plugin = about.number() === 1;
+		const isPlugin = about.number() === 1;
 		this.history = new History(splices, about.number(), steps, this);
 		/** @type {GroupInfo[]} */
 		this.groups = about.rest(() => ({
@@ -76,14 +64,10 @@ export class Recording {
 			this.external[step] = shortfall(largest, free);
 		}
 		// A plug-in does not say what lies between its payloads.
-		if (this.plugin)
-			for (const ratios of [this.internal, this.external]) ratios.fill(NaN);
+		if (isPlugin) for (const ratios of [this.internal, this.external]) ratios.fill(NaN);
 	}
 
-	/**
-	 * @param {number} step
-	 * @returns {Outcome}
-	 */
+	/** @param {number} step */
 	outcome(step) {
 		const reader = new Reader(this.outcomes, this.outcomeAt[step]).part();
 		const outcome = reader.number();
@@ -103,10 +87,10 @@ export class Recording {
 
 		return {
 			status: outcome & 7,
-			phase: (outcome >> 3) & 7,
-			block,
+			phase: (outcome >> 3) & 7, // the collector's, afterwards
+			block, // the request's own, or NONE
 			searched: reader.number(),
-			omitted: reader.number(),
+			omitted: reader.number(), // events that were too many to keep
 			events: reader.rest(event),
 		};
 	}

@@ -8,8 +8,6 @@
 import { ExtentKind } from "page/abi.js";
 import { pow2Up } from "page/math.js";
 
-/** @import { Recording } from "page/recording.js" */
-
 const MAX_GRAINS = 1 << 20;
 /** Up to this size, free space is part of the lesson, and all of it is drawn. */
 const WHOLE_ARENA = 8192;

@@ -4,10 +4,6 @@ import { EventType, ExtentKind, GroupKind, MessageId, NONE } from "page/abi.js";
 import { byId } from "page/dom.js";
 import { Fill } from "page/fills.js";
 
-/** @import { Extent, HeapEvent } from "page/abi.js" */
-/** @import { Frame } from "page/frame.js" */
-/** @import { Totals } from "page/totals.js" */
-
 /** @typedef {Record<"statuses" | "phases" | "colours", string[]>} Names */
 /** @type {Names & {messages: {clause: string, label: string}[]}} */
 const wording = JSON.parse(byId("wording", HTMLScriptElement).text);
@@ -94,9 +90,10 @@ export function describeEvent(event, { run, recording }) {
 /**
  * Chooses its message as explain_no_memory() does, from the page's own copy of the heap.
  * @param {HeapEvent} failure
- * @param {Totals} totals
+ * @param {Frame} frame
  */
-export function describeFailure({ requested, size: needed }, { bytes, largestFree: largest }) {
+export function describeFailure({ requested, size: needed }, { totals }) {
+	const { bytes, largestFree: largest } = totals;
 	const wanted = Math.max(requested, 1);
 	const free = bytes[Fill.FREE] + bytes[Fill.SLOT];
 	let id = MessageId.FRAGMENTED;

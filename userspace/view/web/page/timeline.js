@@ -8,20 +8,19 @@
 import { partsOf } from "page/frame.js";
 import { clamp } from "page/math.js";
 
-/** @import { Recording } from "page/recording.js" */
-
 /** Browsers ration changes to the address, so it waits for the reader to stop. */
 const ADDRESS_DELAY_MS = 150;
 
 export class Timeline {
 	/**
 	 * @param {Recording[]} recordings
-	 * @param {number} steps
+	 * @param {Run} run
 	 * @param {() => void} moved
 	 */
-	constructor(recordings, steps, moved) {
+	constructor(recordings, run, moved) {
 		this.recordings = recordings;
-		this.steps = steps;
+		this.run = run;
+		this.steps = run.steps;
 		this.moved = moved;
 		this.step = 0;
 		this.inner = 0;

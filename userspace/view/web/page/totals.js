@@ -3,8 +3,6 @@
 import { ExtentKind } from "page/abi.js";
 import { FILLS, FILL_OF_TAG, Fill } from "page/fills.js";
 
-/** @import { Heap } from "page/heap.js" */
-
 /**
  * The extents of one group: an order, a class, a bin or a list.
  * @typedef {object} GroupTotal
@@ -16,8 +14,6 @@ import { FILLS, FILL_OF_TAG, Fill } from "page/fills.js";
  * @property {number} first the index of the lowest
  * @property {number[]} someFree the indices of the lowest free ones
  */
-
-/** @typedef {ReturnType<typeof totalsOf>} Totals */
 
 const SOME = 12;
 

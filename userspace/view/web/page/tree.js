@@ -6,15 +6,12 @@
  * too large, the part around the latest block is drawn. Lengths are in rem.
  */
 import { GroupKind, ExtentKind } from "page/abi.js";
-import { drawing, html, svg } from "page/dom.js";
+import { drawing, html, path, svg } from "page/dom.js";
 import { fillClass } from "page/fills.js";
 import { drawOrders } from "page/lists.js";
 import { clamp, pow2Up } from "page/math.js";
 import { exact, grouped } from "page/text.js";
 
-/** @import { Extent, Span } from "page/abi.js" */
-/** @import { GroupTotal, Totals } from "page/totals.js" */
-/** @import { Frame } from "page/frame.js" */
 /** @typedef {Span & {extent: Extent}} Leaf */
 
 const LEVEL = 1.9;
@@ -22,6 +19,9 @@ const MAX_LEVELS = 9;
 const MARGIN = 2.8;
 const LIST = 7;
 const NARROWEST_LEAF = 1.2;
+
+/** @param {Extent} extent */
+const isPayload = ({ kind }) => kind !== ExtentKind.METADATA;
 
 /**
  * A span's blocks, or null if there are more than `most`. A guard cuts a block into several
@@ -33,23 +33,18 @@ const NARROWEST_LEAF = 1.2;
 function leavesOf({ heap, recording }, span, most) {
 	/** @type {Leaf[]} */
 	const leaves = [];
+	const end = Math.min(span.offset + span.size, recording.size);
 
-	for (
-		let offset = span.offset;
-		offset < Math.min(span.offset + span.size, recording.size);
-	) {
+	for (let offset = span.offset; offset < end;) {
 		const first = heap.at(offset);
-		const size =
-			first.groupKind === GroupKind.ORDER &&
-			recording.orders[first.group]?.blockSize;
+		const order = first.groupKind === GroupKind.ORDER && recording.orders[first.group];
 
-		if (!size) break;
+		if (!order) break;
 		if (leaves.length === most) return null;
-		const extent = heap
-			.within(offset, size)
-			.find(({ kind }) => kind !== ExtentKind.METADATA);
+		const size = order.blockSize;
+		const extent = heap.within(offset, size).find(isPayload) ?? first;
 
-		leaves.push({ offset, size, extent: extent ?? first });
+		leaves.push({ offset, size, extent });
 		offset += size;
 	}
 	return leaves;
@@ -91,9 +86,10 @@ function drawLeaf(frame, leaf, { x, y, width }) {
 
 /**
  * @param {Frame} frame
- * @param {GroupTotal | undefined} total
+ * @param {number} order
  */
-function listText(frame, total) {
+function listText(frame, order) {
+	const total = frame.totals.groupsOf(GroupKind.ORDER).find(({ group }) => group === order);
 	const offsets = total?.someFree.map((index) => frame.heap.get(index).offset).join(" → ");
 
 	if (!total || !offsets) return "–";
@@ -102,15 +98,12 @@ function listText(frame, total) {
 
 /**
  * @param {Frame} frame
- * @param {Totals} totals
- * @param {{width: number, height: number}} area
+ * @param {Area} area
  */
-export function drawTree(frame, totals, area) {
+export function drawTree(frame, area) {
 	const across = Math.max(area.width - MARGIN - LIST, 2 * NARROWEST_LEAF);
 	const { root, leaves } = chooseSubtree(frame, Math.floor(across / NARROWEST_LEAF));
-	const orders = totals.groupsOf(GroupKind.ORDER);
-	const totalOf = (/** @type {number} */ order) =>
-		orders.find(({ group }) => group === order);
+	const orders = frame.totals.groupsOf(GroupKind.ORDER);
 	const smallest = Math.min(...leaves.map(({ size }) => size));
 	const levels = frame.recording.orders
 		.filter(({ blockSize }) => blockSize >= smallest && blockSize <= root.size)
@@ -136,23 +129,18 @@ export function drawTree(frame, totals, area) {
 			nodes.append(drawLeaf(frame, leaves[first], { x, y, width }));
 			return x;
 		}
-		const middle =
-			leaves.findLastIndex(({ offset }) => offset < node.offset + half) + 1;
+		const upper = node.offset + half;
+		const middle = leaves.findLastIndex(({ offset }) => offset < upper) + 1;
 		const children = [drawNode({ offset: node.offset, size: half }, first, middle)];
 
 		if (middle < end)
-			children.push(
-				drawNode({ offset: node.offset + half, size: half }, middle, end),
-			);
+			children.push(drawNode({ offset: upper, size: half }, middle, end));
 		const x = children.reduce((sum, each) => sum + each) / children.length;
 
 		// An arena of an odd size has several roots, with nothing above them.
 		if (node.offset + node.size > frame.recording.size) return x;
-		lines.append(
-			...children.map((to) =>
-				svg("path", { class: "link", d: `M${x} ${y}L${to} ${yOf(half)}` }),
-			),
-		);
+		for (const to of children)
+			lines.append(path("link", `M${x} ${y}L${to} ${yOf(half)}`));
 		nodes.append(svg("circle", { class: "split", cx: x, cy: y, r: 0.25 }));
 		return x;
 	};
@@ -163,11 +151,7 @@ export function drawTree(frame, totals, area) {
 
 		return [
 			svg("text", { x: MARGIN - 0.4, y, class: "end quiet" }, exact(blockSize)),
-			svg(
-				"text",
-				{ x: MARGIN + across + 0.6, y },
-				listText(frame, totalOf(group)),
-			),
+			svg("text", { x: MARGIN + across + 0.6, y }, listText(frame, group)),
 		];
 	});
 	const title =

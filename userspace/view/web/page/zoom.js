@@ -4,8 +4,6 @@ import { byId, html } from "page/dom.js";
 import { clamp } from "page/math.js";
 import { describeExtent, exact } from "page/text.js";
 
-/** @import { HeapMap } from "page/map.js" */
-
 const FEWEST_BYTES = 64;
 /** How far a wheel turns for one doubling. A touchpad sends many small turns. */
 const NOTCH = 80;
@@ -30,13 +28,11 @@ export class Zoom {
 	/** @param {number} factor */
 	#rescale(factor) {
 		this.factor = clamp(factor, 1, this.whole / FEWEST_BYTES);
-		const rows = Math.max(
-			...this.maps.map((map) => map.rows.wrap(this.whole / this.factor)),
-		);
+		const bytes = this.whole / this.factor;
+		const rows = Math.max(...this.maps.map((map) => map.rows.wrap(bytes)));
 
 		for (const map of this.maps) map.setRowHeight(this.factor, rows);
-		byId("scale", HTMLSpanElement).textContent =
-			`${exact(this.whole / this.factor)} a row`;
+		byId("scale", HTMLSpanElement).textContent = `${exact(bytes)} a row`;
 	}
 
 	/**
@@ -46,14 +42,14 @@ export class Zoom {
 	 */
 	by(times, pointer) {
 		const anchors = this.maps.map((map) => {
-			const y = pointer?.target === map.canvas ? pointer.offsetY : map.height / 2;
-			const under =
-				pointer?.target === map.canvas
-					? map.offsetAt(pointer.offsetX, y)
-					: map.frame.focus?.offset;
+			const over = pointer?.target === map.canvas;
+			const y = over ? pointer.offsetY : map.height / 2;
+			const kept = over
+				? map.offsetAt(pointer.offsetX, y)
+				: map.frame.focus?.offset;
 			const middle = map.rows.offsetOf(map.top + (map.rowsInSight >> 1));
 
-			return { y, offset: under ?? middle };
+			return { y, offset: kept ?? middle };
 		});
 
 		this.#rescale(this.factor * times);
@@ -107,11 +103,9 @@ export class Zoom {
 
 		this.tip.hidden = offset === null;
 		if (offset === null) return;
-		this.tip.replaceChildren(
-			...describeExtent(map.frame.heap.at(offset), map.frame).map((line) =>
-				html("div", "", line),
-			),
-		);
+		const lines = describeExtent(map.frame.heap.at(offset), map.frame);
+
+		this.tip.replaceChildren(...lines.map((line) => html("div", "", line)));
 		this.tip.style.left = `${Math.min(event.clientX + 14, innerWidth - this.tip.offsetWidth - 8)}px`;
 		this.tip.style.top = `${Math.min(event.clientY + 18, innerHeight - this.tip.offsetHeight - 8)}px`;
 	}
