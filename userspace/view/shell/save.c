@@ -79,7 +79,7 @@ static void deliver(const char *name, const char *script)
 
 void outbox_deliver(const char *outbox)
 {
-	FILE *in = fopen(outbox, "r");
+	FILE *in __free(fclose) = fopen(outbox, "r");
 	words_t parts __free(words) = { 0 };
 	char *part __free(free) = NULL;
 	size_t size = 0;
@@ -94,6 +94,4 @@ void outbox_deliver(const char *outbox)
 		if (!superseded && is_plain(parts.items[i]))
 			deliver(parts.items[i], parts.items[i + 1]);
 	}
-	if (in)
-		fclose(in);
 }

@@ -12,40 +12,59 @@
 struct objects {
 	struct picture *picture;
 	VECTOR(struct alloclab_edge) edges; /* the roots', then each object's together */
-	struct graph graph;		    /* numbered as the extents are */
+	size_t roots;
+	struct graph graph; /* numbered as the extents are */
+	u32 *targets;	    /* for each edge, the number that it leads to */
 };
 
 static int keep_edge(const union alloclab_record *record, void *arg)
 {
-	const struct alloclab_edge *edge = &record->edge;
 	struct objects *objects = arg;
-	struct graph *graph = &objects->graph;
-	struct graph_object *from = graph_object(graph, picture_find(objects->picture, edge->from));
-	u32 to = picture_find(objects->picture, edge->to);
 
-	*vector_push(&objects->edges) = *edge;
-	if (edge->from == ALLOCLAB_NONE)
-		*vector_push(&graph->roots) = to;
-	else if (edge->slot < from->refs) /* a shared arena may have changed between the walks */
-		from->slots[edge->slot] = to;
+	objects->roots += record->edge.from == ALLOCLAB_NONE;
+	*vector_push(&objects->edges) = record->edge;
 	return 0;
+}
+
+/*
+ * Garbage looks like any other object until a collection finds it, so the picture traces. The
+ * graph's slots all lie in `targets`, which is much quicker than a graph_make() for each object.
+ */
+static void mark_reachable(struct objects *objects)
+{
+	const struct picture *picture = objects->picture;
+	const struct alloclab_edge *edges = objects->edges.items;
+	struct graph *graph = &objects->graph;
+	struct graph_object *from = NULL;
+
+	graph->objects.items = xcalloc(picture->extents.count, sizeof(struct graph_object));
+	objects->targets = xcalloc(objects->edges.count, sizeof(u32));
+	for (size_t i = 0; i < objects->edges.count; i++)
+		objects->targets[i] = picture_find(picture, edges[i].to);
+	for (size_t i = objects->roots; i < objects->edges.count; i++) {
+		if (!from || edges[i].from != edges[i - 1].from) {
+			from = graph_object(graph, picture_find(picture, edges[i].from));
+			*from = (struct graph_object){ .slots = &objects->targets[i] };
+		}
+		from->refs++;
+	}
+	graph_mark(graph, objects->targets, objects->roots);
 }
 
 static void draw_roots(const struct objects *objects)
 {
 	const struct view_names *names = &objects->picture->names;
 	struct terminal *terminal = &objects->picture->terminal;
-	size_t roots = objects->graph.roots.count;
 
-	put(terminal, roots ? "roots:" : "roots: none");
-	for (size_t i = 0; i < roots; i++) {
+	put(terminal, objects->roots ? "roots:" : "roots: none");
+	for (size_t i = 0; i < objects->roots; i++) {
 		const struct alloclab_edge *edge = &objects->edges.items[i];
 		const char *name = names->root ? names->root(names->arg, edge->slot) : NULL;
 		struct short_text item =
 			short_printf("%s %.16s -> @%llu", i ? "," : "",
 				     name ?: short_printf("r%llu", edge->slot).text, edge->to);
 
-		if (!put_item(terminal, item.text, roots - i))
+		if (!put_item(terminal, item.text, objects->roots - i))
 			break;
 	}
 	end_line(terminal);
@@ -90,17 +109,11 @@ static void draw_object(const struct objects *objects, size_t index)
 int draw_objects(struct picture *picture)
 {
 	struct objects objects = { picture };
+	int error = alloclab_each(picture->lab, ALLOCLAB_WALK_EDGES, keep_edge, &objects);
 	u64 live = 0, unreachable = 0;
-	int error;
 
-	for (size_t i = 0; i < picture->extents.count; i++)
-		graph_make(&objects.graph, i, picture->extents.items[i].refs, 0);
-	error = alloclab_each(picture->lab, ALLOCLAB_WALK_EDGES, keep_edge, &objects);
 	picture->edges = objects.edges.count;
-	/* Garbage looks like any other object until a collection finds it, so the picture traces.
-	 */
-	graph_mark_live(&objects.graph);
-
+	mark_reachable(&objects);
 	draw_roots(&objects);
 	for (size_t i = 0; i < picture->extents.count; i++) {
 		if (picture->extents.items[i].kind != ALLOCLAB_EXTENT_LIVE)
@@ -112,7 +125,9 @@ int draw_objects(struct picture *picture)
 	if (live > PICTURE_ROWS)
 		put(&picture->terminal, "(%llu more objects; %llu of all are unreachable)\n",
 		    live - PICTURE_ROWS, unreachable);
-	graph_free(&objects.graph);
+	free(objects.graph.objects.items);
+	free(objects.graph.marked.items);
+	free(objects.targets);
 	free(objects.edges.items);
 	return error;
 }

@@ -69,17 +69,14 @@ void picture_destroy(struct picture *picture)
 
 size_t picture_find(const struct picture *picture, u64 offset)
 {
-	size_t low = 0, high = picture->extents.count;
+	const struct alloclab_extent *low = picture->extents.items;
 
-	while (high - low > 1) {
-		size_t middle = (low + high) / 2;
-
-		if (picture->extents.items[middle].offset <= offset)
-			low = middle;
-		else
-			high = middle;
+	/* A binary search: the answer is always among the `left` extents from `low` on. */
+	for (size_t left = picture->extents.count; left > 1; left -= left / 2) {
+		if (low[left / 2].offset <= offset)
+			low += left / 2;
 	}
-	return low;
+	return low - picture->extents.items;
 }
 
 bool picture_has(const struct picture *picture, u32 group_kind)
