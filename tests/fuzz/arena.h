@@ -7,7 +7,7 @@
 #include "fuzz.h"
 #include "lib/alloclab.h"
 
-#define MOST_REQUESTS 512
+#define MAX_REQUESTS 512
 
 /* One of the allocators, with any settings and any size up to 128K. NULL if they are refused. */
 struct alloclab *take_arena(struct input *input, const struct allocator *const *allocators);

@@ -10,7 +10,7 @@
 
 struct client_model {
 	struct alloclab *lab;
-	struct block live[MOST_REQUESTS];
+	struct block live[MAX_REQUESTS];
 	size_t count;
 	u64 seen[256]; /* the latest offsets, live or not */
 	u8 latest;
@@ -38,8 +38,8 @@ static void add_live(struct client_model *model, const struct alloclab_request *
 	model->live[model->count++] = block;
 }
 
-static void judge(struct client_model *model, const struct alloclab_request *request,
-		  const struct alloclab_result *result)
+static void check_result(struct client_model *model, const struct alloclab_request *request,
+			 const struct alloclab_result *result)
 {
 	const struct alloclab_info *info = alloclab_info(model->lab);
 	bool places = request->op == ALLOCLAB_ALLOC || request->op == ALLOCLAB_REALLOC;
@@ -107,16 +107,15 @@ static void run_batch(struct client_model *model, struct input *input, u32 count
 	for (int i = 0; i < done; i++) {
 		if (requests[i].flags & ALLOCLAB_EARLIER)
 			requests[i].block = results[requests[i].block].offset;
-		judge(model, &requests[i], &results[i]);
+		check_result(model, &requests[i], &results[i]);
 	}
 }
 
 static void scribble(struct client_model *model, struct input *input)
 {
 	u64 size = alloclab_info(model->lab)->size;
-	u64 offset = (model->seen[(u8)(model->latest - take_bytes(input, 1))] + take_amount(input) -
-		      32) %
-		     size;
+	u64 block = model->seen[(u8)(model->latest - take_bytes(input, 1))];
+	u64 offset = (block + take_amount(input) - 32) % size;
 	u64 word = take_amount(input);
 
 	memcpy((char *)alloclab_memory(model->lab) + offset, &word,
@@ -124,7 +123,7 @@ static void scribble(struct client_model *model, struct input *input)
 	model->scribbled = true;
 }
 
-void fuzz_blocks(struct input input)
+FUZZ_TARGET(blocks)
 {
 	struct client_model model = { .lab = take_arena(&input, manual_allocators) };
 	char why[ALLOCLAB_MESSAGE_MAX];
@@ -132,7 +131,7 @@ void fuzz_blocks(struct input input)
 
 	if (!model.lab)
 		return;
-	for (u32 requests = 0; input.size && requests + BATCH <= MOST_REQUESTS;) {
+	for (u32 requests = 0; input.size && requests + BATCH <= MAX_REQUESTS;) {
 		u64 pick = take_bytes(&input, 1);
 
 		if (pick == SCRIBBLE)

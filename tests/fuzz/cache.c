@@ -5,8 +5,8 @@
 #include "fuzz.h"
 
 /* Larger ones only take longer. */
-#define MOST_LINES    512
-#define MOST_ACCESSES 1000
+#define MAX_LINES    512
+#define MAX_ACCESSES 1000
 
 static void feed(struct hierarchy *hierarchy, struct input input)
 {
@@ -17,7 +17,7 @@ static void feed(struct hierarchy *hierarchy, struct input input)
 	if (is_pattern(input.bytes)) {
 		if (pattern_parse(&pattern, input.bytes, why))
 			expect(*why);
-		else if (pattern.matrix.rows * pattern.columns * pattern.passes <= MOST_ACCESSES)
+		else if (pattern.matrix.rows * pattern.columns * pattern.passes <= MAX_ACCESSES)
 			pattern_run(&pattern, hierarchy);
 	} else if (!lines_open_memory("input", input.bytes, input.size, &lines, why)) {
 		expect(!accesses_read(lines, hierarchy, why) || *why);
@@ -25,15 +25,15 @@ static void feed(struct hierarchy *hierarchy, struct input input)
 	}
 }
 
-void fuzz_cache(struct input input)
+FUZZ_TARGET(cache)
 {
 	struct cache_config config = { .size = 256, .line = 16, .ways = 2 };
-	char *settings = take_line(&input), why[ALLOCLAB_MESSAGE_MAX];
-	struct hierarchy hierarchy = { .rules =
-					       input.size & 1 ? RULES_CACHELAB : RULES_CACHEGRIND };
+	char *settings __free(free) = take_line(&input), why[ALLOCLAB_MESSAGE_MAX];
+	struct hierarchy hierarchy = { 0 };
 
+	hierarchy.rules = input.size & 1 ? RULES_CACHELAB : RULES_CACHEGRIND;
 	if (!cache_config_parse(&config, settings, why) &&
-	    cache_config_lines(&config) <= MOST_LINES) {
+	    cache_config_lines(&config) <= MAX_LINES) {
 		expect(!hierarchy_add_level(&hierarchy, &config, why));
 		expect(!hierarchy_add_level(&hierarchy, &config, why));
 		feed(&hierarchy, input);
@@ -41,5 +41,4 @@ void fuzz_cache(struct input input)
 		expect(level_accesses(&hierarchy.levels[1]) == level_misses(&hierarchy.levels[0]));
 	}
 	hierarchy_destroy(&hierarchy);
-	free(settings);
 }

@@ -16,7 +16,7 @@ static void try_cuts(const char *line)
 	}
 }
 
-void fuzz_debugfs(struct input input)
+FUZZ_TARGET(debugfs)
 {
 	for (const char *text = input.bytes, *before; *text;) {
 		char buffer[128];

@@ -1,31 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The table of targets, and their helpers. */
+/* The list of targets, and their helpers. */
 #include <sanitizer/common_interface_defs.h>
 
 #include "fuzz.h"
 
-const struct fuzz_target fuzz_targets[] = {
-	{ "spec", fuzz_spec },
-	{ "script", fuzz_script },
-	{ "mtrace", fuzz_mtrace },
-	{ "kmem", fuzz_kmem },
-	{ "rep", fuzz_rep },
-	{ "generator", fuzz_generator },
-	{ "cache", fuzz_cache },
-	{ "debugfs", fuzz_debugfs },
-	{ "lab", fuzz_lab },
-	{ "submission", fuzz_submission },
-	{ "blocks", fuzz_blocks },
-	{ "objects", fuzz_objects },
-	{ NULL },
-};
+struct fuzz_target *fuzz_targets;
 
 void fuzz_one(const struct fuzz_target *target, const void *bytes, size_t size)
 {
-	char *copy = memcpy(xcalloc(size + 1, 1), bytes, size);
+	char *copy __free(free) = memcpy(xcalloc(size + 1, 1), bytes, size);
 
 	target->run((struct input){ copy, size });
-	free(copy);
 }
 
 /* The fuzzer closes standard error to hush the parsers; the sanitizers keep a way to it. */

@@ -16,10 +16,21 @@ struct input {
 struct fuzz_target {
 	const char *name;
 	void (*run)(struct input input);
+	struct fuzz_target *next;
 };
 
-/* Ends with a NULL name. */
-extern const struct fuzz_target fuzz_targets[];
+extern struct fuzz_target *fuzz_targets;
+
+/* Defines a target, and adds it to that list. */
+#define FUZZ_TARGET(name)                                                 \
+	static void fuzz_##name(struct input input);                      \
+	static struct fuzz_target name##_target = { #name, fuzz_##name }; \
+	__attribute__((constructor)) static void add_##name(void)         \
+	{                                                                 \
+		name##_target.next = fuzz_targets;                        \
+		fuzz_targets = &name##_target;                            \
+	}                                                                 \
+	static void fuzz_##name(struct input input)
 
 void fuzz_one(const struct fuzz_target *target, const void *bytes, size_t size);
 
@@ -30,18 +41,5 @@ _Noreturn void fuzz_broken(const char *file, int line, const char *condition);
 u64 take_bytes(struct input *input, int count);
 /* The next line, without its end. The caller frees it. */
 char *take_line(struct input *input);
-
-void fuzz_spec(struct input input);
-void fuzz_script(struct input input);
-void fuzz_mtrace(struct input input);
-void fuzz_kmem(struct input input);
-void fuzz_rep(struct input input);
-void fuzz_generator(struct input input);
-void fuzz_cache(struct input input);
-void fuzz_debugfs(struct input input);
-void fuzz_lab(struct input input);
-void fuzz_submission(struct input input);
-void fuzz_blocks(struct input input);
-void fuzz_objects(struct input input);
 
 #endif

@@ -16,7 +16,7 @@ static void remove_scratch(void)
 
 static void put(const char *name, const char *bytes, size_t size)
 {
-	char why[ALLOCLAB_MESSAGE_MAX], *path;
+	char why[ALLOCLAB_MESSAGE_MAX], *path __free(free) = NULL;
 
 	if (!scratch.folder) {
 		expect(!sandbox_open(&scratch, false, why));
@@ -25,17 +25,16 @@ static void put(const char *name, const char *bytes, size_t size)
 	/* What the last input had us read may be removed, but not replaced. */
 	path = xasprintf("%s/%s", scratch.folder, name);
 	unlink(path);
-	free(path);
 	expect(!sandbox_put(&scratch, name, &(struct content){ (char *)bytes, size }, why));
 }
 
 /* The input is these files, with a line of `%%` between them. */
-void fuzz_lab(struct input input)
+FUZZ_TARGET(lab)
 {
 	static const char *const files[] = { "lab.json", "hidden/tests.json", "solution/a.c" };
 	const char *at = input.bytes, *end = at + input.size;
-	char why[ALLOCLAB_MESSAGE_MAX] = "", *skeleton;
-	words_t names = { 0 };
+	char why[ALLOCLAB_MESSAGE_MAX] = "", *skeleton __free(free) = NULL;
+	words_t names __free(words) = { 0 };
 	struct lab lab;
 
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
@@ -50,15 +49,13 @@ void fuzz_lab(struct input input)
 	}
 	skeleton = lab_skeleton(&lab, "a.c", why);
 	expect(skeleton || *why);
-	free(skeleton);
 	lab_list_all(&lab, &names);
 	expect(words_have(&names, "lab.json"));
-	words_free(&names);
 	lab_free(&lab);
 }
 
 /* The input is a file's name on one line, and then the file. It is read as an object file too. */
-void fuzz_submission(struct input input)
+FUZZ_TARGET(submission)
 {
 	struct lab lab = { .files = (const char *[]){ "a.c", "a_test.c", NULL },
 			   .file_count = 2,

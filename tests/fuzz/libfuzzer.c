@@ -2,15 +2,14 @@
 /* libFuzzer's entry points. The name under which the program is run picks the target. */
 #include "fuzz.h"
 
-static const struct fuzz_target *target = fuzz_targets;
+static const struct fuzz_target *target;
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
-	const char *name = basename(**argv);
-
-	while (target->name && strcmp(target->name, name))
-		target++;
-	expect(target->name);
+	target = fuzz_targets;
+	while (target && strcmp(target->name, basename(**argv)))
+		target = target->next;
+	expect(target);
 	return 0;
 }
 

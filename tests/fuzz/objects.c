@@ -2,18 +2,18 @@
 /* The batch executor on every collector, against a graph in which nothing moves or is freed. */
 #include "arena.h"
 
-#define ROOTS	   8
-#define MOST_SLOTS 6
+#define ROOTS	  8
+#define MAX_SLOTS 6
 
 struct node {
 	u64 refs;
 	u64 bytes;
 	u64 word; /* the first eight bytes of its data */
-	struct node *slot[MOST_SLOTS];
+	struct node *slot[MAX_SLOTS];
 };
 
 struct graph_model {
-	struct node nodes[MOST_REQUESTS];
+	struct node nodes[MAX_REQUESTS];
 	size_t count;
 	struct node *roots[ROOTS];
 };
@@ -37,13 +37,13 @@ static struct alloclab_request take_request(struct input *input)
 		request.at = shape >= 192 ? take_amount(input) : 0;
 	else
 		request.slot =
-			shape >= 250 ? take_amount(input) : shape / ARRAY_SIZE(ops) % MOST_SLOTS;
+			shape >= 250 ? take_amount(input) : shape / ARRAY_SIZE(ops) % MAX_SLOTS;
 	if (request.op == ALLOCLAB_NEW && request.refs < U32_MAX)
-		request.refs %= MOST_SLOTS;
+		request.refs %= MAX_SLOTS;
 	return request;
 }
 
-static void judge_data(struct node *node, const struct alloclab_request *request,
+static void check_data(struct node *node, const struct alloclab_request *request,
 		       const struct alloclab_result *result)
 {
 	u64 at = request->at, length = request->op == ALLOCLAB_WRITE ? request->size : sizeof(u64);
@@ -60,8 +60,8 @@ static void judge_data(struct node *node, const struct alloclab_request *request
 		expect(!memcmp((char *)&node->word + at, &result->value, length));
 }
 
-static void judge(struct graph_model *model, const struct alloclab_request *request,
-		  const struct alloclab_result *result)
+static void check_result(struct graph_model *model, const struct alloclab_request *request,
+			 const struct alloclab_result *result)
 {
 	struct node *source = request->source < ROOTS ? model->roots[request->source] : NULL;
 	struct node **root = &model->roots[request->root];
@@ -91,14 +91,14 @@ static void judge(struct graph_model *model, const struct alloclab_request *requ
 	case ALLOCLAB_LOAD:
 	case ALLOCLAB_STORE:
 	case ALLOCLAB_WRITE:
-		judge_data(*root, request, result);
+		check_data(*root, request, result);
 		break;
 	default:
 		expect(!result->status);
 	}
 }
 
-void fuzz_objects(struct input input)
+FUZZ_TARGET(objects)
 {
 	struct alloclab *lab = take_arena(&input, collectors);
 	struct graph_model model = { .count = 0 };
@@ -106,12 +106,12 @@ void fuzz_objects(struct input input)
 
 	if (!lab)
 		return;
-	for (int i = 0; input.size && i < MOST_REQUESTS; i++) {
+	for (int i = 0; input.size && i < MAX_REQUESTS; i++) {
 		struct alloclab_request request = take_request(&input);
 		struct alloclab_result result;
 
 		expect(alloclab_run(lab, &request, &result, 1) == 1);
-		judge(&model, &request, &result);
+		check_result(&model, &request, &result);
 	}
 	expect(!alloclab_check(lab, why));
 	finish_arena(lab);

@@ -10,8 +10,8 @@ int main(void)
 	int tests = 0;
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
-	for (const struct fuzz_target *target = fuzz_targets; target->name; target++) {
-		char *pattern = xasprintf("tests/fuzz/corpus/%s/*", target->name);
+	for (const struct fuzz_target *target = fuzz_targets; target; target = target->next) {
+		char *pattern __free(free) = xasprintf("tests/fuzz/corpus/%s/*", target->name);
 		char why[ALLOCLAB_MESSAGE_MAX];
 		glob_t files;
 
@@ -26,7 +26,6 @@ int main(void)
 		}
 		printf("ok %d - the %s target survives its corpus\n", ++tests, target->name);
 		globfree(&files);
-		free(pattern);
 	}
 	printf("1..%d\n", tests);
 	return 0;

@@ -4,7 +4,7 @@
 #include "run/replay.h"
 
 /* A generator can go on for ever. */
-#define MOST_STEPS 1000
+#define MAX_STEPS 1000
 
 static int report(const struct outcome *outcome, void *source)
 {
@@ -35,9 +35,9 @@ static void replay_source(struct source *source, unsigned int flags)
 	expect(!alloclab_open(&options, &lab, why));
 	replay =
 		replay_new(lab, source, &(struct replay_options){ .watch = report, .arg = source });
-	for (int done = 0, count; done < MOST_STEPS; done += count) {
+	for (int done = 0, count; done < MAX_STEPS; done += count) {
 		count = source_read(source, &steps, why);
-		if (count <= 0 || replay_steps(replay, steps, min_t(u64, count, MOST_STEPS), why))
+		if (count <= 0 || replay_steps(replay, steps, min_t(u64, count, MAX_STEPS), why))
 			break;
 	}
 	expect(!alloclab_check(lab, why));
@@ -55,7 +55,7 @@ static unsigned int flags_for(struct input input)
 static void read_after(const char *opening, struct input input)
 {
 	size_t size = strlen(opening) + input.size;
-	char *file = xcalloc(size + 1, 1), why[ALLOCLAB_MESSAGE_MAX] = "";
+	char *file __free(free) = xcalloc(size + 1, 1), why[ALLOCLAB_MESSAGE_MAX] = "";
 	struct source *source;
 
 	memcpy(stpcpy(file, opening), input.bytes, input.size);
@@ -63,11 +63,10 @@ static void read_after(const char *opening, struct input input)
 		expect(*why);
 	else
 		replay_source(source, flags_for(input));
-	free(file);
 }
 
 /* With no opening line, this target also covers telling formats apart. */
-void fuzz_script(struct input input)
+FUZZ_TARGET(script)
 {
 	struct source *typed = source_open_typed("typed");
 	char why[ALLOCLAB_MESSAGE_MAX];
@@ -75,38 +74,37 @@ void fuzz_script(struct input input)
 
 	read_after("", input);
 	while (input.size) {
-		char *line = take_line(&input);
+		char *line __free(free) = take_line(&input);
 
 		source_type(typed, line, &step, why);
-		free(line);
 	}
 	source_close(typed);
 }
 
-void fuzz_mtrace(struct input input)
+FUZZ_TARGET(mtrace)
 {
 	read_after("= Start\n", input);
 }
 
-void fuzz_kmem(struct input input)
+FUZZ_TARGET(kmem)
 {
 	read_after("sh-1 [000] ..... 1.0: kfree: call_site=f+0x1/0x2 ptr=00000000000000f0\n",
 		   input);
 }
 
-void fuzz_rep(struct input input)
+FUZZ_TARGET(rep)
 {
 	read_after("100\n", input);
 }
 
-void fuzz_generator(struct input input)
+FUZZ_TARGET(generator)
 {
-	char *name = xasprintf("gen:%s", input.bytes), why[ALLOCLAB_MESSAGE_MAX] = "";
+	char *name __free(free) = xasprintf("gen:%s", input.bytes);
+	char why[ALLOCLAB_MESSAGE_MAX] = "";
 	struct source *source;
 
 	if (source_open(name, flags_for(input), &source, why))
 		expect(*why);
 	else
 		replay_source(source, flags_for(input));
-	free(name);
 }

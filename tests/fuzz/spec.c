@@ -31,7 +31,7 @@ static void try_arena(const char *spec, u64 size)
 	alloclab_close(lab);
 }
 
-void fuzz_spec(struct input input)
+FUZZ_TARGET(spec)
 {
 	char why[ALLOCLAB_MESSAGE_MAX] = "", buffer[ALLOCLAB_SPEC_MAX];
 	struct text text = text_in(buffer, sizeof(buffer));
