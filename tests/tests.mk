@@ -20,7 +20,8 @@ $(SAN_LIB): $$(patsubst %.c,$(BUILD)/san/%.o,$$(LIB_SOURCES) \
 	$(call step,AR)
 	$(Q)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
-$(HOST_TESTS): $(BUILD)/tests/%: $(BUILD)/san/tests/host/%.o $(SAN_LIB)
+$(HOST_TESTS): $(BUILD)/tests/%: $(BUILD)/san/tests/host/%.o $(BUILD)/san/tests/common/main.o \
+		$(SAN_LIB)
 	$(call step,LINK)
 	$(Q)$(LINK) $(SANITIZE) $(filter %.o,$^) $(SAN_LIB) $(LDLIBS) -lcmocka -o $@
 
@@ -41,7 +42,8 @@ $(TSAN_LIB): $$(patsubst %.c,$(BUILD)/tsan/%.o,$$(TSAN_SOURCES)) $$(patsubst %.c
 	$(call step,AR)
 	$(Q)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
-$(TSAN_TESTS): $(BUILD)/tests/tsan/%: $(BUILD)/tsan/tests/host/%.o $(TSAN_LIB)
+$(TSAN_TESTS): $(BUILD)/tests/tsan/%: $(BUILD)/tsan/tests/host/%.o $(BUILD)/obj/tests/common/main.o \
+		$(TSAN_LIB)
 	$(call step,LINK)
 	$(Q)$(LINK) $(TSAN) $^ $(LDLIBS) -lcmocka -o $@
 
@@ -54,9 +56,10 @@ RUNNER_SOURCES := $(wildcard tests/runner/*.c)
 TIDY_SOURCES += $(RUNNER_SOURCES)
 NODE_MODULES := tests/browser/node_modules/.package-lock.json
 
-$(RUNNER): $(RUNNER_SOURCES:%.c=$(BUILD)/obj/%.o)
+$(RUNNER): $(patsubst %.c,$(BUILD)/obj/%.o,$(RUNNER_SOURCES) \
+		$(addprefix userspace/util/,child.c memory.c strings.c word_list.c)) $(STATIC_LIB)
 	$(call step,LINK)
-	$(Q)$(LINK) $^ -o $@
+	$(Q)$(LINK) $^ $(LDLIBS) -o $@
 
 $(BUILD)/tests/tap: $(BUILD)/san/tests/runner/tap.o
 

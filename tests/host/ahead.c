@@ -1,12 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A recording that a second thread reads, against the same one read plainly. */
-#include <setjmp.h>
-#include <stdint.h>
-
-#include "base/random.h"
+#include "../common/test.h"
 #include "run/replay.h"
-
-#include <cmocka.h>
 
 /* Twice as many steps go round the ring of chunks more than once. */
 #define BLOCKS 25000
@@ -40,14 +35,10 @@ static int digest_step(const struct outcome *outcome, void *arg)
 static void replay_text(const char *text, bool ahead, struct reading *reading)
 {
 	struct replay_options options = { .watch = digest_step, .arg = reading, .ahead = ahead };
-	struct alloclab_options arena = { .spec = "slab", .size = 1 << 20 };
+	struct alloclab *lab = open_arena(.spec = "slab", .size = 1 << 20);
 	struct replay *replay;
-	struct alloclab *lab;
 
-	assert_int_equal(alloclab_open(&arena, &lab, reading->why), 0);
-	assert_int_equal(
-		source_open_memory("log", text, strlen(text), 0, &reading->source, reading->why),
-		0);
+	assert_ok(source_open_memory("log", text, strlen(text), 0, &reading->source, why));
 	replay = replay_new(lab, reading->source, &options);
 	reading->result = replay_run(replay, reading->why);
 	replay_free(replay);
@@ -59,18 +50,17 @@ static void replay_text(const char *text, bool ahead, struct reading *reading)
 static int replay_both_ways(const char *last_line, u64 stop_after)
 {
 	struct reading plain = { .stop_after = stop_after }, ahead = plain;
-	char *text;
-	size_t size;
-	FILE *out = open_memstream(&text, &size);
+	struct content log;
+	FILE *out = content_stream(&log);
 
 	fputs("= Start\n", out);
 	for (int i = 1; i <= BLOCKS; i++)
 		fprintf(out, "+ %#x %#x\n- %#x\n", 16 * i, 1 + i % 999, 16 * i);
 	fputs(last_line, out);
 	fclose(out);
-	replay_text(text, false, &plain);
-	replay_text(text, true, &ahead);
-	free(text);
+	replay_text(log.bytes, false, &plain);
+	replay_text(log.bytes, true, &ahead);
+	free(log.bytes);
 
 	assert_int_equal(ahead.result, plain.result);
 	if (plain.result == -EINVAL) {
@@ -82,28 +72,17 @@ static int replay_both_ways(const char *last_line, u64 stop_after)
 	return ahead.result;
 }
 
-static void the_steps_are_the_same(void **state)
+TEST(the_steps_are_the_same)
 {
 	assert_int_equal(replay_both_ways("= End\n", 0), 0);
 }
 
-static void a_bad_line_gives_the_same_error(void **state)
+TEST(a_bad_line_gives_the_same_error)
 {
 	assert_int_equal(replay_both_ways("+ 0x10 lots\n", 0), -EINVAL);
 }
 
-static void a_replay_may_stop_while_the_thread_reads(void **state)
+TEST(a_replay_may_stop_while_the_thread_reads)
 {
 	assert_int_equal(replay_both_ways("= End\n", 100), -ECANCELED);
-}
-
-int main(void)
-{
-	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(the_steps_are_the_same),
-		cmocka_unit_test(a_bad_line_gives_the_same_error),
-		cmocka_unit_test(a_replay_may_stop_while_the_thread_reads),
-	};
-
-	return cmocka_run_group_tests(tests, NULL, NULL);
 }

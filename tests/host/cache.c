@@ -1,17 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Holds the cache simulator to a slow and obvious model of a cache, on random traces. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <cmocka.h>
-
+#include "../common/test.h"
 #include "input/digits.h"
 #include "run/cache/hierarchy.h"
-#include "base/random.h"
 
-#define ACCESSES   1500
-#define MOST_LINES 32
+#define ACCESSES  1500
+#define MAX_LINES 32
 
 struct touches {
 	u64 block[4 * ACCESSES];
@@ -25,7 +19,7 @@ struct model {
 		u64 block;
 		u64 loaded; /* this and the next: a time from 1 */
 		u64 used;
-	} line[MOST_LINES];
+	} line[MAX_LINES];
 	u64 clock;
 	u64 evictions;
 };
@@ -69,9 +63,9 @@ static bool model_touch(struct model *model, enum cache_policy policy,
 	return true;
 }
 
-static enum verdict model_judge(struct model *real, struct model *ideal,
-				const struct cache_config *config, const struct touches *touches,
-				size_t now)
+static enum verdict model_classify(struct model *real, struct model *ideal,
+				   const struct cache_config *config, const struct touches *touches,
+				   size_t now)
 {
 	bool missed = model_touch(real, config->policy, touches, now, false);
 	bool ideal_missed = model_touch(ideal, config->policy, touches, now, false);
@@ -106,7 +100,8 @@ static void check_level(const struct level *level, struct access *accesses, size
 		enum verdict verdict = VERDICT_HIT;
 
 		for (u64 n = 0; n < access_blocks(&accesses[i], shift); n++)
-			verdict = max(verdict, model_judge(&real, &ideal, config, &touches, now++));
+			verdict = max(verdict,
+				      model_classify(&real, &ideal, config, &touches, now++));
 		verdicts[verdict]++;
 		if (verdict != VERDICT_HIT)
 			accesses[missed++] = accesses[i];
@@ -131,13 +126,12 @@ static void check_random_trace(u64 random, bool prefetch)
 	struct cache_config upper = random_config(&random, 8), lower = random_config(&random, 16);
 	struct hierarchy hierarchy = { 0 };
 	struct access accesses[ACCESSES];
-	char why[ALLOCLAB_MESSAGE_MAX];
 	size_t count = ACCESSES;
 
 	/* Opt may drop any block that is never used again, and prefetch makes the choice matter. */
 	upper.prefetch = prefetch && upper.policy != CACHE_OPT;
-	assert_int_equal(hierarchy_add_level(&hierarchy, &upper, why), 0);
-	assert_int_equal(hierarchy_add_level(&hierarchy, &lower, why), 0);
+	assert_ok(hierarchy_add_level(&hierarchy, &upper, why));
+	assert_ok(hierarchy_add_level(&hierarchy, &lower, why));
 	for (size_t i = 0; i < count; i++) {
 		u64 region = random_below(&random, 3) << 40;
 
@@ -145,7 +139,7 @@ static void check_random_trace(u64 random, bool prefetch)
 					       1 + random_below(&random, 12) };
 		hierarchy_access(&hierarchy, accesses[i].address, accesses[i].size);
 	}
-	assert_int_equal(hierarchy_finish(&hierarchy, why), 0);
+	assert_ok(hierarchy_finish(&hierarchy, why));
 
 	check_level(&hierarchy.levels[0], accesses, &count);
 	assert_int_equal(level_accesses(&hierarchy.levels[1]), count);
@@ -154,19 +148,19 @@ static void check_random_trace(u64 random, bool prefetch)
 	hierarchy_destroy(&hierarchy);
 }
 
-static void two_levels_agree_with_the_model(void **state)
+TEST(two_levels_agree_with_the_model)
 {
 	for (u64 seed = 0; seed < 40; seed++)
 		check_random_trace(seed, false);
 }
 
-static void prefetch_agrees_with_the_model(void **state)
+TEST(prefetch_agrees_with_the_model)
 {
 	for (u64 seed = 100; seed < 120; seed++)
 		check_random_trace(seed, true);
 }
 
-static void numbers_read_as_they_were_printed(void **state)
+TEST(numbers_read_as_they_were_printed)
 {
 	char buffer[48] = "9999999999999999", *text = buffer + 16;
 	u64 random = 1, read;
@@ -175,25 +169,14 @@ static void numbers_read_as_they_were_printed(void **state)
 		u64 number = random_next(&random) >> i % 64, base = i % 3 ? 16 : 10;
 		int length =
 			sprintf(text, (const char *[]){ "%llu", "%llx", "%llX" }[i % 3], number);
-		char *spoilt = text + random_below(&random, length);
+		char *damaged = text + random_below(&random, length);
 
 		assert_true(read_number(text, text + length, base, &read));
 		assert_int_equal(read, number);
-		*spoilt = random_next(&random);
-		if (!(base == 16 ? isxdigit((u8)*spoilt) : isdigit((u8)*spoilt)))
+		*damaged = random_next(&random);
+		if (!(base == 16 ? isxdigit((u8)*damaged) : isdigit((u8)*damaged)))
 			assert_false(read_number(text, text + length, base, &read));
 	}
 	assert_false(read_number(text, stpcpy(text, "18446744073709551616"), 10, &read));
 	assert_false(read_number(text, stpcpy(text, "10000000000000000"), 16, &read));
-}
-
-int main(void)
-{
-	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(two_levels_agree_with_the_model),
-		cmocka_unit_test(prefetch_agrees_with_the_model),
-		cmocka_unit_test(numbers_read_as_they_were_printed),
-	};
-
-	return cmocka_run_group_tests(tests, NULL, NULL);
 }

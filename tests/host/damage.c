@@ -2,20 +2,16 @@
 /* Flips each bit of compressed files and archives, and cuts them at each byte. */
 #include <archive.h>
 #include <archive_entry.h>
-#include <setjmp.h>
-#include <stdint.h>
 
+#include "../common/test.h"
 #include "course/grade/tree.h"
 #include "input/read/source.h"
-#include "util/memory.h"
 
-#include <cmocka.h>
-
-#define SCRIPT "alloc a 100\nalloc b 200\nfree a\nfree b\n"
-#define ROOM   4096
+#define SCRIPT	  "alloc a 100\nalloc b 200\nfree a\nfree b\n"
+#define MAX_BYTES 4096
 
 struct file {
-	char bytes[ROOM];
+	char bytes[MAX_BYTES];
 	size_t size;
 };
 
@@ -36,8 +32,8 @@ static void pack(struct file *file, int format, int filter, const char *options)
 		     archive_write_add_filter(archive, filter) ||
 		     archive_write_set_options(archive, options) ||
 		     archive_write_set_bytes_in_last_block(archive, 1) ||
-		     archive_write_open_memory(archive, file->bytes + file->size, ROOM - file->size,
-					       &size) ||
+		     archive_write_open_memory(archive, file->bytes + file->size,
+					       MAX_BYTES - file->size, &size) ||
 		     archive_write_header(archive, entry) ||
 		     archive_write_data(archive, SCRIPT, strlen(SCRIPT)) < 0 ||
 		     archive_write_close(archive));
@@ -48,7 +44,6 @@ static void pack(struct file *file, int format, int filter, const char *options)
 
 static bool read_script(const struct file *file, struct text *text)
 {
-	char why[ALLOCLAB_MESSAGE_MAX];
 	const struct step *steps;
 	struct source *source;
 	int count;
@@ -65,7 +60,7 @@ static bool read_script(const struct file *file, struct text *text)
 static int add_member(const struct entry *entry, void *text, char *why)
 {
 	struct content content;
-	int error = entry_read(entry, ROOM, &content, why);
+	int error = entry_read(entry, MAX_BYTES, &content, why);
 
 	if (!error)
 		text_add(text, "%s", content.bytes);
@@ -76,8 +71,6 @@ static int add_member(const struct entry *entry, void *text, char *why)
 /* A grader marks what it was given even if the walk then fails, and flags a missing file. */
 static bool read_submission(const struct file *file, struct text *text)
 {
-	char why[ALLOCLAB_MESSAGE_MAX];
-
 	walk_archive_bytes(&(struct content){ (char *)file->bytes, file->size }, add_member, text,
 			   why);
 	return text->length;
@@ -86,17 +79,17 @@ static bool read_submission(const struct file *file, struct text *text)
 /* The damaged file is refused, or gives just what the whole one did. */
 static void expect_no_change(reader *read, const struct file *file, const char *right)
 {
-	char got[ROOM];
+	char got[MAX_BYTES];
 	struct text text = text_in(got, sizeof(got));
 
 	if (read(file, &text))
 		assert_string_equal(got, right);
 }
 
-/* A cut at `seam` leaves a whole file. */
-static void damage(reader *read, struct file *file, size_t seam)
+/* A cut at `boundary` leaves a whole file. */
+static void damage(reader *read, struct file *file, size_t boundary)
 {
-	char right[ROOM];
+	char right[MAX_BYTES];
 	struct text text = text_in(right, sizeof(right));
 
 	assert_true(read(file, &text));
@@ -107,18 +100,18 @@ static void damage(reader *read, struct file *file, size_t seam)
 		file->bytes[bit / 8] ^= 1 << bit % 8;
 	}
 	while (--file->size)
-		if (file->size != seam)
+		if (file->size != boundary)
 			expect_no_change(read, file, right);
 }
 
 /* Twice over, as `cat` and parallel compressors leave a file. */
 static void damage_twice(struct file *file)
 {
-	size_t seam = file->size;
+	size_t boundary = file->size;
 
-	memcpy(file->bytes + seam, file->bytes, seam);
-	file->size += seam;
-	damage(read_script, file, seam);
+	memcpy(file->bytes + boundary, file->bytes, boundary);
+	file->size += boundary;
+	damage(read_script, file, boundary);
 }
 
 static void damage_script(int filter, const char *options)
@@ -129,22 +122,22 @@ static void damage_script(int filter, const char *options)
 	damage_twice(&file);
 }
 
-static void no_damage_changes_a_gzip_file(void **state)
+TEST(no_damage_changes_a_gzip_file)
 {
 	damage_script(ARCHIVE_FILTER_GZIP, "!timestamp");
 }
 
-static void no_damage_changes_a_bzip2_file(void **state)
+TEST(no_damage_changes_a_bzip2_file)
 {
 	damage_script(ARCHIVE_FILTER_BZIP2, "compression-level=1");
 }
 
-static void no_damage_changes_an_xz_file(void **state)
+TEST(no_damage_changes_an_xz_file)
 {
 	damage_script(ARCHIVE_FILTER_XZ, "compression-level=0");
 }
 
-static void no_damage_changes_an_lz4_file(void **state)
+TEST(no_damage_changes_an_lz4_file)
 {
 	damage_script(ARCHIVE_FILTER_LZ4, "block-size=4");
 }
@@ -155,7 +148,7 @@ static void no_damage_changes_an_lz4_file(void **state)
 	"\x0a\x61\x6c\x6c\x6f\x63\x20\x62\x20\x32\x30\x30\x0a\x66\x72\x65\x65\x20\x61\x0a" \
 	"\x66\x72\x65\x65\x20\x62\x0a\x00\x3b\xaf\xdc"
 
-static void no_damage_changes_a_zstd_file(void **state)
+TEST(no_damage_changes_a_zstd_file)
 {
 	damage_twice(&(struct file){ ZSTD_SCRIPT, sizeof(ZSTD_SCRIPT) - 1 });
 }
@@ -168,29 +161,14 @@ static void damage_submission(int format, int filter, const char *options)
 	damage(read_submission, &file, 0);
 }
 
-static void no_damage_changes_a_tar_gz_submission(void **state)
+TEST(no_damage_changes_a_tar_gz_submission)
 {
 	damage_submission(ARCHIVE_FORMAT_TAR_USTAR, ARCHIVE_FILTER_GZIP, "!timestamp");
 }
 
-static void no_damage_changes_a_zip_or_7z_submission(void **state)
+TEST(no_damage_changes_a_zip_or_7z_submission)
 {
 	damage_submission(ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, "compression=deflate");
 	damage_submission(ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, "compression=store");
 	damage_submission(ARCHIVE_FORMAT_7ZIP, ARCHIVE_FILTER_NONE, "compression=deflate");
-}
-
-int main(void)
-{
-	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(no_damage_changes_a_gzip_file),
-		cmocka_unit_test(no_damage_changes_a_bzip2_file),
-		cmocka_unit_test(no_damage_changes_an_xz_file),
-		cmocka_unit_test(no_damage_changes_an_lz4_file),
-		cmocka_unit_test(no_damage_changes_a_zstd_file),
-		cmocka_unit_test(no_damage_changes_a_tar_gz_submission),
-		cmocka_unit_test(no_damage_changes_a_zip_or_7z_submission),
-	};
-
-	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,20 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The line reader, and the hexadecimal reader that leans on its margins. */
-#include <setjmp.h>
-#include <stdint.h>
-#include <stdlib.h>
-
-#include "base/random.h"
+#include "../common/test.h"
 #include "input/digits.h"
 #include "input/lines.h"
-#include "util/memory.h"
-
-#include <cmocka.h>
 
 /* Each line as "NUMBER:TEXT ", with a ~ before the space if it is cut; then any error. */
 static void expect_lines(const char *bytes, size_t size, const char *expected)
 {
-	char why[ALLOCLAB_MESSAGE_MAX], buffer[ALLOCLAB_MESSAGE_MAX];
+	char buffer[ALLOCLAB_MESSAGE_MAX];
 	struct text text = text_in(buffer, sizeof(buffer));
 	struct lines *lines = NULL;
 	struct line line;
@@ -32,7 +25,7 @@ static void expect_lines(const char *bytes, size_t size, const char *expected)
 
 #define EXPECT(literal, expected) expect_lines(literal, sizeof(literal) - 1, expected)
 
-static void line_ends_and_blanks_are_dropped(void **state)
+TEST(line_ends_and_blanks_are_dropped)
 {
 	EXPECT("", "");
 	EXPECT("\n\n", "");
@@ -41,14 +34,14 @@ static void line_ends_and_blanks_are_dropped(void **state)
 	EXPECT("a\rb\r", "1:a 2:b ");
 }
 
-static void lines_beside_a_hole_or_the_end_are_cut(void **state)
+TEST(lines_beside_a_hole_or_the_end_are_cut)
 {
 	EXPECT("a\nb", "1:a 2:b~ ");
 	EXPECT("a\n\0\0\0b\nc\n\0\0", "1:a 2:b~ 3:c ");
 	EXPECT("a\0\0\nb\n", "1:a~ 3:b ");
 }
 
-static void utf16_is_refused_with_or_without_its_mark(void **state)
+TEST(utf16_is_refused_with_or_without_its_mark)
 {
 	static const char refusal[] = "f: this is UTF-16 text; save it as UTF-8";
 
@@ -58,10 +51,10 @@ static void utf16_is_refused_with_or_without_its_mark(void **state)
 	EXPECT("\0x\0y\0\n", refusal);
 }
 
-static void a_hole_may_be_longer_than_a_line_may(void **state)
+TEST(a_hole_may_be_longer_than_a_line_may)
 {
 	size_t size = 5 * LINE_LIMIT;
-	char *bytes = xcalloc(1, size + 1);
+	char *bytes __free(free) = xcalloc(1, size + 1);
 
 	sprintf(bytes, "a\n");
 	sprintf(bytes + size - 4, "b\nc\n");
@@ -71,21 +64,20 @@ static void a_hole_may_be_longer_than_a_line_may(void **state)
 	expect_lines(bytes, 3 + LINE_LIMIT, "1:a 2:xxxxxxxx ");
 	bytes[2 + LINE_LIMIT] = 'x';
 	expect_lines(bytes, size, "1:a f:2: the line is longer than 65536 bytes");
-	free(bytes);
 }
 
-static void no_line_is_lost_between_blocks(void **state)
+TEST(no_line_is_lost_between_blocks)
 {
-	char why[ALLOCLAB_MESSAGE_MAX], *bytes;
+	struct content file;
 	struct lines *lines;
 	struct line line;
-	size_t size, count = 0;
-	FILE *out = open_memstream(&bytes, &size);
+	size_t count = 0;
+	FILE *out = content_stream(&file);
 
 	for (int i = 1; i <= 100000; i++)
 		fprintf(out, "%d\r\n", i);
 	fclose(out);
-	assert_int_equal(lines_open_memory("f", bytes, size, &lines, why), 0);
+	assert_ok(lines_open_memory("f", file.bytes, file.size, &lines, why));
 	while (lines_next(lines, &line, why) > 0) {
 		assert_int_equal(strtol(line.text, NULL, 10), ++count);
 		assert_int_equal(line.number, count);
@@ -93,10 +85,10 @@ static void no_line_is_lost_between_blocks(void **state)
 	}
 	assert_int_equal(count, 100000);
 	lines_close(lines);
-	free(bytes);
+	free(file.bytes);
 }
 
-static void hex_before_agrees_with_strtoull(void **state)
+TEST(hex_before_agrees_with_strtoull)
 {
 	static const char digits[] = "0123456789abcdefABCDEF";
 	u64 random = 1, value;
@@ -113,18 +105,4 @@ static void hex_before_agrees_with_strtoull(void **state)
 		assert_int_equal(hex_before(text + 16, &value), count);
 		assert_int_equal(value, strtoull(text + 16 - count, NULL, 16));
 	}
-}
-
-int main(void)
-{
-	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(line_ends_and_blanks_are_dropped),
-		cmocka_unit_test(lines_beside_a_hole_or_the_end_are_cut),
-		cmocka_unit_test(utf16_is_refused_with_or_without_its_mark),
-		cmocka_unit_test(a_hole_may_be_longer_than_a_line_may),
-		cmocka_unit_test(no_line_is_lost_between_blocks),
-		cmocka_unit_test(hex_before_agrees_with_strtoull),
-	};
-
-	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,13 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The adapter's record of live payloads, against a byte for each word. */
+#include "../common/test.h"
 #include "core/plugin/live.h"
-
-#include <setjmp.h>
-
-#include <cmocka.h>
-
-#include "base/random.h"
-#include "util/memory.h"
 
 #define WORDS 200
 
@@ -28,7 +22,7 @@ static struct gaps model_gaps(const bool *used)
 	return gaps;
 }
 
-static void gaps_agree_with_a_scan(void **state)
+TEST(gaps_agree_with_a_scan)
 {
 	u64 *sets = xcalloc(live_bytes(WORDS * PLUGIN_WORD), 1), seed = 1;
 	struct arena arena = { 0 };
@@ -58,12 +52,4 @@ static void gaps_agree_with_a_scan(void **state)
 		assert_memory_equal(&found, &expected, sizeof(found));
 	}
 	free(sets);
-}
-
-int main(void)
-{
-	const struct CMUnitTest tests[] = { cmocka_unit_test(gaps_agree_with_a_scan) };
-
-	cmocka_set_message_output(CM_OUTPUT_TAP);
-	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,44 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The library's calls on objects: their errors, and that the inline path does what requests do. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
-#include "base/random.h"
+#include "../common/test.h"
 #include "lib/alloclab_gc.h"
 
 #define SIZE  4096
 #define ROOTS 10
 #define NIL   ALLOCLAB_NONE
 
-static const char *const specs[] = { "refcount",
-				     "marksweep",
-				     "copying",
-				     "compact",
-				     "incremental",
-				     "generational",
-				     "generational:nursery=256" };
-
-/* A shared arena never runs inline. */
-static struct alloclab *open_arena(const char *spec, bool shared)
-{
-	struct alloclab_options options = { .spec = spec, .size = SIZE, .shared = shared };
-	char why[ALLOCLAB_MESSAGE_MAX];
-	struct alloclab *lab = NULL;
-
-	assert_int_equal(alloclab_open(&options, &lab, why), 0);
-	return lab;
-}
+static const char *const specs[] = {
+	"refcount",
+	"marksweep",
+	"copying",
+	"compact",
+	"incremental",
+	"generational",
+	"generational:nursery=256",
+};
 
 static void try_mistakes(struct gc_mutator *gc)
 {
 	__u64 value = 7;
 
-	assert_int_equal(alloclab_let(gc, 5, NIL), 0);
-	assert_int_equal(alloclab_new(gc, 0, 2, 8), 0);
+	assert_ok(alloclab_let(gc, 5, NIL));
+	assert_ok(alloclab_new(gc, 0, 2, 8));
 	assert_int_equal(alloclab_new(gc, 0, 0, SIZE), -ENOMEM);
 	assert_int_equal(alloclab_new(gc, 0, 1ULL << 62, 0), -ENOMEM);
 	assert_int_equal(alloclab_new(gc, ALLOCLAB_MAX_ROOTS, 0, 0), -EINVAL);
@@ -56,14 +40,14 @@ static void try_mistakes(struct gc_mutator *gc)
 	assert_int_equal(value, 7);
 }
 
-static void each_mistake_has_its_errno(void **state)
+TEST(each_mistake_has_its_errno)
 {
-	struct alloclab *lab = open_arena("slab", false);
+	struct alloclab *lab = open_arena(.spec = "slab", .size = SIZE);
 
 	assert_int_equal(alloclab_new(alloclab_mutator(lab), 0, 0, 0), -EOPNOTSUPP);
 	alloclab_close(lab);
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(specs); i++) {
-		lab = open_arena(specs[i / 2], i % 2);
+		lab = open_arena(.spec = specs[i / 2], .size = SIZE, .shared = i % 2);
 		try_mistakes(alloclab_mutator(lab));
 		alloclab_close(lab);
 	}
@@ -98,12 +82,11 @@ static s64 random_call(struct gc_mutator *gc, u64 random)
 
 static void assert_same_heap(struct alloclab *labs[2])
 {
-	char why[ALLOCLAB_MESSAGE_MAX];
 	struct alloclab_stats stats[2];
 
 	for (int i = 0; i < 2; i++) {
-		assert_int_equal(alloclab_stats(labs[i], &stats[i]), 0);
-		assert_int_equal(alloclab_check(labs[i], why), 0);
+		assert_ok(alloclab_stats(labs[i], &stats[i]));
+		assert_ok(alloclab_check(labs[i], why));
 		stats[i].max_pause_ns = stats[i].total_pause_ns = 0;
 	}
 	assert_memory_equal(&stats[0], &stats[1], sizeof(stats[0]));
@@ -111,11 +94,14 @@ static void assert_same_heap(struct alloclab *labs[2])
 	assert_true(stats[0].freed_objects > 0);
 }
 
-static void inline_calls_do_what_requests_do(void **state)
+/* A shared arena never runs inline. */
+TEST(inline_calls_do_what_requests_do)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
-		struct alloclab *labs[2] = { open_arena(specs[i], false),
-					     open_arena(specs[i], true) };
+		struct alloclab *labs[2] = {
+			open_arena(.spec = specs[i], .size = SIZE),
+			open_arena(.spec = specs[i], .size = SIZE, .shared = true),
+		};
 
 		for (u64 call = 1; call <= 20000; call++) {
 			assert_int_equal(random_call(alloclab_mutator(labs[0]), call),
@@ -126,15 +112,4 @@ static void inline_calls_do_what_requests_do(void **state)
 		alloclab_close(labs[0]);
 		alloclab_close(labs[1]);
 	}
-}
-
-int main(void)
-{
-	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(each_mistake_has_its_errno),
-		cmocka_unit_test(inline_calls_do_what_requests_do),
-	};
-
-	cmocka_set_message_output(CM_OUTPUT_TAP);
-	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,12 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Explicit freeing, against a model that traces the whole heap after every step. */
-#include <setjmp.h>
-#include <stdint.h>
-
-#include "base/random.h"
+#include "../common/test.h"
 #include "input/read/source.h"
-
-#include <cmocka.h>
 
 #define ROOTS 6
 #define SLOTS 2
@@ -54,7 +49,8 @@ static void write_line(struct model *model, u32 line, u64 *random, FILE *out)
 
 static void check_steps(const struct model *model, const struct step *steps, size_t count)
 {
-	u32 *objects = xcalloc(LINES, sizeof(*objects)); /* by the name of their block */
+	u32 *objects __free(free) =
+		xcalloc(LINES, sizeof(*objects)); /* by the name of their block */
 	u32 line = 0, frees = 0;
 
 	for (const struct step *step = steps; step < steps + count; step++) {
@@ -72,16 +68,15 @@ static void check_steps(const struct model *model, const struct step *steps, siz
 	for (u32 name = 0; name < LINES; name++)
 		assert_true(!objects[name] || model->last_reached[objects[name]] == LINES);
 	assert_true(frees > LINES / 5);
-	free(objects);
 }
 
-static void each_object_is_freed_as_it_becomes_unreachable(void **state)
+TEST(each_object_is_freed_as_it_becomes_unreachable)
 {
 	for (u64 seed = 0; seed < 5; seed++) {
-		struct model *model = xcalloc(1, sizeof(*model));
-		char why[ALLOCLAB_MESSAGE_MAX], *script;
+		struct model *model __free(free) = xcalloc(1, sizeof(*model));
+		char *script __free(free) = NULL;
 		struct source *source;
-		struct step *steps;
+		struct step *steps __free(free) = NULL;
 		size_t size, count;
 		FILE *out = open_memstream(&script, &size);
 		u64 random = seed;
@@ -89,22 +84,9 @@ static void each_object_is_freed_as_it_becomes_unreachable(void **state)
 		for (u32 line = 1; line <= LINES; line++)
 			write_line(model, line, &random, out);
 		fclose(out);
-		assert_int_equal(source_open_memory("s", script, size, SOURCE_MANUAL, &source, why),
-				 0);
-		assert_int_equal(source_load(source, &steps, &count, why), 0);
+		assert_ok(source_open_memory("s", script, size, SOURCE_MANUAL, &source, why));
+		assert_ok(source_load(source, &steps, &count, why));
 		check_steps(model, steps, count);
 		source_close(source);
-		free(steps);
-		free(script);
-		free(model);
 	}
-}
-
-int main(void)
-{
-	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(each_object_is_freed_as_it_becomes_unreachable),
-	};
-
-	return cmocka_run_group_tests(tests, NULL, NULL);
 }

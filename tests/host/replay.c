@@ -1,17 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Random scripts, replayed in batches and singly, against a model of what names mean. */
-#include <setjmp.h>
-#include <stdint.h>
-
+#include "../common/test.h"
 #include "run/replay.h"
 #include "input/gen/workload.h"
 
-#include <cmocka.h>
-
 #define NAMES 12
 #define STEPS 3000
-
-static char why[ALLOCLAB_MESSAGE_MAX];
 
 /* Names are C pointers: each holds a block's serial number, and blocks are never reused. */
 struct model {
@@ -95,9 +89,8 @@ static int follow(const struct outcome *outcome, void *arg)
 
 static char *random_script(u64 random)
 {
-	char *script;
-	size_t size;
-	FILE *out = open_memstream(&script, &size);
+	struct content script;
+	FILE *out = content_stream(&script);
 
 	for (int i = 0; i < NAMES; i++)
 		fprintf(out, "alloc b%d 16\n", i);
@@ -119,22 +112,17 @@ static char *random_script(u64 random)
 			fprintf(out, "free @%llu\n", 16 * random_below(&random, 200));
 	}
 	fclose(out);
-	return script;
+	return script.bytes;
 }
 
 static struct replay_totals replay_on(const char *spec, struct source *source,
 				      const struct replay_options *options)
 {
+	struct alloclab *lab = open_arena(.spec = spec, .size = 512 << 10);
+	struct replay *replay = replay_new(lab, source, options);
 	struct replay_totals totals;
-	struct replay *replay;
-	struct alloclab *lab;
 
-	assert_int_equal(
-		alloclab_open(&(struct alloclab_options){ .spec = spec, .size = 512 << 10 }, &lab,
-			      why),
-		0);
-	replay = replay_new(lab, source, options);
-	assert_int_equal(replay_run(replay, why), 0);
+	assert_ok(replay_run(replay, why));
 	totals = *replay_totals(replay);
 	replay_free(replay);
 	source_close(source);
@@ -144,29 +132,25 @@ static struct replay_totals replay_on(const char *spec, struct source *source,
 
 static u64 follow_script(const char *script, bool single)
 {
-	struct model *model = xcalloc(1, sizeof(*model));
+	struct model *model __free(free) = xcalloc(1, sizeof(*model));
 	struct replay_options options = { .watch = follow, .arg = model, .single = single };
 	struct replay_totals totals;
 	struct source *source;
-	u64 digest;
 
-	assert_int_equal(source_open_memory("s", script, strlen(script), 0, &source, why), 0);
+	assert_ok(source_open_memory("s", script, strlen(script), 0, &source, why));
 	totals = replay_on("buddy", source, &options);
 	assert_int_equal(totals.leaked, model->leaks);
 	assert_true(model->leaks && model->seen[ALLOCLAB_DOUBLE_FREE] &&
 		    model->seen[ALLOCLAB_USE_AFTER_FREE] && model->seen[ALLOCLAB_NO_MEMORY]);
-	digest = model->digest;
-	free(model);
-	return digest;
+	return model->digest;
 }
 
-static void names_behave_like_pointers(void **state)
+TEST(names_behave_like_pointers)
 {
 	for (u64 seed = 0; seed < 20; seed++) {
-		char *script = random_script(seed);
+		char *script __free(free) = random_script(seed);
 
 		assert_int_equal(follow_script(script, false), follow_script(script, true));
-		free(script);
 	}
 }
 
@@ -177,10 +161,11 @@ static int digest_result(const struct outcome *outcome, void *digest)
 }
 
 /* The arena is small enough for some requests to fail. */
-static void generators_replay_alike_in_batches_and_singly(void **state)
+TEST(generators_replay_alike_in_batches_and_singly)
 {
 	for (size_t i = 0; block_generators[i]; i++) {
-		char *input = xasprintf("gen:%s:count=3000", block_generators[i]->name);
+		char *input __free(free) =
+			xasprintf("gen:%s:count=3000", block_generators[i]->name);
 		u64 digests[2] = { 0 };
 
 		for (int single = 0; single < 2; single++) {
@@ -188,17 +173,16 @@ static void generators_replay_alike_in_batches_and_singly(void **state)
 			struct replay_totals totals;
 			struct source *source;
 
-			assert_int_equal(source_open(input, 0, &source, why), 0);
+			assert_ok(source_open(input, 0, &source, why));
 			totals = replay_on(i % 2 ? "bump" : "slab", source, &options);
 			assert_true(totals.requests >= 6000);
 			assert_int_equal(totals.rejected + totals.leaked, 0);
 		}
 		assert_int_equal(digests[0], digests[1]);
-		free(input);
 	}
 }
 
-static void statements_read_back_as_written(void **state)
+TEST(statements_read_back_as_written)
 {
 	static const char *const lines[] = {
 		"alloc a 20",	"alloc b 8 align=64",
@@ -226,15 +210,4 @@ static void statements_read_back_as_written(void **state)
 		assert_string_equal(buffer, lines[i]);
 	}
 	source_close(source);
-}
-
-int main(void)
-{
-	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(names_behave_like_pointers),
-		cmocka_unit_test(generators_replay_alike_in_batches_and_singly),
-		cmocka_unit_test(statements_read_back_as_written),
-	};
-
-	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,13 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The test runner's arithmetic: a fault here would hide every other. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
-
-#include <cmocka.h>
-
+#include "../common/test.h"
 #include "../runner/tap.h"
 
 static void expect(const char *text, int passed, int failed, int skipped, bool broken)
@@ -22,38 +15,26 @@ static void expect(const char *text, int passed, int failed, int skipped, bool b
 	assert_int_equal(tally.broken, broken);
 }
 
-static void flat_results_are_counted(void **state)
+TEST(flat_results_are_counted)
 {
 	expect("1..3\nok 1 a\nnot ok 2 b\n# ok then\nok 3 c # skip why\n", 1, 1, 1, false);
 }
 
-static void a_suite_is_not_one_of_its_own_cases(void **state)
+TEST(a_suite_is_not_one_of_its_own_cases)
 {
 	expect("1..2\n    1..2\n    ok 1 a\n        ok 1 x\n        not ok 2 y\n    not ok 2 b\n"
 	       "not ok 1 first\n    1..1\n    ok 1 c\nok 2 second\n",
 	       3, 1, 0, false);
 }
 
-static void a_suite_that_fails_by_itself_counts(void **state)
+TEST(a_suite_that_fails_by_itself_counts)
 {
 	expect("1..1\n    ok 1 a\nnot ok 1 suite\n", 1, 1, 0, false);
 }
 
-static void a_run_that_stops_short_is_broken(void **state)
+TEST(a_run_that_stops_short_is_broken)
 {
 	expect("1..2\nok 1 a\n", 1, 0, 0, true);
 	expect("nothing ran\n", 0, 0, 0, true);
 	expect("1..1\nok 1 a\nBail out!\n", 1, 0, 0, true);
-}
-
-int main(void)
-{
-	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(flat_results_are_counted),
-		cmocka_unit_test(a_suite_is_not_one_of_its_own_cases),
-		cmocka_unit_test(a_suite_that_fails_by_itself_counts),
-		cmocka_unit_test(a_run_that_stops_short_is_broken),
-	};
-
-	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,16 +5,16 @@
  * A test fails if it says so, exits with an error, breaks its plan or outstays its time. Its
  * output is shown only then. A name such as lint-sparse is a make target, and counts as one case.
  */
-#include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "base/settings.h"
 #include "tap.h"
+#include "util/child.h"
+#include "util/strings.h"
 
 #define TIME_LIMIT "900"
 
@@ -29,46 +29,32 @@ static struct test *tests;
 static int started;
 static struct tally total;
 
-static bool ends_with(const char *text, const char *suffix)
-{
-	return strlen(text) >= strlen(suffix) &&
-	       !strcmp(text + strlen(text) - strlen(suffix), suffix);
-}
-
 static bool is_linter(const char *name)
 {
-	return !strncmp(name, "lint-", strlen("lint-"));
-}
-
-/* timeout(1) gives the test a process group, and passes a signal on to all of it. */
-static _Noreturn void become_test(const struct test *test)
-{
-#define LIMITED "timeout", "timeout", "--verbose", "--kill-after=10", TIME_LIMIT
-	dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-	dup2(fileno(test->output), STDOUT_FILENO);
-	dup2(fileno(test->output), STDERR_FILENO);
-	if (is_linter(test->name))
-		execlp(LIMITED, "make", "-s", test->name, NULL);
-	else if (ends_with(test->name, ".bats"))
-		execlp(LIMITED, "bats", "--tap", "--print-output-on-failure", test->name, NULL);
-	else if (ends_with(test->name, "js"))
-		execlp(LIMITED, "node", "--test", "--test-reporter=tap", test->name, NULL);
-	else
-		execlp(LIMITED, test->name, NULL);
-	perror("timeout");
-	_exit(127);
+	return starts_with(name, "lint-");
 }
 
 static void start(struct test *test, char *name)
 {
-	*test = (struct test){ .name = name, .output = tmpfile(), .start = time(NULL) };
-	test->pid = test->output ? fork() : -1;
+	FILE *output = must(tmpfile());
+	const int streams[] = { CHILD_NO_INPUT, fileno(output), fileno(output) };
+	words_t argv __free(words) = { 0 };
+
+	/* timeout(1) gives the test a process group, and passes a signal on to all of it. */
+	words_extend(&argv, CHOICES("timeout", "--verbose", "--kill-after=10", TIME_LIMIT));
+	if (is_linter(name))
+		words_extend(&argv, CHOICES("make", "-s"));
+	else if (ends_with(name, ".bats"))
+		words_extend(&argv, CHOICES("bats", "--tap", "--print-output-on-failure"));
+	else if (ends_with(name, "js"))
+		words_extend(&argv, CHOICES("node", "--test", "--test-reporter=tap"));
+	words_add(&argv, "%s", name);
+	*test = (struct test){ .name = name, .output = output, .start = time(NULL) };
+	test->pid = child_start(&(struct child){ streams, .argv = words_of(&argv) });
 	if (test->pid < 0) {
-		perror(name);
+		fprintf(stderr, "%s: %s\n", name, strerror(-test->pid));
 		exit(2);
 	}
-	if (!test->pid)
-		become_test(test);
 }
 
 /* Of a test that passed, only the cases that it skipped. */
@@ -132,12 +118,9 @@ int main(int argc, char **argv)
 {
 	long cpus = sysconf(_SC_NPROCESSORS_ONLN), running = 0;
 
-	tests = calloc(argc, sizeof(*tests));
-	if (!tests)
-		return 2;
+	tests = xcalloc(argc, sizeof(*tests));
 	signal(SIGINT, stop_all);
 	signal(SIGTERM, stop_all);
-	setenv("CMOCKA_MESSAGE_OUTPUT", "TAP", 1);
 	setenv("ALLOCLAB_STRICT", "1", 1); /* a kernel warning fails `alloclab vm` */
 	unsetenv("MAKEFLAGS");
 	unsetenv("MAKELEVEL");

@@ -2,13 +2,8 @@
 /* Counts cases. A result that follows deeper ones only sums them up, so it is not a case. */
 #include "tap.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-static bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
+#include "util/memory.h"
+#include "util/strings.h"
 
 static void count_result(struct tally *tally, const char *result, bool is_summary)
 {
@@ -25,7 +20,7 @@ struct tally tap_count(FILE *output)
 	struct tally tally = { 0 };
 	unsigned long planned = 0, given = 0;
 	size_t size = 0, last_depth = 0;
-	char *line = NULL;
+	char *line __free(free) = NULL;
 
 	while (getline(&line, &size, output) > 0) {
 		size_t depth = strspn(line, " ");
@@ -40,7 +35,6 @@ struct tally tap_count(FILE *output)
 		given += !depth;
 		last_depth = depth;
 	}
-	free(line);
 	tally.broken |= !planned || planned != given;
 	return tally;
 }

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * What goes on around the workers. Each disturbance has a thread, which repeats it until the
- * end.
- */
+/* What goes on around the workers. Each disturbance has a thread, which keeps repeating it. */
 #include "measure/counters/counters.h"
 #include "stress.h"
 
@@ -42,10 +39,10 @@ static void map_and_unmap(u64 *seed)
 
 static void attach_and_detach(u64 *seed)
 {
-	char why[ALLOCLAB_MESSAGE_MAX];
+	char message[ALLOCLAB_MESSAGE_MAX];
 	struct counters_bpf *counters;
 
-	require(!counters_attach(&counters, why));
+	require(!counters_attach(&counters, message));
 	usleep(random_below(seed, 200000));
 	counters_detach(counters);
 }
@@ -87,7 +84,8 @@ static void kill_a_client(u64 *seed)
 static struct disturbance {
 	const char *name;
 	void (*once)(u64 *seed);
-	u32 rest; /* in the workers' requests, so that a slow machine is disturbed no more often */
+	u32 interval; /* in the workers' requests, so that a slow machine is disturbed no more often
+		       */
 	pthread_t thread;
 	u64 times;
 } disturbances[] = {
@@ -108,7 +106,7 @@ static void *repeat(void *argument)
 
 		disturbance->once(&seed);
 		disturbance->times++;
-		due = READ_ONCE(requests_made) + disturbance->rest / sized(10, 1);
+		due = READ_ONCE(requests_made) + disturbance->interval / sized(10, 1);
 		while (READ_ONCE(requests_made) < due && !READ_ONCE(stopping))
 			usleep(100000);
 	} while (!READ_ONCE(stopping));

@@ -4,7 +4,7 @@
 
 #define REQUESTS 8
 
-/* A call that would succeed. Each spoiler then breaks one thing about it. */
+/* A call that would succeed. Each corrupt_*() function then breaks one thing about it. */
 struct call {
 	int fd;
 	unsigned long command;
@@ -67,7 +67,7 @@ static u64 unwritable(u64 *seed)
 	return PICK(seed, bad_pointer(seed), (uintptr_t)read_only);
 }
 
-static void spoil_any(struct call *call, u64 *seed)
+static void corrupt_any(struct call *call, u64 *seed)
 {
 	switch (random_below(seed, 5)) {
 	case 0:
@@ -90,7 +90,7 @@ static void spoil_any(struct call *call, u64 *seed)
 	}
 }
 
-static void spoil_batch(struct call *call, u64 *seed)
+static void corrupt_batch(struct call *call, u64 *seed)
 {
 	u32 index = random_below(seed, call->arg.batch.count);
 	struct alloclab_request *request = &call->requests[index];
@@ -122,7 +122,7 @@ static void spoil_batch(struct call *call, u64 *seed)
 }
 
 /* The names are those of another file's arena, and of one that has gone. */
-static void spoil_arena(struct alloclab_ioc_arena *arena, u64 *seed)
+static void corrupt_arena(struct alloclab_ioc_arena *arena, u64 *seed)
 {
 	switch (random_below(seed, 5)) {
 	case 0:
@@ -147,7 +147,7 @@ static void spoil_arena(struct alloclab_ioc_arena *arena, u64 *seed)
 	}
 }
 
-static void spoil_walk(struct alloclab_ioc_walk *walk, u64 *seed)
+static void corrupt_walk(struct alloclab_ioc_walk *walk, u64 *seed)
 {
 	switch (random_below(seed, 4)) {
 	case 0:
@@ -170,13 +170,13 @@ static void make_malformed_call(u64 *seed)
 
 	make_good_call(&call, seed);
 	if (!random_below(seed, 3))
-		spoil_any(&call, seed);
+		corrupt_any(&call, seed);
 	else if (call.command == ALLOCLAB_IOC_BATCH)
-		spoil_batch(&call, seed);
+		corrupt_batch(&call, seed);
 	else if (call.command == ALLOCLAB_IOC_WALK)
-		spoil_walk(&call.arg.walk, seed);
+		corrupt_walk(&call.arg.walk, seed);
 	else if (call.fd == unbound)
-		spoil_arena(&call.arg.arena, seed);
+		corrupt_arena(&call.arg.arena, seed);
 	else
 		call.arg.stats.reserved = 1 + random_below(seed, U32_MAX);
 	require(ioctl(call.fd, call.command, call.pointer) == -1);
@@ -212,17 +212,16 @@ static void write_malformed_text(int fd, u64 *seed)
 	require(read(fd, reply, sizeof(reply)) >= 0);
 }
 
-static char *everything(void)
+static char *read_state(void)
 {
 	static const char *const files[] = { "stats", "extents", "../arenas", "../buddy/stats" };
-	char *all = xstrdup(""), *longer;
+	char *all;
+	size_t size;
+	FILE *out = open_memstream(&all, &size);
 
-	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
-		longer = xasprintf("%s%s", all,
-				   read_file(DEBUGFS "%s/%s", victim.arena.name, files[i]));
-		free(all);
-		all = longer;
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+		fputs(read_file(DEBUGFS "%s/%s", victim.arena.name, files[i]), out);
+	fclose(out);
 	return all;
 }
 
@@ -230,7 +229,7 @@ TEST(each_malformed_call_gets_an_errno_and_changes_nothing)
 {
 	u64 seed = first_seed(), rounds = sized(3000, 1000000), reserved;
 	struct client_file gone = create("buddy", KiB, 0);
-	char *before, *after, *path;
+	char *before __free(free) = NULL, *after __free(free) = NULL, *path __free(free) = NULL;
 	int request_file;
 
 	close(gone.fd);
@@ -244,17 +243,14 @@ TEST(each_malformed_call_gets_an_errno_and_changes_nothing)
 	request_file = open(path, O_RDWR);
 	assert_true(request_file >= 0);
 
-	before = everything();
+	before = read_state();
 	reserved = reserved_bytes();
 	for (u64 i = 0; i < rounds; i++) {
 		make_malformed_call(&seed);
 		write_malformed_text(request_file, &seed);
 	}
 	printf("# %llu ioctls and as many writes\n", rounds);
-	after = everything();
+	after = read_state();
 	assert_string_equal(before, after);
 	assert_int_equal(reserved_bytes(), reserved);
-	free(before);
-	free(after);
-	free(path);
 }

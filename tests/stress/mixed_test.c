@@ -6,8 +6,8 @@
 
 static struct target targets[MAX_SPECS];
 static u32 target_count;
-static struct share shares[WORKERS][MAX_SPECS];
-static u64 meetings;
+static struct session sessions[WORKERS][MAX_SPECS];
+static u64 overlaps;
 u64 requests_made;
 
 static bool is_collected(const struct target *target)
@@ -15,9 +15,9 @@ static bool is_collected(const struct target *target)
 	return target->file.arena.flags & ALLOCLAB_COLLECTED;
 }
 
-static void churn(struct share *share, bool last)
+static void churn(struct session *session, bool last)
 {
-	u32 count = (is_collected(share->target) ? churn_objects : churn_blocks)(share, last);
+	u32 count = (is_collected(session->target) ? churn_objects : churn_blocks)(session, last);
 	u64 made = __atomic_add_fetch(&requests_made, count, __ATOMIC_RELAXED);
 
 	if (made % MILLION < count)
@@ -28,25 +28,25 @@ static void churn(struct share *share, bool last)
  * Two emulated CPUs that queue for a spinlock may share a real one, and then each turn costs a time
  * slice. So a worker only now and then joins an arena where another's batch is under way.
  */
-static void visit(struct share *share)
+static void take_turn(struct session *session)
 {
-	struct target *target = share->target;
-	bool occupied = __atomic_fetch_add(&target->visitors, 1, __ATOMIC_RELAXED);
+	struct target *target = session->target;
+	bool occupied = __atomic_fetch_add(&target->users, 1, __ATOMIC_RELAXED);
 
-	if (!occupied || !random_below(&share->seed, 16)) {
-		__atomic_fetch_add(&meetings, occupied, __ATOMIC_RELAXED);
-		churn(share, false);
+	if (!occupied || !random_below(&session->seed, 16)) {
+		__atomic_fetch_add(&overlaps, occupied, __ATOMIC_RELAXED);
+		churn(session, false);
 	}
-	__atomic_fetch_sub(&target->visitors, 1, __ATOMIC_RELAXED);
+	__atomic_fetch_sub(&target->users, 1, __ATOMIC_RELAXED);
 }
 
 static void *work(void *argument)
 {
 	u64 goal = sized(30000, 10 * MILLION);
-	struct share *own = argument;
+	struct session *own = argument;
 
 	while (READ_ONCE(requests_made) < goal)
-		visit(&own[random_below(&own->seed, target_count)]);
+		take_turn(&own[random_below(&own->seed, target_count)]);
 	return NULL;
 }
 
@@ -62,18 +62,18 @@ static void add_target(const char *spec)
 		map_arena(&target->file, is_collected(target) ? PROT_READ : PROT_READ | PROT_WRITE);
 	target->taken = xcalloc(size / 8, 1);
 	for (u32 i = 0; i < WORKERS; i++)
-		shares[i][target_count] =
-			(struct share){ target, i,
-					random_stir(first_seed() + i, spec, strlen(spec)) };
+		sessions[i][target_count] =
+			(struct session){ target, i,
+					  random_stir(first_seed() + i, spec, strlen(spec)) };
 	target_count++;
 }
 
-static void settle(struct target *target)
+static void empty_and_check(struct target *target)
 {
 	struct alloclab_stats stats;
 
 	for (u32 i = 0; i < WORKERS; i++)
-		churn(&shares[i][target - targets], true);
+		churn(&sessions[i][target - targets], true);
 	if (is_collected(target))
 		run_one(target->file.fd, (struct alloclab_request){ ALLOCLAB_COLLECT });
 	stats = stats_of(target->file.fd);
@@ -95,15 +95,15 @@ TEST(no_block_overlaps_or_is_lost_whatever_else_goes_on)
 		add_target(stress_spec(target_count));
 	start_disturbing(targets, target_count);
 	for (u32 i = 0; i < WORKERS; i++)
-		require(!pthread_create(&workers[i], NULL, work, shares[i]));
+		require(!pthread_create(&workers[i], NULL, work, sessions[i]));
 	for (u32 i = 0; i < WORKERS; i++)
 		pthread_join(workers[i], NULL);
 	stop_disturbing();
 	printf("# %llu requests in %u arenas; %llu batches ran beside another in one arena\n",
-	       requests_made, target_count, meetings);
+	       requests_made, target_count, overlaps);
 
 	for (u32 i = 0; i < target_count; i++)
-		settle(&targets[i]);
+		empty_and_check(&targets[i]);
 	assert_int_equal(read_number(DEBUGFS "buddy/stats", "live_blocks"), 0);
 	assert_int_equal(read_number(DEBUGFS "slab/stats", "live_blocks"), 0);
 	assert_string_equal(read_file(DEBUGFS "slab/check"), "ok\n");

@@ -12,9 +12,9 @@ struct plan {
 };
 
 /* The root after a worker's others is for following a link. */
-static u64 root_of(const struct share *share, u32 index)
+static u64 root_of(const struct session *session, u32 index)
 {
-	return share->worker * (HELD + 1) + index;
+	return session->worker * (HELD + 1) + index;
 }
 
 static void add(struct plan *plan, u8 op, u64 root, u64 second, u64 third)
@@ -29,70 +29,71 @@ static void expect_stamp(struct plan *plan, u64 root, u64 stamp)
 	add(plan, ALLOCLAB_LOAD, root, 0, 0);
 }
 
-static void replace(struct share *share, struct plan *plan, u32 index)
+static void replace(struct session *session, struct plan *plan, u32 index)
 {
-	u64 bytes = 8 + random_below(&share->seed, 100), refs = 1 + random_below(&share->seed, 3);
+	u64 bytes = 8 + random_below(&session->seed, 100),
+	    refs = 1 + random_below(&session->seed, 3);
 
-	share->held[index] = (struct holding){ .stamp = next_stamp(share) };
-	add(plan, ALLOCLAB_NEW, root_of(share, index), bytes, refs);
-	add(plan, ALLOCLAB_STORE, root_of(share, index), share->held[index].stamp, 0);
-	__atomic_fetch_add(&share->target->allocs, 1, __ATOMIC_RELAXED);
+	session->held[index] = (struct item){ .stamp = next_stamp(session) };
+	add(plan, ALLOCLAB_NEW, root_of(session, index), bytes, refs);
+	add(plan, ALLOCLAB_STORE, root_of(session, index), session->held[index].stamp, 0);
+	__atomic_fetch_add(&session->target->allocs, 1, __ATOMIC_RELAXED);
 }
 
-static void link_to_another(struct share *share, struct plan *plan, u32 index)
+static void link_to_another(struct session *session, struct plan *plan, u32 index)
 {
-	u32 other = random_below(&share->seed, HELD);
-	u64 stamp = share->held[other].stamp;
+	u32 other = random_below(&session->seed, HELD);
+	u64 stamp = session->held[other].stamp;
 
 	/* Plain reference counts would leak a cycle, so there a link goes to an older object. */
-	if (!strcmp(share->target->file.arena.spec, "refcount") &&
-	    stamp >= share->held[index].stamp)
+	if (!strcmp(session->target->file.arena.spec, "refcount") &&
+	    stamp >= session->held[index].stamp)
 		return;
-	share->held[index].child = stamp;
-	add(plan, ALLOCLAB_SET, root_of(share, index),
-	    stamp ? root_of(share, other) : ALLOCLAB_NONE, 0);
+	session->held[index].child = stamp;
+	add(plan, ALLOCLAB_SET, root_of(session, index),
+	    stamp ? root_of(session, other) : ALLOCLAB_NONE, 0);
 }
 
-static void inspect(struct share *share, struct plan *plan, u32 index)
+static void inspect(struct session *session, struct plan *plan, u32 index)
 {
-	expect_stamp(plan, root_of(share, index), share->held[index].stamp);
-	if (!share->held[index].child)
+	expect_stamp(plan, root_of(session, index), session->held[index].stamp);
+	if (!session->held[index].child)
 		return;
-	add(plan, ALLOCLAB_GET, root_of(share, HELD), root_of(share, index), 0);
-	expect_stamp(plan, root_of(share, HELD), share->held[index].child);
+	add(plan, ALLOCLAB_GET, root_of(session, HELD), root_of(session, index), 0);
+	expect_stamp(plan, root_of(session, HELD), session->held[index].child);
 }
 
-static void plan_churn(struct share *share, struct plan *plan)
+static void plan_churn(struct session *session, struct plan *plan)
 {
 	while (plan->count < BATCH / 2) {
-		u32 index = random_below(&share->seed, HELD),
-		    choice = random_below(&share->seed, 8);
+		u32 index = random_below(&session->seed, HELD),
+		    choice = random_below(&session->seed, 8);
 
-		if (!share->held[index].stamp || choice < 4)
-			replace(share, plan, index);
+		if (!session->held[index].stamp || choice < 4)
+			replace(session, plan, index);
 		else if (choice < 6)
-			link_to_another(share, plan, index);
+			link_to_another(session, plan, index);
 		else
-			inspect(share, plan, index);
+			inspect(session, plan, index);
 	}
-	if (!random_below(&share->seed, 100))
-		add(plan, PICK(&share->seed, ALLOCLAB_COLLECT, ALLOCLAB_STEP), 0, 500, 0);
+	if (!random_below(&session->seed, 100))
+		add(plan, PICK(&session->seed, ALLOCLAB_COLLECT, ALLOCLAB_STEP), 0, 500, 0);
 }
 
-u32 churn_objects(struct share *share, bool last)
+u32 churn_objects(struct session *session, bool last)
 {
 	struct alloclab_result results[BATCH];
 	struct plan plan = { 0 };
 
 	for (u32 i = 0; last && i <= HELD; i++)
-		add(&plan, ALLOCLAB_LET, root_of(share, i), ALLOCLAB_NONE, 0);
+		add(&plan, ALLOCLAB_LET, root_of(session, i), ALLOCLAB_NONE, 0);
 	if (!last)
-		plan_churn(share, &plan);
-	require(run_batch(share->target->file.fd, plan.requests, results, plan.count) ==
+		plan_churn(session, &plan);
+	require(run_batch(session->target->file.fd, plan.requests, results, plan.count) ==
 		plan.count);
 	for (u32 i = 0; i < plan.count; i++) {
 		if (results[i].status)
-			printf("# %s: op %u gave status %u\n", share->target->file.arena.spec,
+			printf("# %s: op %u gave status %u\n", session->target->file.arena.spec,
 			       plan.requests[i].op, results[i].status);
 		require(results[i].status == ALLOCLAB_OK);
 		require(plan.requests[i].op != ALLOCLAB_LOAD ||

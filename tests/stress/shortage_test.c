@@ -19,10 +19,9 @@ static void allow_injection(void)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(switches); i++) {
-		char *path = xasprintf("/sys/kernel/debug/%s", switches[i]);
+		char *path __free(free) = xasprintf("/sys/kernel/debug/%s", switches[i]);
 
 		require(!write_file(path, "0"));
-		free(path);
 	}
 	fail_nth_file = open("/proc/thread-self/fail-nth", O_RDWR);
 	require(fail_nth_file >= 0);
@@ -107,23 +106,22 @@ TEST(each_allocation_of_a_load_may_fail)
 	bool came = true;
 
 	reload("arena=");
-	assert_int_equal(remove_module("alloclab"), 0);
+	assert_ok(remove_module("alloclab"));
 	allow_injection();
-	assert_int_equal(insert_module("fail_load.ko", ""), 0);
+	assert_ok(insert_module("fail_load.ko", ""));
 	for (u32 nth = 1; came; nth += sized(30 + random_below(&seed, 40), 1)) {
-		char *text = xasprintf("%u", nth);
+		char *text __free(free) = xasprintf("%u", nth);
 		int error;
 
-		assert_int_equal(write_file("/sys/module/fail_load/parameters/nth", text), 0);
+		assert_ok(write_file("/sys/module/fail_load/parameters/nth", text));
 		error = insert_module("alloclab.ko", SMALL);
 		came = disarm();
 		assert_true(!error || came);
 		assert_int_equal(remove_module("alloclab"), error ? -ENOENT : 0);
 		assert_int_equal(access(DEBUGFS, F_OK) + access(ALLOCLAB_DEVICE, F_OK), -2);
 		refused += error != 0;
-		free(text);
 	}
-	assert_int_equal(remove_module("fail_load"), 0);
+	assert_ok(remove_module("fail_load"));
 	printf("# %llu faults, of which %llu failed the load\n", injected, refused);
 	assert_true(refused > 0);
 }
@@ -160,13 +158,13 @@ TEST(loads_and_unloads_leave_nothing_behind)
 		int fd;
 
 		reload(SMALL);
-		assert_int_equal(write_file(DEBUGFS "slab/request", "alloc 20"), 0);
+		assert_ok(write_file(DEBUGFS "slab/request", "alloc 20"));
 		fd = create("slab:percpu=on", MiB, 0).fd;
 		allocate_many(fd, 20, 100);
 		assert_fails(remove_module("alloclab"), EWOULDBLOCK);
 		close(fd);
 	}
-	assert_int_equal(remove_module("alloclab"), 0);
+	assert_ok(remove_module("alloclab"));
 	printf("# %llu loads\n", loads);
 	assert_int_equal(access(DEBUGFS, F_OK), -1);
 	if (sized(false, true))

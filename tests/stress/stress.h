@@ -6,11 +6,7 @@
 #ifndef ALLOCLAB_TESTS_STRESS_H
 #define ALLOCLAB_TESTS_STRESS_H
 
-#include <pthread.h>
-#include <stdio.h>
-
 #include "../vm/guest.h"
-#include "base/random.h"
 
 #define MAX_SPECS 64
 #define BATCH	  128 /* the most requests that a worker makes at once */
@@ -46,35 +42,35 @@ struct target {
 	struct client_file file;
 	u8 *memory;
 	u8 *taken; /* a byte for each 8 of the arena: set while some worker holds them */
-	u32 visitors;
+	u32 users;
 	u64 allocs; /* that the workers saw succeed */
 };
 
 /* A block, or a root with its object. Its stamp is written into it; 0 means that there is none. */
-struct holding {
+struct item {
 	u64 stamp;
 	u64 offset;
 	u64 size;
 	u64 child; /* the stamp of the object in its slot 0 */
 };
 
-/* One worker's part in one arena. */
-struct share {
+/* One worker's use of one arena. */
+struct session {
 	struct target *target;
 	u32 worker;
 	u64 seed;
 	u64 clock; /* the last stamp given */
-	struct holding held[HELD];
+	struct item held[HELD];
 };
 
-static inline u64 next_stamp(struct share *share)
+static inline u64 next_stamp(struct session *session)
 {
-	return ++share->clock * WORKERS + share->worker;
+	return ++session->clock * WORKERS + session->worker;
 }
 
 /* Each runs one batch, checks its results, and returns how many requests it had. */
-u32 churn_blocks(struct share *share, bool last);
-u32 churn_objects(struct share *share, bool last);
+u32 churn_blocks(struct session *session, bool last);
+u32 churn_objects(struct session *session, bool last);
 
 extern u64 requests_made; /* by all the workers */
 

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A check of an arena while another CPU is on its fast path. */
-#include <pthread.h>
-
-#include "base/random.h"
 #include "guest.h"
 
 #define PAIRS  500

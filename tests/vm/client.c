@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The raw ioctls, so that a test sees just what the module returns. */
-#include <stdio.h>
-
 #include "guest.h"
 
 int open_device(void)
@@ -34,7 +32,7 @@ struct client_file try_create(const char *spec, u64 size, u32 flags)
 	return try_arena(ALLOCLAB_IOC_CREATE, arena);
 }
 
-static struct client_file granted(struct client_file file)
+static struct client_file must_have_opened(struct client_file file)
 {
 	if (file.fd < 0)
 		printf("# %s\n", file.arena.message);
@@ -44,7 +42,7 @@ static struct client_file granted(struct client_file file)
 
 struct client_file create(const char *spec, u64 size, u32 flags)
 {
-	return granted(try_create(spec, size, flags));
+	return must_have_opened(try_create(spec, size, flags));
 }
 
 struct client_file open_named(const char *name, u32 flags)
@@ -52,7 +50,7 @@ struct client_file open_named(const char *name, u32 flags)
 	struct alloclab_ioc_arena arena = { .flags = flags };
 
 	snprintf(arena.name, sizeof(arena.name), "%s", name);
-	return granted(try_arena(ALLOCLAB_IOC_OPEN, arena));
+	return must_have_opened(try_arena(ALLOCLAB_IOC_OPEN, arena));
 }
 
 u8 *map_arena(const struct client_file *file, int protection)

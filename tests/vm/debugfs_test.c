@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The files in debugfs. */
-#include <stdio.h>
-
 #include "guest.h"
-#include "lib/alloclab.h"
 
 static struct client_file arena;
 
@@ -17,9 +14,7 @@ static const char *path(const char *file)
 
 static const char *cat(const char *file)
 {
-	const char *text = read_file("%s", path(file));
-
-	return text ?: "(unreadable)";
+	return read_file("%s", path(file)) ?: "(unreadable)";
 }
 
 static int echo(const char *text)
@@ -27,22 +22,15 @@ static int echo(const char *text)
 	return write_file(path("request"), text);
 }
 
-#define assert_holds(text, part)                                  \
-	do {                                                      \
-		const char *whole = text;                         \
-		if (!strstr(whole, part))                         \
-			fail_msg("no '%s' in:\n%s", part, whole); \
-	} while (0)
-
 TEST(echo_and_cat_are_a_whole_lab)
 {
 	arena = create("buddy", KiB, ALLOCLAB_LEDGER);
-	assert_int_equal(echo("alloc 20\n"), 0);
+	assert_ok(echo("alloc 20\n"));
 	assert_holds(cat("request"), "ok offset=0 size=32 ");
-	assert_int_equal(echo("alloc 20 align=64\n"), 0);
+	assert_ok(echo("alloc 20 align=64\n"));
 	assert_holds(cat("request"), "ok offset=64 ");
-	assert_int_equal(echo("realloc @0 200\n"), 0);
-	assert_int_equal(echo("free @64\n"), 0);
+	assert_ok(echo("realloc @0 200\n"));
+	assert_ok(echo("free @64\n"));
 	assert_holds(cat("blocks"), "offset 256 size 256 requested 200 pid ");
 	assert_holds(cat("freelist"), "order 4 (256 bytes): 0\n");
 	assert_holds(cat("extents"), "offset 512 size 512 free\n");
@@ -76,10 +64,10 @@ TEST(requests_are_read_as_people_type_them)
 
 	arena = create("buddy", KiB, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(typed); i++) {
-		assert_int_equal(echo(typed[i]), 0);
-		assert_int_equal(echo("\n"), 0);
+		assert_ok(echo(typed[i]));
+		assert_ok(echo("\n"));
 		assert_holds(cat("request"), "ok offset=0 size=1024 ");
-		assert_int_equal(echo(i % 2 ? "free 0" : "free @ 0"), 0);
+		assert_ok(echo(i % 2 ? "free 0" : "free @ 0"));
 	}
 }
 
@@ -136,12 +124,12 @@ TEST(a_read_ends_a_line_and_gives_that_writers_own_result)
 
 	arena = create("buddy", KiB, 0);
 	fd = open(path("request"), O_RDWR);
-	assert_int_equal(send_text(fd, "alloc 16"), 0);
+	assert_ok(send_text(fd, "alloc 16"));
 	assert_holds(reply_on(fd), "ok offset=0 size=16 ");
-	assert_int_equal(send_text(fd, "alloc 2K"), 0);
+	assert_ok(send_text(fd, "alloc 2K"));
 	assert_string_equal(reply_on(fd), "no-memory\n");
-	assert_int_equal(send_text(fd, "alloc 32\n"), 0);
-	assert_int_equal(echo("alloc 64\n"), 0);
+	assert_ok(send_text(fd, "alloc 32\n"));
+	assert_ok(echo("alloc 64\n"));
 	assert_holds(reply_on(fd), "ok offset=32 size=32 ");
 }
 
@@ -152,13 +140,13 @@ TEST(the_error_of_a_line_with_no_newline_reaches_its_writer)
 	arena = create("buddy", KiB, 0);
 	assert_fails(echo("alloc 8\nmalloc 8"), EINVAL);
 	fd = open(path("request"), O_WRONLY);
-	assert_int_equal(send_text(fd, "alloc 2K"), 0);
+	assert_ok(send_text(fd, "alloc 2K"));
 	assert_fails(outcome(close(fd)), ENOMEM);
 	assert_string_equal(cat("request"), "no-memory\n");
 	assert_int_equal(stats_of(arena.fd).allocs, 0);
 
 	fd = open(path("request"), O_WRONLY);
-	assert_int_equal(send_text(fd, "alloc 8"), 0);
+	assert_ok(send_text(fd, "alloc 8"));
 	close(arena.fd);
 	assert_fails(send_text(fd, "0\n"), EIO);
 	assert_fails(outcome(close(fd)), EIO);
@@ -171,11 +159,11 @@ TEST(no_part_of_a_line_runs_after_a_failure_or_a_kill)
 
 	arena = create("buddy", KiB, 0);
 	fd = open(path("request"), O_RDWR);
-	assert_int_equal(send_text(fd, "alloc 8\r"), 0);
+	assert_ok(send_text(fd, "alloc 8\r"));
 	assert_fails(send_text(fd, "\nalloc 2K\r\n# never "), ENOMEM);
 	assert_fails(send_text(fd, "free 0\n"), ENOMEM);
 	assert_holds(reply_on(fd), "no-memory");
-	assert_int_equal(send_text(fd, "alloc 8\n"), 0);
+	assert_ok(send_text(fd, "alloc 8\n"));
 	assert_fails(send_text(fd, "alloc 8\nfree 7\n"), EINVAL);
 	assert_string_equal(reply_on(fd), "invalid-free (line 3)\n");
 
@@ -191,10 +179,9 @@ TEST(no_part_of_a_line_runs_after_a_failure_or_a_kill)
 TEST(slab_bitmaps_read_lowest_address_first)
 {
 	arena = create("slab:slab=128,keep=1", KiB, 0);
-	assert_int_equal(echo("alloc 16\nalloc 16\nalloc 16\nalloc 16\nalloc 16\nfree @32\n"
-			      "alloc 32\nalloc 32\nalloc 32\nalloc 32\nfree @128\n"
-			      "alloc 64\nfree @256\n"),
-			 0);
+	assert_ok(echo("alloc 16\nalloc 16\nalloc 16\nalloc 16\nalloc 16\nfree @32\n"
+		       "alloc 32\nalloc 32\nalloc 32\nalloc 32\nfree @128\n"
+		       "alloc 64\nfree @256\n"));
 	assert_holds(cat("bitmap"), "class 16 at 0: 11011000\n");
 	assert_holds(cat("bitmap"), "class 32 at 128: 0111\n");
 	assert_holds(cat("bitmap"), "class 64 at 256: 00\n");
@@ -202,13 +189,12 @@ TEST(slab_bitmaps_read_lowest_address_first)
 
 TEST(buddyinfo_and_slabinfo_have_the_formats_of_proc)
 {
-	char *expected;
+	char *expected __free(free) = NULL;
 
 	arena = create("buddy", 128, 0);
 	echo("alloc 32");
 	expected = xasprintf("Node 0, zone %8s      0      1      1      0 \n", arena.arena.name);
 	assert_holds(read_file(DEBUGFS "buddyinfo"), expected);
-	free(expected);
 
 	arena = create("slab", MiB, 0);
 	allocate_many(arena.fd, 20, 130);
@@ -221,9 +207,8 @@ TEST(buddyinfo_and_slabinfo_have_the_formats_of_proc)
 TEST(a_collector_takes_numbered_roots_and_dumps_its_edges)
 {
 	arena = create("marksweep", KiB, 0);
-	assert_int_equal(echo("new 0 refs=2 bytes=8\nnew 1\nnew 2\nset 0.1 1\nlet 1 nil\n"
-			      "let 2 0.1\nlet 3 0\ncollect\n"),
-			 0);
+	assert_ok(echo("new 0 refs=2 bytes=8\nnew 1\nnew 2\nset 0.1 1\nlet 1 nil\n"
+		       "let 2 0.1\nlet 3 0\ncollect\n"));
 	assert_holds(cat("stats"), "live_objects 2\nfreed_objects 1\n");
 	assert_holds(cat("edges"), "root 3 -> 0\n0.1 -> ");
 	assert_fails(echo("alloc 8\n"), EINVAL);
@@ -245,8 +230,7 @@ TEST(a_guarded_arena_lists_its_faults)
 
 TEST(a_dump_is_the_same_however_it_is_read)
 {
-	struct alloclab_options named = { .home = ALLOCLAB_KERNEL, .name = "slab" };
-	char why[ALLOCLAB_MESSAGE_MAX], piece[77], *expected;
+	char piece[77], *expected __free(free) = NULL;
 	size_t length, at = 0;
 	FILE *out = open_memstream(&expected, &length);
 	struct alloclab *lab;
@@ -255,8 +239,8 @@ TEST(a_dump_is_the_same_however_it_is_read)
 
 	arena = open_named("slab", 0);
 	allocate_many(arena.fd, 20, 500);
-	assert_int_equal(alloclab_open(&named, &lab, why), 0);
-	assert_int_equal(alloclab_dump(lab, ALLOCLAB_WALK_BLOCKS, out), 0);
+	lab = open_arena(.home = ALLOCLAB_KERNEL, .name = "slab");
+	assert_ok(alloclab_dump(lab, ALLOCLAB_WALK_BLOCKS, out));
 	alloclab_close(lab);
 	fclose(out);
 
@@ -267,7 +251,6 @@ TEST(a_dump_is_the_same_however_it_is_read)
 	assert_int_equal(at, length);
 	assert_int_equal(pread(fd, piece, sizeof(piece), 9000), sizeof(piece));
 	assert_memory_equal(piece, expected + 9000, sizeof(piece));
-	free(expected);
 }
 
 TEST(a_stalled_reader_blocks_nobody)

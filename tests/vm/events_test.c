@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The tracepoints, and the eBPF counters on them. */
 #include <pty.h>
-#include <stdio.h>
 
 #include "measure/counters/counters.h"
-#include "base/random.h"
 #include "guest.h"
 
 #define TRACEFS "/sys/kernel/tracing/"
@@ -25,9 +23,9 @@ TEST(tracepoints_tell_each_step)
 	const char *trace;
 	char line[100];
 
-	assert_int_equal(write_file(TRACEFS "events/alloclab/enable", "1"), 0);
+	assert_ok(write_file(TRACEFS "events/alloclab/enable", "1"));
 	run_batch(file.fd, requests, results, ARRAY_SIZE(requests));
-	assert_int_equal(write_file(TRACEFS "events/alloclab/enable", "0"), 0);
+	assert_ok(write_file(TRACEFS "events/alloclab/enable", "0"));
 	trace = read_file(TRACEFS "trace");
 	for (size_t i = 0; i < ARRAY_SIZE(expected); i++) {
 		snprintf(line, sizeof(line), expected[i], file.arena.id);
@@ -82,12 +80,11 @@ TEST(ebpf_counts_equal_the_statistics_of_each_arena)
 {
 	static const char *const specs[] = { "buddy", "slab", "buddy:percpu=on", "slab:percpu=on" };
 	struct client_file files[ARRAY_SIZE(specs)];
-	char why[ALLOCLAB_MESSAGE_MAX];
 	struct counters_bpf *counters;
 	u64 allocs = 0, in_histogram = 0;
 	struct reading reading;
 
-	assert_int_equal(counters_attach(&counters, why), 0);
+	assert_ok(counters_attach(&counters, why));
 	assert_fails(remove_module("alloclab"), EWOULDBLOCK);
 	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
 		files[i] = create(specs[i], 512 * KiB, 0);
@@ -113,11 +110,10 @@ TEST(ebpf_counts_equal_the_statistics_of_each_arena)
 TEST(a_full_table_drops_rows_but_no_totals)
 {
 	int fd = create("bump", 64 * MiB, 0).fd;
-	char why[ALLOCLAB_MESSAGE_MAX];
 	struct counters_bpf *counters;
 	struct reading reading;
 
-	assert_int_equal(counters_attach(&counters, why), 0);
+	assert_ok(counters_attach(&counters, why));
 	for (u64 i = 1; i <= MAX_ROWS + 10; i++)
 		run_one(fd, ALLOC(16 * i));
 	counters_read(counters, &reading);
@@ -136,12 +132,14 @@ static json_int_t number_at(json_t *object, const char *key)
 TEST(stat_counts_over_a_command_and_passes_its_status_on)
 {
 	struct client_file collected = create("marksweep", KiB, 0);
-	char *command = xasprintf("alloclab stat --json -- sh -c 'cd " DEBUGFS "; echo noise; "
-				  "echo alloc 20 >buddy/request; echo free 0 >buddy/request; "
-				  "echo collect >%s/request; exit 3' 2>/dev/null",
-				  collected.arena.name);
+	char *command __free(free) =
+		xasprintf("alloclab stat --json -- sh -c 'cd " DEBUGFS "; echo noise; "
+			  "echo alloc 20 >buddy/request; echo free 0 >buddy/request; "
+			  "echo collect >%s/request; exit 3' 2>/dev/null",
+			  collected.arena.name);
 	FILE *output = popen(command, "r");
-	json_t *counts = json_loadf(output, 0, NULL), *first;
+	json_auto_t *counts = json_loadf(output, 0, NULL);
+	json_t *first;
 
 	assert_int_equal(WEXITSTATUS(pclose(output)), 3);
 	assert_int_equal(number_at(counts, "allocs"), 1);
@@ -155,8 +153,6 @@ TEST(stat_counts_over_a_command_and_passes_its_status_on)
 	assert_int_equal(number_at(first, "high"), 31);
 	first = json_array_get(json_object_get(counts, "pause_histogram"), 0);
 	assert_int_equal(number_at(first, "count"), 1);
-	json_decref(counts);
-	free(command);
 }
 
 /* Reads a terminal until `wanted` appears. Returns false if it closes first. */

@@ -1,38 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the programs that test the module inside a guest share. */
+/* What the tests inside a guest share. Each starts with the module loaded and no file open. */
 #ifndef ALLOCLAB_TESTS_GUEST_H
 #define ALLOCLAB_TESTS_GUEST_H
 
 #include <fcntl.h>
-#include <setjmp.h>
+#include <pthread.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cmocka.h>
-
-#include "util/memory.h"
+#include "../common/test.h"
 
 #define DEBUGFS	   "/sys/kernel/debug/alloclab/"
 #define PARAMETERS "/sys/module/alloclab/parameters/"
 #define KiB	   1024ULL
 #define MiB	   (1024 * KiB)
-
-/* Each test starts with the module loaded, and has its files closed for it. */
-#define TEST(name)                                                \
-	static void name(void **state);                           \
-	__attribute__((constructor)) static void add_##name(void) \
-	{                                                         \
-		add_test(#name, name);                            \
-	}                                                         \
-	static void name(void **state)
-
-void add_test(const char *name, CMUnitTestFunction function);
 
 /* An assertion for other threads and processes, where cmocka's do not work. It ends the program. */
 #define require(condition) ((condition) ? (void)0 : give_up(__FILE__, __LINE__, #condition))
@@ -45,6 +29,13 @@ static inline long outcome(long result)
 }
 
 #define assert_fails(call, error) assert_int_equal(-(call), error)
+
+#define assert_holds(text, part)                                  \
+	do {                                                      \
+		const char *whole = text;                         \
+		if (!strstr(whole, part))                         \
+			fail_msg("no '%s' in:\n%s", part, whole); \
+	} while (0)
 
 /* ---- The guest (system.c) ---- */
 
@@ -62,7 +53,6 @@ u64 read_number(const char *path, const char *name);
 const char *new_log(void);
 
 void run_on(int cpu);
-void run_anywhere(void);
 int set_online(int cpu, bool online);
 /* fork(), with cmocka's signal handlers gone from the child. */
 pid_t fork_child(void);

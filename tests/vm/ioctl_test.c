@@ -3,9 +3,7 @@
 #include <sys/stat.h>
 #include <sys/time.h>
 
-#include "base/random.h"
 #include "guest.h"
-#include "lib/alloclab.h"
 
 static struct alloclab_request requests[ALLOCLAB_MAX_BATCH];
 static struct alloclab_result results[ALLOCLAB_MAX_BATCH];
@@ -47,16 +45,16 @@ TEST(a_refused_arena_comes_with_its_cause)
 
 	other = try_create("budy", KiB, 0);
 	assert_true(other.fd < 0);
-	assert_non_null(strstr(other.arena.message, "buddy"));
+	assert_holds(other.arena.message, "buddy");
 	other = try_create("buddy", 15, 0);
 	assert_fails(other.fd, EINVAL);
-	assert_non_null(strstr(other.arena.message, "16 bytes"));
+	assert_holds(other.arena.message, "16 bytes");
 	assert_fails(try_create("buddy", KiB, 1U << 20).fd, EINVAL);
 
 	/* Another file's arena cannot be opened, even by its name. */
 	other = try_arena(ALLOCLAB_IOC_OPEN, mine.arena);
 	assert_fails(other.fd, ENOENT);
-	assert_non_null(strstr(other.arena.message, "buddy slab"));
+	assert_holds(other.arena.message, "buddy slab");
 }
 
 TEST(each_request_gets_its_own_status)
@@ -117,13 +115,10 @@ TEST(an_interrupted_batch_says_how_far_it_got)
 static void run_through_library(enum alloclab_home home, const char *spec, u32 count,
 				struct alloclab_result *into)
 {
-	struct alloclab_options options = { .home = home, .spec = spec, .size = 100 * KiB };
-	char why[ALLOCLAB_MESSAGE_MAX];
-	struct alloclab *lab;
+	struct alloclab *lab = open_arena(.home = home, .spec = spec, .size = 100 * KiB);
 
-	assert_int_equal(alloclab_open(&options, &lab, why), 0);
 	assert_int_equal(alloclab_run(lab, requests, into, count), count);
-	assert_int_equal(alloclab_check(lab, why), 0);
+	assert_ok(alloclab_check(lab, why));
 	alloclab_close(lab);
 }
 

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What only a real scheduler can show of long requests: other tasks run, but none gets in. */
-#include <pthread.h>
-#include <sched.h>
-
 #include "guest.h"
 
 #define CACHED_BLOCKS 20000
@@ -42,7 +39,7 @@ TEST(other_tasks_run_during_a_huge_write)
 	munmap(memory, 16 * MiB);
 }
 
-struct rival {
+struct contender {
 	int fd;
 	u64 blocks;
 	bool stop;
@@ -50,13 +47,14 @@ struct rival {
 
 static void *allocate_now_and_then(void *argument)
 {
-	struct rival *rival = argument;
+	struct contender *contender = argument;
 
 	take_priority();
-	for (; !READ_ONCE(rival->stop) && rival->blocks < CACHED_BLOCKS; rival->blocks++) {
+	for (; !READ_ONCE(contender->stop) && contender->blocks < CACHED_BLOCKS;
+	     contender->blocks++) {
 		struct alloclab_result result;
 
-		require(run_batch(rival->fd, &ALLOC(16), &result, 1) == 1 && !result.status);
+		require(run_batch(contender->fd, &ALLOC(16), &result, 1) == 1 && !result.status);
 		usleep(1000);
 	}
 	return NULL;
@@ -67,14 +65,14 @@ TEST(a_long_drain_keeps_the_fast_path_out_of_its_cache)
 	static struct alloclab_request frees[CACHED_BLOCKS], allocs[CACHED_BLOCKS];
 	static struct alloclab_result results[CACHED_BLOCKS];
 	int fd = create("buddy:percpu=on,cache=1M", MiB, 0).fd;
-	struct rival rival = { fd };
+	struct contender contender = { fd };
 	pthread_t thread;
 
 	for (u32 i = 0; i < CACHED_BLOCKS; i++)
 		allocs[i] = ALLOC(16);
 	run_on(0);
 	run_one(fd, ALLOC(16));
-	pthread_create(&thread, NULL, allocate_now_and_then, &rival);
+	pthread_create(&thread, NULL, allocate_now_and_then, &contender);
 	for (u32 round = 0; round < 4; round++) {
 		run_batch(fd, allocs, results, CACHED_BLOCKS);
 		/* Out of order, so that they go back one by one. */
@@ -83,9 +81,9 @@ TEST(a_long_drain_keeps_the_fast_path_out_of_its_cache)
 		run_batch(fd, frees, results, CACHED_BLOCKS);
 		assert_int_equal(run_one(fd, ALLOC(MiB)).status, ALLOCLAB_NO_MEMORY);
 	}
-	WRITE_ONCE(rival.stop, true);
+	WRITE_ONCE(contender.stop, true);
 	pthread_join(thread, NULL);
 	assert_int_equal(stats_of(fd).frees, 4 * CACHED_BLOCKS);
-	assert_int_equal(stats_of(fd).live_blocks, 1 + rival.blocks);
+	assert_int_equal(stats_of(fd).live_blocks, 1 + contender.blocks);
 	assert_true(is_sound(fd));
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Mapping an arena. */
 #include <linux/futex.h>
-#include <pthread.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
@@ -79,7 +78,7 @@ TEST(a_fresh_arena_is_zero_to_the_end_of_its_last_page)
 
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(sizes); i++) {
 		struct client_file file = create("buddy", sizes[i / 2], 0);
-		u64 length = (file.arena.size + getpagesize() - 1) & -(u64)getpagesize();
+		u64 length = ALIGN(file.arena.size, getpagesize());
 		u8 *memory = map_arena(&file, READ_WRITE);
 
 		assert_true(!memory[0] && !memcmp(memory, memory + 1, length - 1));

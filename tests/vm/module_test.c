@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loading and unloading, the parameters and caps, and the exported API. */
-#include <stdio.h>
-
 #include "guest.h"
 
 /* The arenas in these tests are 64 MiB, which is far more than the rest of the guest takes. */
@@ -19,7 +17,7 @@ TEST(another_module_can_use_the_exported_api)
 	if (error)
 		fail_msg("%s", new_log());
 	assert_fails(remove_module("alloclab"), EWOULDBLOCK);
-	assert_int_equal(remove_module("api_user"), 0);
+	assert_ok(remove_module("api_user"));
 }
 
 TEST(the_caps_refuse_at_once_and_leave_small_batches_working)
@@ -33,12 +31,12 @@ TEST(the_caps_refuse_at_once_and_leave_small_batches_working)
 	refused = try_create("buddy", KiB, 0);
 	write_file(PARAMETERS "max_arenas", "256");
 	assert_fails(refused.fd, ENOSPC);
-	assert_non_null(strstr(refused.arena.message, "max_arenas"));
+	assert_holds(refused.arena.message, "max_arenas");
 
 	write_file(PARAMETERS "max_memory", "1M\n");
 	refused = try_create("buddy", KiB, 0);
 	assert_fails(refused.fd, ENOMEM);
-	assert_non_null(strstr(refused.arena.message, "max_memory is 1048576"));
+	assert_holds(refused.arena.message, "max_memory is 1048576");
 	assert_fails(run_batch(fd, requests, results, ARRAY_SIZE(requests)), ENOMEM);
 	assert_int_equal(run_one(fd, ALLOC(16)).status, ALLOCLAB_OK);
 
@@ -57,10 +55,10 @@ TEST(parameters_name_the_arenas_and_unloading_returns_their_pages)
 			    "1      tiny                     1024 buddy\n"
 			    "2      lab                  67108864 slab:slab=128,keep=1\n");
 	assert_int_equal(read_number(DEBUGFS "memory", "max_memory"), 100 * MiB);
-	assert_int_equal(write_file(DEBUGFS "lab/request", "alloc 20"), 0);
-	assert_int_equal(write_file("/sys/kernel/tracing/events/alloclab/enable", "1"), 0);
+	assert_ok(write_file(DEBUGFS "lab/request", "alloc 20"));
+	assert_ok(write_file("/sys/kernel/tracing/events/alloclab/enable", "1"));
 	assert_true(holds_pages());
-	assert_int_equal(remove_module("alloclab"), 0);
+	assert_ok(remove_module("alloclab"));
 	assert_false(holds_pages());
 	assert_int_equal(access(DEBUGFS, F_OK), -1);
 }
@@ -77,10 +75,10 @@ TEST(a_failed_load_says_why_and_returns_its_pages)
 		{ "arena=buddy", "expected NAME:SIZE:SPEC" },
 	};
 
-	assert_int_equal(remove_module("alloclab"), 0);
+	assert_ok(remove_module("alloclab"));
 	for (size_t i = 0; i < ARRAY_SIZE(loads); i++) {
 		assert_true(insert_module("alloclab.ko", loads[i].parameters) < 0);
-		assert_non_null(strstr(new_log(), loads[i].cause));
+		assert_holds(new_log(), loads[i].cause);
 		assert_false(holds_pages());
 		assert_int_equal(access(DEBUGFS, F_OK), -1);
 	}

@@ -35,7 +35,7 @@ TEST(a_killed_client_leaks_nothing)
 	}
 	while (!stats_of(watcher).live_blocks)
 		usleep(1000);
-	assert_non_null(strstr(read_file(DEBUGFS "arenas"), "arena-"));
+	assert_holds(read_file(DEBUGFS "arenas"), "arena-");
 	kill(child, SIGKILL);
 	assert_int_equal(wait_for(child), 128 + SIGKILL);
 	assert_int_equal(stats_of(watcher).live_blocks, 0);
@@ -66,7 +66,7 @@ TEST(a_killed_clients_room_in_the_ledger_comes_back)
 	assert_true(is_sound(stayer));
 	close(stayer);
 	assert_int_equal(reserved_bytes(), empty);
-	assert_int_equal(remove_module("alloclab"), 0);
+	assert_ok(remove_module("alloclab"));
 }
 
 TEST(a_large_ledger_shrinks_while_its_client_stays)
@@ -94,17 +94,17 @@ TEST(the_room_of_nil_roots_comes_back_and_the_others_stay)
 	int fd;
 
 	reload("arena=heap:4K:marksweep");
-	assert_int_equal(write_file(DEBUGFS "heap/request", "new 3\n"), 0);
+	assert_ok(write_file(DEBUGFS "heap/request", "new 3\n"));
 	before = reserved_bytes();
 	fd = open_named("heap", 0).fd;
 	run_one(fd, NEW(50000));
 	run_one(fd, DROP(50000));
 	close(fd);
 	assert_int_equal(reserved_bytes(), before);
-	assert_int_equal(write_file(DEBUGFS "heap/request", "let 50000 nil\n"), 0);
+	assert_ok(write_file(DEBUGFS "heap/request", "let 50000 nil\n"));
 	assert_int_equal(reserved_bytes(), before);
 	assert_string_equal(read_file(DEBUGFS "heap/edges"), "root 3 -> 0\n");
-	assert_int_equal(remove_module("alloclab"), 0);
+	assert_ok(remove_module("alloclab"));
 }
 
 static void assert_claims(int fd, u64 from, u32 wanted, u64 first, long count)
@@ -137,5 +137,5 @@ TEST(a_claim_gets_only_roots_that_nobody_is_using)
 	late = open_named("slab", 0).fd;
 	assert_claims(late, 0, 1, 0, -EOPNOTSUPP);
 	close(late);
-	assert_int_equal(remove_module("alloclab"), 0);
+	assert_ok(remove_module("alloclab"));
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What only real CPUs can show of percpu=on: draining other CPUs' caches, hotplug, and races. */
-#include <pthread.h>
-
 #include "guest.h"
 
 #define RACED_BLOCKS 2000
@@ -32,9 +30,9 @@ TEST(a_cache_is_drained_when_its_cpu_goes_offline)
 	int fd = arena_with_a_cache_on_cpu_1("slab:percpu=on");
 	struct alloclab_stats offline;
 
-	assert_int_equal(set_online(1, false), 0);
+	assert_ok(set_online(1, false));
 	offline = stats_of(fd);
-	assert_int_equal(set_online(1, true), 0);
+	assert_ok(set_online(1, true));
 	assert_int_equal(offline.cached_bytes, 0);
 	assert_int_equal(offline.frees, 1);
 	assert_true(is_sound(fd));
@@ -97,7 +95,7 @@ TEST(of_two_racing_frees_just_one_succeeds)
  */
 #define OWNER_PAIRS 500
 
-struct rival {
+struct contender {
 	int fd;
 	u64 block; /* atomic, as are the next two */
 	u32 freed;
@@ -106,12 +104,12 @@ struct rival {
 
 static void *free_the_owners_block(void *argument)
 {
-	struct rival *rival = argument;
+	struct contender *contender = argument;
 
 	run_on(1);
-	while (!READ_ONCE(rival->stop))
-		if (run_one(rival->fd, FREE(READ_ONCE(rival->block))).size)
-			WRITE_ONCE(rival->freed, rival->freed + 1);
+	while (!READ_ONCE(contender->stop))
+		if (run_one(contender->fd, FREE(READ_ONCE(contender->block))).size)
+			WRITE_ONCE(contender->freed, contender->freed + 1);
 	return NULL;
 }
 
@@ -119,22 +117,23 @@ TEST(a_block_that_two_cpus_keep_freeing_is_freed_once)
 {
 	static struct alloclab_request requests[2 * OWNER_PAIRS];
 	static struct alloclab_result results[2 * OWNER_PAIRS];
-	struct rival rival = { create("slab:percpu=on", MiB, 0).fd, ALLOCLAB_NONE };
+	struct contender contender = { create("slab:percpu=on", MiB, 0).fd, ALLOCLAB_NONE };
 	u32 batches = 0, freed = 0;
 	pthread_t thread;
 
 	for (u32 i = 0; i < 2 * OWNER_PAIRS; i++)
 		requests[i] = i % 2 ? FREE_EARLIER(i - 1) : ALLOC(32);
 	run_on(0);
-	pthread_create(&thread, NULL, free_the_owners_block, &rival);
-	for (; batches < 1000 && READ_ONCE(rival.freed) < 200; batches++) {
-		require(run_batch(rival.fd, requests, results, 2 * OWNER_PAIRS) == 2 * OWNER_PAIRS);
-		WRITE_ONCE(rival.block, results[2 * OWNER_PAIRS - 2].offset);
+	pthread_create(&thread, NULL, free_the_owners_block, &contender);
+	for (; batches < 1000 && READ_ONCE(contender.freed) < 200; batches++) {
+		require(run_batch(contender.fd, requests, results, 2 * OWNER_PAIRS) ==
+			2 * OWNER_PAIRS);
+		WRITE_ONCE(contender.block, results[2 * OWNER_PAIRS - 2].offset);
 		for (u32 i = 1; i < 2 * OWNER_PAIRS; i += 2)
 			freed += !results[i].status;
 	}
-	WRITE_ONCE(rival.stop, true);
+	WRITE_ONCE(contender.stop, true);
 	pthread_join(thread, NULL);
-	assert_int_equal(freed + rival.freed, batches * OWNER_PAIRS);
-	assert_true(is_sound(rival.fd));
+	assert_int_equal(freed + contender.freed, batches * OWNER_PAIRS);
+	assert_true(is_sound(contender.fd));
 }

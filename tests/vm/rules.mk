@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The module's tests: one program, which runs in one boot of a guest.
 
-GUEST_TEST_SOURCES := $(addprefix tests/vm/,main.c system.c client.c) \
+GUEST_TEST_SOURCES := $(addprefix tests/,common/main.c vm/system.c vm/client.c) \
 	userspace/measure/counters/counters.c userspace/util/memory.c
 MODULE_TEST_SOURCES := $(sort $(wildcard tests/vm/*_test.c)) $(GUEST_TEST_SOURCES)
 TESTS += tests/vm/module

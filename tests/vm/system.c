@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The guest around a test: its modules, files, CPUs and processes. */
-#include <sched.h>
-#include <stdio.h>
 #include <sys/klog.h>
 #include <sys/syscall.h>
 
@@ -9,6 +7,29 @@
 
 #define SYSLOG_READ_NEW	   2
 #define SYSLOG_SIZE_UNREAD 9
+
+void give_up(const char *file, int line, const char *condition)
+{
+	printf("not ok 0 - %s:%d: %s (errno %d)\n", file, line, condition, errno);
+	_exit(1);
+}
+
+int set_up(void **state)
+{
+	if (access(ALLOCLAB_DEVICE, F_OK))
+		reload("");
+	return 0;
+}
+
+/* The next test may run on any CPU. */
+int tear_down(void **state)
+{
+	cpu_set_t cpus;
+
+	memset(&cpus, 0xff, sizeof(cpus));
+	require(!sched_setaffinity(0, sizeof(cpus), &cpus));
+	return close_range(STDERR_FILENO + 1, ~0U, 0);
+}
 
 int insert_module(const char *file, const char *parameters)
 {
@@ -96,19 +117,10 @@ void run_on(int cpu)
 	require(!sched_setaffinity(0, sizeof(cpus), &cpus));
 }
 
-void run_anywhere(void)
-{
-	cpu_set_t cpus;
-
-	memset(&cpus, 0xff, sizeof(cpus));
-	require(!sched_setaffinity(0, sizeof(cpus), &cpus));
-}
-
 int set_online(int cpu, bool online)
 {
-	char path[64];
+	char *path __free(free) = xasprintf("/sys/devices/system/cpu/cpu%d/online", cpu);
 
-	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/online", cpu);
 	return write_file(path, online ? "1" : "0");
 }
 

@@ -1,29 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs the tests that were linked in, and prints TAP. PATTERN picks some; -PATTERN, the others. */
-#include <stdio.h>
-
-#include "guest.h"
+#include "test.h"
 
 static VECTOR(struct CMUnitTest) tests;
-
-void give_up(const char *file, int line, const char *condition)
-{
-	printf("not ok 0 - %s:%d: %s (errno %d)\n", file, line, condition, errno);
-	_exit(1);
-}
-
-static int set_up(void **state)
-{
-	if (access(ALLOCLAB_DEVICE, F_OK))
-		reload("");
-	return 0;
-}
-
-static int tear_down(void **state)
-{
-	run_anywhere();
-	return close_range(STDERR_FILENO + 1, ~0U, 0);
-}
+char why[ALLOCLAB_MESSAGE_MAX];
 
 void add_test(const char *name, CMUnitTestFunction function)
 {
