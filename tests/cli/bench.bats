@@ -31,20 +31,16 @@ allocators() { jq -r '[.rows[].allocator] | join(" ")' <<<"$output"; }
 
 @test "a script that would harm a peer is refused by its line" {
 	printf 'alloc a 8\nfree a\nfree a\n' >twice.al
-	run -2 alloclab bench twice.al
-	[[ $output == *twice.al:3:* ]]
+	prints 2 '*twice.al:3:*' alloclab bench twice.al
 }
 
 @test "a pattern that matches nothing, or a misspelt allocator, is an error" {
-	run -2 alloclab bench --only nothing
-	[[ $output == *"no workload matches 'nothing'"* ]]
-	run -2 alloclab bench -a slob
-	[[ $output == *"no allocator 'slob'"* ]]
+	prints 2 "*no workload matches 'nothing'*" alloclab bench --only nothing
+	prints 2 "*no allocator 'slob'*" alloclab bench -a slob
 }
 
 @test "list shows each option with its default first, and refuses an unknown name" {
 	run -0 alloclab list
 	[[ $output == *'fit=first|next|best|worst'* && $output == *generational* && $output == *vectors* ]]
-	run -2 alloclab list slob
-	[[ $output == *'choose from bump'* ]]
+	prints 2 '*choose from bump*' alloclab list slob
 }

@@ -5,8 +5,6 @@
 
 load helpers
 
-json() { jq -c "$1" <<<"$output"; }
-
 @test "each row has the figures that run gives" {
 	run -0 alloclab compare "$EXAMPLES/traces/ls.mtrace.gz" --json
 	[ "$(json '.rows | length')" -ge 6 ]

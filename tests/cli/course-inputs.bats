@@ -5,10 +5,7 @@
 load helpers
 
 # refused MESSAGE ARCHIVE
-refused() {
-	run -2 alloclab grade buddy "$2"
-	[[ $output == *"cannot be read as an archive of submissions: $1"* ]]
-}
+refused() { prints 2 "*cannot be read as an archive of submissions: $1*" alloclab grade buddy "$2"; }
 
 # The sizes of the first four blocks in the quiz that ./key gives.
 sizes() { alloclab quiz buddy --seed s1 --key key | awk '$1 == "alloc" && n++ < 4 { print $3 }' | xargs; }
@@ -17,8 +14,7 @@ sizes() { alloclab quiz buddy --seed s1 --key key | awk '$1 == "alloc" && n++ < 
 	local encoding
 	for encoding in UTF-16 UTF-16LE UTF-16BE; do
 		echo 'open sesame' | iconv -t $encoding >key
-		run -2 alloclab quiz buddy --seed s1 --key key
-		[[ $output == *'key: this is UTF-16 text; save it as UTF-8' ]]
+		prints 2 '*key: this is UTF-16 text; save it as UTF-8' alloclab quiz buddy --seed s1 --key key
 	done
 	echo 'open sesame' >key
 	[ "$(sizes)" = '60 22 68 85' ]
@@ -35,13 +31,13 @@ two_students() {
 	tar -c --format=ustar a/buddy.c b/buddy.c
 }
 
-# spoil FILE OFFSET
-spoil() { printf '\x55\xaa' | dd of="$1" bs=1 seek="$2" conv=notrunc status=none; }
+# corrupt FILE OFFSET
+corrupt() { printf '\x55\xaa' | dd of="$1" bs=1 seek="$2" conv=notrunc status=none; }
 
 @test "a submission that fails its checksum is flagged, and none of it is graded" {
 	mkdir class
 	two_students | gzip -n >class/s1.tar.gz
-	spoil class/s1.tar.gz $(($(wc -c <class/s1.tar.gz) - 8))
+	corrupt class/s1.tar.gz $(($(wc -c <class/s1.tar.gz) - 8))
 	run -0 alloclab grade buddy class
 	grep -r 's1.tar.gz was not read: its gzip data is damaged.*there is no buddy.c' grades --include='*.csv'
 }
@@ -49,11 +45,11 @@ spoil() { printf '\x55\xaa' | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 @test "a class's archive that is damaged or cut short is refused" {
 	two_students >class.tar
 	gzip -nk class.tar
-	spoil class.tar.gz $(($(wc -c <class.tar.gz) - 8))
+	corrupt class.tar.gz $(($(wc -c <class.tar.gz) - 8))
 	refused 'its gzip data is damaged' class.tar.gz
 	refused 'its gzip data is damaged' <(cat class.tar.gz)
 	head -c 1024 class.tar >cut.tar
 	refused 'the archive is cut short' cut.tar
-	spoil class.tar 1024
+	corrupt class.tar 1024
 	refused 'Damaged tar archive' class.tar
 }

@@ -44,8 +44,7 @@ litter() {
 
 # refused CAUSE: neither a student's folder nor an edition is made.
 refused() {
-	run -2 alloclab lab start ./own work
-	[[ $output == *"$1"* ]]
+	prints 2 "*$1*" alloclab lab start ./own work
 	run -2 alloclab lab export edition ./own
 	[[ $output == *"$1"* && ! -e work && ! -e edition ]]
 }
@@ -122,18 +121,15 @@ refused() {
 @test "a link or a solution among the project's own files stops an export" {
 	copy_project
 	cp own/solution/a.c project/userspace/course/lab
-	run -2 project/build/alloclab lab export edition
-	[[ $output == *'lab/a.c holds a solution'* ]]
+	prints 2 '*lab/a.c holds a solution*' project/build/alloclab lab export edition
 	ln -sf "$PWD/own/hidden/tests.json" project/docs/vm.md
-	run -2 project/build/alloclab lab export edition
-	[[ $output == *'vm.md is a link to'* ]]
+	prints 2 '*vm.md is a link to*' project/build/alloclab lab export edition
 }
 
 @test "a file outside the lab's folder is not exported to a place outside the edition" {
 	echo 'alloc a 1' >open.al
 	sed -i 's|traces/open|../open|' own/lab.json
-	run -2 alloclab lab export edition ./own
-	[[ $output == *'to export ../open.al, move it'* ]]
+	prints 2 '*to export ../open.al, move it*' alloclab lab export edition ./own
 }
 
 @test "a skeleton that equals its solution is an error" {

@@ -48,8 +48,7 @@ same_at_every_size() {
 }
 
 @test "an endless pipe of something else is refused, and not copied first" {
-	run -2 timeout 60 alloclab compare - < <(yes)
-	[[ $output == *'known format'* ]]
+	prints 2 '*known format*' timeout 60 alloclab compare - < <(yes)
 }
 
 @test "a run that lacked memory shows no figure, and names a size that would do" {
@@ -65,8 +64,7 @@ same_at_every_size() {
 	[[ $output == *'--size 128M would do'* && $output != *%* ]]
 	run -0 alloclab run large.mtrace --size 64M -a segfit --json
 	holds '[.peak_live_bytes, .cost] == [null, null]'
-	run -0 alloclab run - <<<'+ 0x10 0x10000000000'
-	[[ $output == *'no arena of up to '*' would do'* ]]
+	prints 0 '*no arena of up to * would do*' alloclab run - <<<'+ 0x10 0x10000000000'
 }
 
 @test "the search for a size stops at half of a container's memory" {
@@ -112,8 +110,7 @@ same_at_every_size() {
 	run -0 alloclab run pins.al -a buddy:min=4K --json
 	holds '.external_fragmentation == 0 and .external_fragmentation_at_end > 0.9'
 	holds '[.pages_at_end, .huge_pages_at_end] == [8, 8]'
-	run -0 alloclab run pins.al -a buddy:min=4K
-	[[ $output == *'8 blocks, on 8 pages of 4K, and 8 of 2M'* ]]
+	prints 0 '*8 blocks, on 8 pages of 4K, and 8 of 2M*' alloclab run pins.al -a buddy:min=4K
 }
 
 @test "dead and cached blocks are waste, and what wastes memory wins nothing" {
@@ -167,8 +164,7 @@ same_at_every_size() {
 	holds '.rows[0].cost == 0 and .rows[0].utilisation > 0.9 and all(.rows[]; .best | index("cost") == null)'
 	run -0 alloclab compare gen:queue:count=9,max=2000 -a ./wasteful.c -a segfit --csv
 	[[ ${lines[1]} == *,,,* && $output != *null* ]]
-	run -0 alloclab shell -a ./wasteful.c <<<stats
-	[[ $output == *'cached_bytes -'*'splits -'*'merges -'* ]]
+	prints 0 '*cached_bytes -*splits -*merges -*' alloclab shell -a ./wasteful.c <<<stats
 }
 
 @test "the verdict says which wastes least and which costs least, and by how much" {

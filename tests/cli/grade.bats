@@ -4,8 +4,6 @@
 
 load helpers
 
-LABS=$ROOT/userspace/course/labs
-
 setup() {
 	enter_scratch
 	mkdir -p lab/solution lab/hidden class tmp
@@ -73,8 +71,7 @@ marks() { tail -n +2 grades/grades.csv | cut -d , -f 1,2,4; }
 	own_work | sed 's/store(tag(offset), size)//' | hand_in cy_buddy.c
 	mkdir class/dee
 	echo notes | hand_in README.txt
-	run -0 alloclab grade ./lab class
-	[[ $output == *'passed over README.txt'* ]]
+	prints 0 '*passed over README.txt*' alloclab grade ./lab class
 	[ "$(marks)" = $'Zoë,10.0,\nann,10.0,\ncy,6.0,\ndee,0.0,missing' ]
 	[ "$(head -n 1 grades/grades.csv)" = id,score,max_score,flags,notes,test:split,test:reuse ]
 
@@ -236,12 +233,9 @@ mock_cc() {
 }
 
 @test "what is not a class is refused with the reason" {
-	run -2 alloclab grade ./lab class
-	[[ $output == *'holds no submissions'* ]]
-	run -2 alloclab grade ./lab lab/solution
-	[[ $output == *'add --one'* ]]
-	run -2 alloclab grade ./lab lab/lab.json
-	[[ $output == *'cannot be read as an archive'* ]]
+	prints 2 '*holds no submissions*' alloclab grade ./lab class
+	prints 2 '*add --one*' alloclab grade ./lab lab/solution
+	prints 2 '*cannot be read as an archive*' alloclab grade ./lab lab/lab.json
 	[ ! -e grades ]
 }
 
@@ -277,8 +271,7 @@ other_lab() { mkdir -p "$(dirname "$1")" && cp -r lab "$1" && sed -i "$2" "$1/la
 	run -0 alloclab grade slab .
 	[ "${lines[-1]}" = 'grades-slab/grades.csv: 1 student, 1 flagged' ]
 	grep -q 'no slab.c' grades-slab/grades.csv
-	run -2 alloclab grade slab . -o grades
-	[[ $output == *"grades holds another lab's marks"* ]]
+	prints 2 "*grades holds another lab's marks*" alloclab grade slab . -o grades
 	diff -r ../first grades
 	run -0 alloclab grade slab .
 	[[ ${lines[-1]} == 'grades-slab/grades.csv: 1 student, '*'1 unchanged'* ]]
@@ -345,8 +338,7 @@ other_lab() { mkdir -p "$(dirname "$1")" && cp -r lab "$1" && sed -i "$2" "$1/la
 	echo 'alloc a 16' >../outside.al
 	echo '{ "tests": [{ "name": "far", "points": 1, "input": "../outside.al" }] }' >hidden/tests.json
 	alloclab grade . ../class
-	run -0 alloclab grade . ../class
-	[[ $output == *'1 unchanged'* ]]
+	prints 0 '*1 unchanged*' alloclab grade . ../class
 	echo 'free a' >>../outside.al
 	run -0 alloclab grade . ../class
 	[[ $output != *unchanged* ]]
@@ -374,7 +366,6 @@ other_lab() { mkdir -p "$(dirname "$1")" && cp -r lab "$1" && sed -i "$2" "$1/la
 @test "a full disk gives no marks, rather than a failed compile" {
 	mock_full_disk
 	own_work | hand_in ann/buddy.c
-	LD_PRELOAD=$PWD/full-disk.so run -2 alloclab grade ./lab class
-	[[ $output == *'make room, or set TMPDIR'* ]]
+	LD_PRELOAD=$PWD/full-disk.so prints 2 '*make room, or set TMPDIR*' alloclab grade ./lab class
 	[ -z "$(find grades -type f)" ]
 }

@@ -7,12 +7,23 @@ bats_require_minimum_version 1.5.0
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 SHARED=$ROOT/../shared
 EXAMPLES=$ROOT/userspace/examples
+LABS=$ROOT/userspace/course/labs
 PATH=$ROOT/build:$PATH
-export ROOT SHARED EXAMPLES PATH
+export ROOT SHARED EXAMPLES LABS PATH
 
 enter_scratch() { cd "$BATS_TEST_TMPDIR" || return; }
 
 setup() { enter_scratch; }
+
+# prints STATUS PATTERN COMMAND...: it exits with that status, and all of its output matches the glob.
+# shellcheck disable=SC2053,SC2154 # the pattern is a glob, and `run` sets output
+prints() {
+	run "-$1" "${@:3}"
+	[[ $output == $2 ]]
+}
+
+# json FILTER: what jq makes of the output of the last `run`.
+json() { jq -c "$1" <<<"$output"; }
 
 # eventually COMMAND...: waits up to two minutes for it to succeed.
 eventually() {

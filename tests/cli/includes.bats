@@ -30,6 +30,5 @@ setup() {
 @test "a new folder must be given its place" {
 	mkdir userspace/util/new
 	touch userspace/util/new/new.c
-	run -1 "$ROOT/tests/check-includes"
-	[[ $output == 'userspace/util/new: this folder is not listed'* ]]
+	prints 1 'userspace/util/new: this folder is not listed*' "$ROOT/tests/check-includes"
 }

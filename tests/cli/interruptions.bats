@@ -4,6 +4,7 @@
 # shellcheck disable=SC2016
 
 load helpers
+load lab.bash
 
 setup() {
 	enter_scratch
@@ -45,8 +46,7 @@ is_empty() { [ -z "$(ls -A "$1")" ]; }
 }
 
 @test "a killed check leaves no scratch folder" {
-	alloclab lab start contest work >/dev/null
-	cp "$ROOT"/userspace/course/labs/contest/solution/* work
+	solved contest
 	start alloclab lab check work >/dev/null
 	eventually compgen -G 'tmp/*/work/runner'
 	kill -KILL "$job"
@@ -101,10 +101,8 @@ trace:old' ]
 @test "a full disk is not blamed on the student's code" {
 	alloclab lab start buddy work >/dev/null
 	mock_full_disk
-	LD_PRELOAD=$PWD/full-disk.so run -2 alloclab lab check work
-	[[ $output == *'make room, or set TMPDIR' ]]
-	LD_PRELOAD=$PWD/full-disk.so run -2 alloclab run gen:stack -a work/buddy.c
-	[[ $output == *'make room, or set TMPDIR' ]]
+	LD_PRELOAD=$PWD/full-disk.so prints 2 '*make room, or set TMPDIR' alloclab lab check work
+	LD_PRELOAD=$PWD/full-disk.so prints 2 '*make room, or set TMPDIR' alloclab run gen:stack -a work/buddy.c
 }
 
 @test "an edition that cannot be finished leaves nothing in the way of the next try" {

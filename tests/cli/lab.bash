@@ -2,8 +2,6 @@
 # shellcheck disable=SC2154 # Bats sets status and output
 # For the tests of the labs.
 
-LABS=$ROOT/userspace/course/labs
-
 # solved LAB: starts it in ./work, and puts the solution there.
 solved() {
 	alloclab lab start "$1" work >/dev/null

@@ -61,8 +61,7 @@ own_lab() {
 	[[ $output == *'went wrong: realloc'*'live payloads'*'|'*'#'*'Likely cause'* ]]
 	(($(wc -l <failures/realloc-moves.al) <= 5))
 	replay=$(sed -n 's/^ *Replay: *//p' <<<"$output")
-	run -1 sh -c "$replay"
-	[[ $output == *lost-tail* ]]
+	prints 1 '*lost-tail*' sh -c "$replay"
 }
 
 @test "a file saved on Windows gets the same marks, and UTF-16 is named" {
@@ -123,15 +122,11 @@ own_lab() {
 @test "a slip in a lab's data is refused by name" {
 	own_lab
 	sed -i 's/"cost"/"cots"/' own/lab.json
-	run -2 alloclab lab list ./own
-	[[ $output == *"own/lab.json: test 'mixed'"*cots* ]]
+	prints 2 "*own/lab.json: test 'mixed'*cots*" alloclab lab list ./own
 	echo '{ "version": 1,, }' >own/lab.json
-	run -2 alloclab lab list ./own
-	[[ $output == *own/lab.json:1:* ]]
-	run -2 alloclab lab start budy
-	[[ $output == *'one of first-look, fits, buddy'* ]]
-	run -2 alloclab lab check
-	[[ $output == *'no lab was started'* ]]
+	prints 2 '*own/lab.json:1:*' alloclab lab list ./own
+	prints 2 '*one of first-look, fits, buddy*' alloclab lab start budy
+	prints 2 '*no lab was started*' alloclab lab check
 }
 
 @test "the student edition works, and holds no solution or hidden test" {
@@ -162,6 +157,5 @@ own_lab() {
 	PATH=$tools/bin:$PATH check --only kernel
 	rm -r "$tools"
 	cmp with-cc report
-	run -2 env PATH=/nowhere "$ROOT/build/alloclab" lab check work
-	[[ $output == *'cannot run cc'* ]]
+	prints 2 '*cannot run cc*' env PATH=/nowhere "$ROOT/build/alloclab" lab check work
 }

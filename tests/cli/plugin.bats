@@ -8,7 +8,7 @@ setup() {
 	enter_scratch
 	mkdir 'my work'
 	MINE='my work/mine.c'
-	cp "$ROOT/userspace/course/labs/buddy/solution/buddy.c" "$MINE"
+	cp "$LABS/buddy/solution/buddy.c" "$MINE"
 }
 
 @test "a plug-in is measured like the built-in allocator that it copies" {
@@ -39,12 +39,10 @@ setup() {
 
 @test "invalid C that only newer compilers refuse is refused by all" {
 	printf '%s\n' '#include "alloclab_plugin.h"' 'u64 my_alloc(u64 size) { return &size; }' >mine.c
-	run -2 alloclab run gen:stack -a ./mine.c
-	[[ $output == *'mine.c:2:'*error*int-conversion*'does not compile' ]]
+	prints 2 '*mine.c:2:*error*int-conversion*does not compile' alloclab run gen:stack -a ./mine.c
 }
 
 @test "AddressSanitizer sees its stack" {
 	sed -i 's/^\tu64 order = 0;/\tu64 few[2] = { 0 }, *volatile at = few, order = at[size];/' "$MINE"
-	run -1 alloclab run - -a "$MINE" <<<'alloc a 2'
-	[[ $output == *stack-buffer-overflow*'crash: my_alloc(2)'* ]]
+	prints 1 '*stack-buffer-overflow*crash: my_alloc(2)*' alloclab run - -a "$MINE" <<<'alloc a 2'
 }

@@ -41,8 +41,7 @@ answered_offsets() { sed -n '/^Answers/,$s/^1\. //p' answers | sed -E 's/(^| )[a
 		[ "$(body "$topic" --key one)" != "$(body "$topic" --key two)" ]
 		[ "$(body "$topic" --key one)" != "$(body "$topic")" ]
 	done
-	run -2 alloclab quiz buddy --key absent
-	[[ $output == *absent* ]]
+	prints 2 '*absent*' alloclab quiz buddy --key absent
 }
 
 @test "the answers are what run gives for the sheet's requests and numbers" {
@@ -83,6 +82,5 @@ answered_offsets() { sed -n '/^Answers/,$s/^1\. //p' answers | sed -E 's/(^| )[a
 }
 
 @test "an unknown topic lists the known ones" {
-	run -2 alloclab quiz heaps
-	[[ $output == *'fits, bitmap, buddy, slab, refcount, tracing, cache, arrays' ]]
+	prints 2 '*fits, bitmap, buddy, slab, refcount, tracing, cache, arrays' alloclab quiz heaps
 }

@@ -27,11 +27,11 @@ blocks() {
 		END { print made + 0, aligned + 0, freed + 0 }' "$1"
 }
 
-# lacks WORDS: the last `run` said so, and a replay of the trace `t` says so again.
+# lacks WORDS COMMAND...: recording it into `t` says so, and a replay says so again.
 lacks() {
+	run "-${STATUS:-0}" alloclab record -o t -- "${@:2}"
 	[[ $output == *"t is not whole: "*"$1"* ]]
-	run -0 alloclab run t
-	[[ $output == *"this recording is not whole: "*"$1"* ]]
+	prints 0 "*this recording is not whole: *$1*" alloclab run t
 }
 
 # unchanged COMMAND...: given VARIABLES, it prints the same when it is recorded.
@@ -125,18 +125,15 @@ unchanged() {
 		[ "$(counts t | cut -d' ' -f3,4)" = '1 0' ]
 		grep -qx '= Align 0x100' t
 	done
-	LD_PRELOAD=libmimalloc.so.2 run -0 alloclab record -o t -- native heap
-	lacks 'mimalloc heaps'
+	LD_PRELOAD=libmimalloc.so.2 lacks 'mimalloc heaps' native heap
 }
 
 @test "an allocator that is loaded late, and a command in wordexp(), are reported" {
 	for allocator in libjemalloc.so.2 libtcmalloc_minimal.so.4; do
 		GLIBC_TUNABLES=glibc.rtld.optional_static_tls=8192 \
-			run -0 alloclab record -o t -- subject loads "$allocator"
-		lacks 'loaded an allocator with dlopen'
+			lacks 'loaded an allocator with dlopen' subject loads "$allocator"
 	done
-	run -0 alloclab record -o t -- subject expands '$(echo a) b'
-	lacks 'wordexp'
+	lacks 'wordexp' subject expands '$(echo a) b'
 	for harmless in 'loads libstdc++.so.6' 'expands ~/$((1+2))'; do
 		read -ra words <<<"$harmless"
 		run -0 alloclab record -o t -- subject "${words[@]}"
@@ -145,10 +142,8 @@ unchanged() {
 }
 
 @test "with no -o, a trace is named after its command, and replaces no other" {
-	run -0 alloclab record -- subject family
-	[[ $output == *'subject.mtrace.zst'* ]]
-	run -0 alloclab record "$BATS_FILE_TMPDIR/subject" aligned
-	[[ $output == *'subject-2.mtrace.zst'* ]]
+	prints 0 '*subject.mtrace.zst*' alloclab record -- subject family
+	prints 0 '*subject-2.mtrace.zst*' alloclab record "$BATS_FILE_TMPDIR/subject" aligned
 	[ "$(counts subject.mtrace.zst)" = '8 8 2 2 0' ]
 	alloclab run subject-2.mtrace.zst --json | jq -e '.allocs >= 1000'
 }
@@ -169,8 +164,7 @@ unchanged() {
 
 @test "errno and the loader's error are left as they were" {
 	run -0 alloclab record -o t -- subject undisturbed
-	run -0 alloclab record -o t -- subject loader-error
-	[[ $output == 'libmissing.so: cannot open'* ]]
+	prints 0 'libmissing.so: cannot open*' alloclab record -o t -- subject loader-error
 }
 
 @test "a program sees its own environment, descriptors and signals" {
@@ -213,8 +207,7 @@ unchanged() {
 	wait $!
 	[ "$(counts patient.*)" = '10 0 0 0 10' ]
 	[[ $output == *'was still running'* ]]
-	run -0 alloclab run t.*
-	[[ $output == *'not whole: subject (process '*') was still running'* ]]
+	prints 0 '*not whole: subject (process *) was still running*' alloclab run t.*
 }
 
 @test "children's traces go beside a FIFO, and are named as missing for a pipe" {
@@ -229,22 +222,18 @@ unchanged() {
 }
 
 @test "a program that could not be entered is named, with the cause" {
-	run -0 alloclab record -o t -- env static
-	lacks 'nothing was recorded of static: it is statically linked'
-	run -0 alloclab record -o t -- sh -c 'static; true'
-	lacks 'nothing was recorded of static: it is statically linked'
+	lacks 'nothing was recorded of static: it is statically linked' env static
+	lacks 'nothing was recorded of static: it is statically linked' sh -c 'static; true'
 	cp "$BATS_FILE_TMPDIR/static" privileged
 	chmod u+s privileged
-	run -0 alloclab record -o t -- env ./privileged
-	lacks 'privileged: it is set-user-ID'
+	lacks 'privileged: it is set-user-ID' env ./privileged
 }
 
 @test "a malloc that is built in is named" {
 	cc -x c - -o own <<<'static char heap[4096]; void *malloc(unsigned long size) { return heap; } int main(void) { return 0; }'
 	run -2 alloclab record -o t -- ./own
 	[[ $output == *'own has a malloc built in'* && ! -e t ]]
-	run -0 alloclab record -o t -- sh -c './own; true'
-	lacks 'own has a malloc built in'
+	lacks 'own has a malloc built in' sh -c './own; true'
 }
 
 @test "a program under ASan is recorded and still checked, unless ASan is built in" {
@@ -258,17 +247,14 @@ unchanged() {
 }
 
 @test "memory that did not come from malloc is pointed out" {
-	run -0 alloclab record -o t -- subject maps
-	lacks 'resident, but at most'
-	run -137 alloclab record -o t -- subject maps-and-dies
-	lacks 'resident, but at most'
+	lacks 'resident, but at most' subject maps
+	STATUS=137 lacks 'resident, but at most' subject maps-and-dies
 	run -0 alloclab record -o t -- subject fills
 	[ -z "$output" ]
 }
 
 @test "a program that uses up its address space runs on, and its trace says where it ends" {
-	run -0 alloclab record -o t -- subject exhausts
-	lacks 'left no address space'
+	lacks 'left no address space' subject exhausts
 }
 
 @test "spaces and colons may be in both the install path and TMPDIR" {
@@ -300,8 +286,7 @@ unchanged() {
 	run -0 --separate-stderr alloclab run t
 	[ -z "$stderr" ]
 	head -n -3 t >short
-	run -0 alloclab run short
-	[[ $output == *'not whole: it was cut short here'* ]]
+	prints 0 '*not whole: it was cut short here*' alloclab run short
 }
 
 @test "a recording in the first format opens as it did" {

@@ -11,8 +11,6 @@ script() {
 	run "-$1" --separate-stderr alloclab run s.al "${@:3}"
 }
 
-json() { jq -c "$1" <<<"$output"; }
-
 @test "--json has the figures, and --steps each request and the free list" {
 	script 0 'alloc a 20;let c a;show;alloc b 100;free c;alloc z 2K' -a buddy --size 1K --steps --json
 	[ "$(json '[.allocator, .size, .allocs, .frees, .failed, .live_blocks, .peak_live_bytes]')" = \
@@ -78,8 +76,7 @@ json() { jq -c "$1" <<<"$output"; }
 	run -0 alloclab run s.al --json
 	[ "$output" = "$clean" ]
 	iconv -t UTF-16 s.al >wide.al
-	run -2 alloclab run wide.al
-	[[ $output == *UTF-16* ]]
+	prints 2 '*UTF-16*' alloclab run wide.al
 }
 
 @test "bad usage lists what is valid" {

@@ -39,8 +39,7 @@ expect() {
 	expect t 1 1 0 2 8
 	[[ ${stderr_lines[1]} == t:*'cut short'* ]]
 	printf '= Start\n+ 0x10\n- 0x10\n' >t
-	run -2 alloclab run t
-	[[ $output == "t:2: '+ 0x10' is not an mtrace record"* ]]
+	prints 2 "t:2: '+ 0x10' is not an mtrace record*" alloclab run t
 }
 
 @test "a recording's last line may have lost digits, so one with no newline gets a message" {
@@ -60,8 +59,7 @@ expect() {
 	expect t 1 1 0 0 8
 	[[ $stderr == 't:2: there are NUL bytes here'* ]]
 	printf 'alloc a 1\0\0\0\n' >t
-	run -2 alloclab run t
-	[[ $output == 't:1: there are NUL bytes here'* ]]
+	prints 2 't:1: there are NUL bytes here*' alloclab run t
 }
 
 @test "two files joined: different formats are refused, and a second recording is named" {
@@ -88,8 +86,7 @@ expect() {
 		[[ $stderr == "<stdin>:$(($(wc -l <$first) + 1)): a second recording starts here"* ]]
 		[ ${#stderr_lines[@]} = 1 ]
 	done
-	run -2 alloclab run - < <(printf '%s\n' 1 1 'a 0 8' 1 1 'a 0 8')
-	[[ $output == *':4: a second .rep header'* ]]
+	prints 2 '*:4: a second .rep header*' alloclab run - < <(printf '%s\n' 1 1 'a 0 8' 1 1 'a 0 8')
 }
 
 @test "an error deep in a long trace is reported at its line" {
@@ -103,7 +100,7 @@ expect() {
 	expect t 4 2 1 1 45
 	echo 'a 3 4294967312' >>t
 	run -0 --separate-stderr alloclab run t --size 64M --json
-	[ "$(jq .failed <<<"$output")" = 1 ]
+	[ "$(json .failed)" = 1 ]
 }
 
 @test ".rep: a count that the file does not match gets a message, whichever year's header has it" {
@@ -126,7 +123,7 @@ expect() {
 	expect t 2 0 0 0 300
 	printf '%s\n' 'r 0 250' 'f 0' 'f 0' >>t
 	expect t 2 1 1 1 350
-	[ "$(jq .live_blocks <<<"$output")" = 1 ]
+	[ "$(json .live_blocks)" = 1 ]
 }
 
 @test "compressed input and standard input give the same result, and damage is an error" {
@@ -136,8 +133,7 @@ expect() {
 	expect t.xz 2105 2083 4 0 248834
 	expect - 2105 2083 4 0 248834 <"$EXAMPLES/traces/ls.mtrace.gz"
 	head -c 100000 "$EXAMPLES/traces/lua.mtrace.gz" >cut.gz
-	run -2 alloclab run cut.gz
-	[[ $output == 'cut.gz: cannot be read'* ]]
+	prints 2 'cut.gz: cannot be read*' alloclab run cut.gz
 }
 
 @test "gzip: every member is read and verified, and only zeros may follow the last" {
@@ -145,8 +141,7 @@ expect() {
 	{ cat one one && head -c 70000 /dev/zero; } >padded
 	expect padded 2 0 0 0 16
 	expect - 1 0 0 0 8 < <(xz <one | gzip)
-	run -2 alloclab run - < <(cat one - <<<'free a')
-	[[ $output == *'followed by damaged or foreign bytes' ]]
+	prints 2 '*followed by damaged or foreign bytes' alloclab run - < <(cat one - <<<'free a')
 }
 
 @test "a bad line far ahead of a bad checksum is blamed on the damage" {
@@ -154,8 +149,7 @@ expect() {
 	{ echo nonsense, && seq 100000; } | gzip | head -c -8 >t
 	printf 'checksum' >>t
 	for command in run compare cache; do
-		run -2 alloclab $command t
-		[[ $output == *'t: cannot be read: its gzip data is damaged'* ]]
+		prints 2 '*t: cannot be read: its gzip data is damaged*' alloclab $command t
 	done
 }
 
@@ -163,26 +157,23 @@ expect() {
 	echo 'Dear reader,' >letter
 	seq 10 >numbers
 	for file in letter numbers "$ROOT/build/alloclab"; do
-		run -2 alloclab run "$file"
-		[[ $output == *script*mtrace*kmem*.rep* ]]
+		prints 2 '*script*mtrace*kmem*.rep*' alloclab run "$file"
 	done
 }
 
 @test "a generator follows its seed, and frees all that it allocates" {
 	for name in stack queue random vectors phases; do
 		run -0 alloclab run "gen:$name:count=500,live=50,seed=3" --json
-		[ "$(jq -c '[.allocs, .frees, .live_blocks]' <<<"$output")" = '[500,500,0]' ]
+		[ "$(json '[.allocs, .frees, .live_blocks]')" = '[500,500,0]' ]
 		[ "$output" = "$(alloclab run "gen:$name:count=500,live=50,seed=3" --json)" ]
-		[ "$(jq -c 'del(.input)' <<<"$output")" != \
+		[ "$(json 'del(.input)')" != \
 			"$(alloclab run "gen:$name:count=500,live=50,seed=4" --json | jq -c 'del(.input)')" ]
 	done
 }
 
 @test "a misspelt generator or setting lists the valid ones" {
-	run -2 alloclab run gen:stak
-	[[ $output == *stack*trees* ]]
-	run -2 alloclab run gen:stack:size=3
-	[[ $output == *live*seed* ]]
+	prints 2 '*stack*trees*' alloclab run gen:stak
+	prints 2 '*live*seed*' alloclab run gen:stack:size=3
 	run -2 alloclab run gen:stack:min=9,max=8
 }
 

@@ -7,6 +7,12 @@ load helpers
 
 vm() { alloclab vm --cpus 1 --timeout 300 "$@"; }
 
+# build_module FOLDER/NAME: makes NAME.ko of the C on standard input, whose start() runs on loading.
+build_module() {
+	printf '%s\n' '#include <linux/module.h>' "$(cat)" 'module_init(start);' 'MODULE_LICENSE("GPL");' >"$1.c"
+	"$ROOT/userspace/setup/extra-module" stock "${1##*/}.ko" "$1.c"
+}
+
 @test "a command gets its arguments, input and files, and gives back its streams, files and status" {
 	mkdir -p 'a folder/tree/deep' results
 	head -c 3M /dev/urandom >'a folder/big file'
@@ -79,26 +85,20 @@ vm() { alloclab vm --cpus 1 --timeout 300 "$@"; }
 }
 
 @test "a command that never ends is stopped at the time limit" {
-	run -124 vm --timeout 1 -- sleep 1000
-	[[ $output == *'time limit'* ]]
+	prints 124 '*time limit*' vm --timeout 1 -- sleep 1000
 }
 
 @test "a kernel that locks up is reported as hung, with the place" {
-	cat >spin.c <<-'END'
-		#include <linux/module.h>
-		static int __init spin(void) { preempt_disable(); for (;;) cpu_relax(); return 0; }
-		module_init(spin);
-		MODULE_LICENSE("GPL");
+	build_module spin <<-'END'
+		static int __init start(void) { preempt_disable(); for (;;) cpu_relax(); return 0; }
 	END
-	"$ROOT/userspace/setup/extra-module" stock spin.ko spin.c
 	run -124 vm --put spin.ko -- sh -c 'echo 1 >/proc/sys/kernel/watchdog_thresh; insmod spin.ko'
 	[[ $output == *'the guest hung'*'soft lockup'*'[spin]'* ]]
 }
 
 @test "switching a static key under other CPUs' feet does not panic an emulated guest" {
-	cat >flip.c <<-'END'
+	build_module flip <<-'END'
 		#include <linux/kthread.h>
-		#include <linux/module.h>
 		#define EIGHT(x) x x x x x x x x
 		static DEFINE_STATIC_KEY_FALSE(key);
 		static int spin(void *unused)
@@ -106,16 +106,13 @@ vm() { alloclab vm --cpus 1 --timeout 300 "$@"; }
 			for (;;) { EIGHT(if (static_branch_unlikely(&key)) barrier();) cond_resched(); }
 			return 0;
 		}
-		static int __init flip(void)
+		static int __init start(void)
 		{
 			for (int i = 0; i < 3; i++) kthread_run(spin, NULL, "spin");
 			for (int i = 0; i < 100; i++) { static_branch_inc(&key); static_branch_dec(&key); }
 			return 0;
 		}
-		module_init(flip);
-		MODULE_LICENSE("GPL");
 	END
-	"$ROOT/userspace/setup/extra-module" stock flip.ko flip.c
 	vm --cpus 4 --strict --module flip.ko -- true
 }
 
@@ -137,17 +134,13 @@ vm() { alloclab vm --cpus 1 --timeout 300 "$@"; }
 }
 
 @test "a breakpoint that really is in the code still oopses" {
-	cat >trap.c <<-'END'
-		#include <linux/module.h>
+	build_module trap <<-'END'
 		#ifdef CONFIG_X86
-		static int __init trap(void) { asm volatile("int3"); return 0; }
+		static int __init start(void) { asm volatile("int3"); return 0; }
 		#else
-		static int __init trap(void) { asm volatile("brk 0x123"); return 0; }
+		static int __init start(void) { asm volatile("brk 0x123"); return 0; }
 		#endif
-		module_init(trap);
-		MODULE_LICENSE("GPL");
 	END
-	"$ROOT/userspace/setup/extra-module" stock trap.ko trap.c
 	run -125 vm --put trap.ko -- insmod trap.ko
 	[[ $output == *'[trap]'* ]]
 }
@@ -155,16 +148,11 @@ vm() { alloclab vm --cpus 1 --timeout 300 "$@"; }
 @test "a module built from any folder loads, and its warning fails a strict run" {
 	mkdir 'my work'
 	echo '#define NOISE "on purpose"' >'my work/noise.h'
-	cat >'my work/noisy.c' <<-'END'
-		#include <linux/module.h>
+	build_module 'my work/noisy' <<-'END'
 		#include "noise.h"
 		static int __init start(void) { WARN(1, NOISE); return 0; }
-		module_init(start);
-		MODULE_LICENSE("GPL");
 	END
-	"$ROOT/userspace/setup/extra-module" stock noisy.ko 'my work/noisy.c'
-	run -125 vm --strict --module noisy.ko -- true
-	[[ $output == *'gave a warning'*'on purpose'*'my work/noisy.c:3'* ]]
+	prints 125 '*gave a warning*on purpose*my work/noisy.c:3*' vm --strict --module noisy.ko -- true
 }
 
 @test "--gdb holds the command until a debugger can stop in the module" {
@@ -182,18 +170,12 @@ vm() { alloclab vm --cpus 1 --timeout 300 "$@"; }
 @test "mistakes are named before anything boots" {
 	mkdir a b
 	touch a/same b/same
-	run -2 vm --put absent -- true
-	[[ $output == *'absent: No such file'* ]]
-	run -2 vm --put a/same --put b/same -- true
-	[[ $output == *'both be same'* ]]
-	run -2 vm --get nowhere/file -- true
-	[[ $output == *'cannot write nowhere/file'* ]]
-	run -2 vm --kernel debgu -- true
-	[[ $output == *'stock, stock-6.1, debug or lean'* ]]
-	run -2 vm --kernel a/same -- true
-	[[ $output == *'needs --build-tree'* ]]
-	run -2 vm --unpack a/same
-	[[ $output == *'not a whole bundle'* ]]
+	prints 2 '*absent: No such file*' vm --put absent -- true
+	prints 2 '*both be same*' vm --put a/same --put b/same -- true
+	prints 2 '*cannot write nowhere/file*' vm --get nowhere/file -- true
+	prints 2 '*stock, stock-6.1, debug or lean*' vm --kernel debgu -- true
+	prints 2 '*needs --build-tree*' vm --kernel a/same -- true
+	prints 2 '*not a whole bundle*' vm --unpack a/same
 }
 
 @test "doctor names what is missing, with the command that mends it" {

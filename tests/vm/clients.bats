@@ -13,6 +13,5 @@ load ../cli/helpers
 }
 
 @test "live counters need a device, and the message says what to try" {
-	run -2 alloclab stat
-	[[ $output == *'alloclab stat -- COMMAND'* ]]
+	prints 2 '*alloclab stat -- COMMAND*' alloclab stat
 }
