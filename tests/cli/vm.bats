@@ -162,8 +162,8 @@ build_module() {
 		sleep 0.2
 	done
 	run -0 timeout 300 gdb -q -batch -x "$(grep -o '/tmp/.*' notice)" \
-		-ex 'break buddy_alloc' -ex continue -ex delete -ex detach
-	[[ $output == *', buddy_alloc ('*'size=20'*'buddy.c'* ]]
+		-ex 'break buddy_alloc' -ex continue -ex 'print request->size' -ex delete -ex detach
+	[[ $output == *', buddy_alloc ('*'buddy.c'*$'\n$1 = 20\n'* ]]
 	wait $!
 }
 
