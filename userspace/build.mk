@@ -41,8 +41,9 @@ sources = $(sort $(wildcard $(2:%=$1/%/*.c)))
 LIB_SOURCES := $(call sources,kmod,base format core core/*) $(call sources,userspace,lib)
 PROGRAM_SOURCES = $(filter-out $(LIB_SOURCES) $(NOT_PROGRAM) %.bpf.c, \
 	$(call sources,userspace,* */* input/record/kernel))
-# The kernel uses no vector registers. With them, reading back a struct that was just filled stalls.
-$(call objects,$(LIB_SOURCES)): CPPFLAGS += -fno-tree-slp-vectorize
+# The allocators are written as small steps, which the compiler is left to join. It is kept from
+# vector registers, as in the kernel: with them, reading back a struct that was just filled stalls.
+$(call objects,$(LIB_SOURCES)): CPPFLAGS += -fno-tree-slp-vectorize -finline-limit=600
 COMMANDS = $(basename $(notdir $(filter userspace/cli/commands/%,$(PROGRAM_SOURCES))))
 COMMAND_LIST = -D'COMMANDS=$(foreach name,$(COMMANDS),COMMAND($(name)))'
 

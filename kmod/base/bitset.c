@@ -1,6 +1,58 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Counting a set's members, for the checks. */
+/* All that touches the summaries, which most operations need not. */
 #include "base/bitset.h"
+
+void bitset_add_summary(struct bitset *set, u64 index)
+{
+	for (unsigned long *const *level = set->level + 1; *level; level++, index /= 64) {
+		bool was_empty = !(*level)[index / 64];
+
+		__set_bit(index, *level);
+		if (!was_empty)
+			return;
+	}
+}
+
+void bitset_remove_summary(struct bitset *set, u64 index)
+{
+	for (unsigned long *const *level = set->level + 1; *level; level++, index /= 64) {
+		__clear_bit(index, *level);
+		if ((*level)[index / 64])
+			return;
+	}
+}
+
+u64 bitset_next_far(const struct bitset *set, u64 n)
+{
+	unsigned long *const *level = set->level;
+	u64 word;
+
+	do {
+		if (!*++level)
+			return BITSET_NONE;
+		n = n / 64 + 1;
+	} while (!(word = (*level)[n / 64] >> (n % 64)));
+	n += __ffs64(word);
+	while (level != set->level)
+		n = n * 64 + __ffs64((*--level)[n]);
+	return n;
+}
+
+u64 bitset_prev_far(const struct bitset *set, u64 n)
+{
+	unsigned long *const *level = set->level;
+	u64 word;
+
+	do {
+		if (n < 64)
+			return BITSET_NONE;
+		n = n / 64 - 1;
+	} while (!(word = (*++level)[n / 64] & GENMASK_ULL(n % 64, 0)));
+	n = ALIGN_DOWN(n, 64) + __fls(word);
+	while (level != set->level)
+		n = n * 64 + __fls((*--level)[n]);
+	return n;
+}
 
 /* Recurses once for each level. */
 static u64 count_below(const struct bitset *set, u32 level, u64 index)

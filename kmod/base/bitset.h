@@ -54,33 +54,27 @@ static inline bool bitset_has(const struct bitset *set, u64 n)
 	return test_bit(n, set->level[0]);
 }
 
-/* Adds the members that `mask` picks from one word. A summary changes only if the word was 0. */
+/* The rare halves of what follows: a word has stopped being 0, or has become 0. */
+void bitset_add_summary(struct bitset *set, u64 index);
+void bitset_remove_summary(struct bitset *set, u64 index);
+
+/* Adds the members that `mask` picks from one word. */
 static inline void bitset_add_word(struct bitset *set, u64 index, u64 mask)
 {
-	unsigned long *const *level = set->level;
+	u64 before = set->level[0][index];
 
-	do {
-		u64 before = (*level)[index];
-
-		(*level)[index] = before | mask;
-		if (before)
-			return;
-		mask = 1ULL << (index % 64);
-		index /= 64;
-	} while (*++level);
+	set->level[0][index] = before | mask;
+	if (unlikely(!before))
+		bitset_add_summary(set, index);
 }
 
 static inline void bitset_remove_word(struct bitset *set, u64 index, u64 mask)
 {
-	unsigned long *const *level = set->level;
+	u64 after = set->level[0][index] & ~mask;
 
-	do {
-		(*level)[index] &= ~mask;
-		if ((*level)[index])
-			return;
-		mask = 1ULL << (index % 64);
-		index /= 64;
-	} while (*++level);
+	set->level[0][index] = after;
+	if (unlikely(!after))
+		bitset_remove_summary(set, index);
 }
 
 static inline void bitset_add(struct bitset *set, u64 n)
@@ -105,39 +99,24 @@ static inline void bitset_remove_range(struct bitset *set, u64 from, u64 end)
 		bitset_remove_word(set, from / 64, bitmap_word_mask(from, end));
 }
 
+/* The searches below, for when the answer is not in n's own word. */
+u64 bitset_next_far(const struct bitset *set, u64 n);
+u64 bitset_prev_far(const struct bitset *set, u64 n);
+
 /* The smallest member that is at least `n`, or BITSET_NONE. `n` is at most set->bits. */
 static inline u64 bitset_next(const struct bitset *set, u64 n)
 {
-	unsigned long *const *level = set->level;
-	u64 word;
+	u64 word = set->level[0][n / 64] >> (n % 64);
 
-	while (!(word = (*level)[n / 64] >> (n % 64))) {
-		if (!*++level)
-			return BITSET_NONE;
-		n = n / 64 + 1;
-	}
-	n += __ffs64(word);
-	while (level != set->level)
-		n = n * 64 + __ffs64((*--level)[n]);
-	return n;
+	return likely(word) ? n + __ffs64(word) : bitset_next_far(set, n);
 }
 
 /* The largest member that is at most `n`, or BITSET_NONE. `n` is at most set->bits. */
 static inline u64 bitset_prev(const struct bitset *set, u64 n)
 {
-	unsigned long *const *level = set->level;
-	u64 word;
+	u64 word = set->level[0][n / 64] << (63 - n % 64);
 
-	while (!(word = (*level)[n / 64] & GENMASK_ULL(n % 64 + 1 - 1, 0))) {
-		if (n < 64)
-			return BITSET_NONE;
-		level++;
-		n = n / 64 - 1;
-	}
-	n = ALIGN_DOWN(n, 64) + ilog2(word);
-	while (level != set->level)
-		n = n * 64 + ilog2((*--level)[n]);
-	return n;
+	return likely(word) ? n - (63 - __fls(word)) : bitset_prev_far(set, n);
 }
 
 /*

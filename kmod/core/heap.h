@@ -236,10 +236,13 @@ static inline void heap_fill(struct heap *heap, u64 offset, u8 byte, u64 size)
 /* A copy may overlap its original only from below. */
 static inline void heap_copy(struct heap *heap, u64 to, u64 from, u64 size)
 {
-	for (u64 at = 0, next; at < size; at = next) {
-		next = heap_piece(heap, at, size);
-		memmove(heap->memory + to + at, heap->memory + from + at, next - at);
+	for (; unlikely(size >= HEAP_PIECE); size -= HEAP_PIECE) {
+		heap_work(heap, LOCK_STEPS);
+		memmove(heap->memory + to, heap->memory + from, HEAP_PIECE);
+		to += HEAP_PIECE;
+		from += HEAP_PIECE;
 	}
+	memmove(heap->memory + to, heap->memory + from, size);
 }
 
 /* ---- Counted costs, with their events ---- */

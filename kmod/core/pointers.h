@@ -21,9 +21,10 @@ static inline u64 offset_in(const u8 *memory, const void *block)
 /* What realloc returns. A guard may report a fault in a block that it moved all the same. */
 static inline void *reallocated(u8 *memory, void *block, const struct alloclab_result *result)
 {
-	bool moved = result->offset != ALLOCLAB_NONE && result->offset != offset_in(memory, block);
-
-	return result->status && !moved ? NULL : memory + result->offset;
+	if (result->status &&
+	    (result->offset == ALLOCLAB_NONE || result->offset == offset_in(memory, block)))
+		return NULL;
+	return memory + result->offset;
 }
 
 #endif

@@ -21,8 +21,6 @@ void *alloclab_alloc(struct alloclab *lab, size_t size)
 
 void *alloclab_realloc(struct alloclab *lab, void *block, size_t size)
 {
-	if (has_one_cache(lab))
-		return fast_realloc(&lab->arena, block, size);
 	return lab->calls.realloc(&lab->arena, block, size);
 }
 

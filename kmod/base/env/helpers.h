@@ -80,7 +80,7 @@ static inline bool is_power_of_2(unsigned long n)
 }
 
 /* The numbers of the lowest and of the highest bit that is set. Some bit must be. */
-static inline unsigned int __ffs64(u64 word)
+static inline unsigned long __ffs64(u64 word)
 {
 	return __builtin_ctzll(word);
 }

@@ -37,7 +37,7 @@ static u32 order_for(const struct buddy *buddy, u64 size)
 }
 
 /* Takes a free block of order *order or above. Sets *order and *offset to those of the block. */
-inline bool buddy_take_smallest(struct heap *heap, u32 *order, u64 *offset)
+bool buddy_take_smallest(struct heap *heap, u32 *order, u64 *offset)
 {
 	struct buddy *buddy = buddy_of(heap);
 
@@ -56,7 +56,7 @@ inline bool buddy_take_smallest(struct heap *heap, u32 *order, u64 *offset)
 /* ---- Splitting and merging ---- */
 
 /* Halves a block until it is of order `wanted`. Each time, the high half is put on a free list. */
-inline void buddy_split(struct heap *heap, u64 offset, u32 order, u32 wanted)
+void buddy_split(struct heap *heap, u64 offset, u32 order, u32 wanted)
 {
 	struct buddy *buddy = buddy_of(heap);
 
@@ -82,7 +82,7 @@ static inline u64 merge(struct heap *heap, u64 offset, u32 order)
 }
 
 /* Merges a block for as long as its buddy is free, and puts the result on a free list. */
-inline void buddy_release(struct heap *heap, u64 offset, u32 order)
+void buddy_release(struct heap *heap, u64 offset, u32 order)
 {
 	struct buddy *buddy = buddy_of(heap);
 

@@ -47,7 +47,7 @@ u64 slab_class_size(const struct spec *spec, u32 index)
 }
 
 /* The first class that holds `size` bytes. */
-inline u32 slab_class_index(const struct spec *spec, u64 size)
+u32 slab_class_index(const struct spec *spec, u64 size)
 {
 	u32 doublings;
 
@@ -126,8 +126,7 @@ static void discard_slab(struct heap *heap, struct slab_class *class, struct sla
 /* ---- A slab goes from empty to partial to full, and back ---- */
 
 /* `count` of its slots have just been taken: one here, and several for the per-CPU caches. */
-inline void slab_note_taken(struct heap *heap, struct slab_class *class, struct slab *slab,
-			    u32 count)
+void slab_note_taken(struct heap *heap, struct slab_class *class, struct slab *slab, u32 count)
 {
 	if (slab->inuse == 0)
 		class->nr_empty--;
@@ -138,8 +137,7 @@ inline void slab_note_taken(struct heap *heap, struct slab_class *class, struct 
 	count_searched(heap, 1);
 }
 
-inline void slab_note_freed(struct heap *heap, struct slab_class *class, struct slab *slab,
-			    u32 count)
+void slab_note_freed(struct heap *heap, struct slab_class *class, struct slab *slab, u32 count)
 {
 	if (slab->inuse == class->slots)
 		add_partial(slab_cache_of(heap), class, slab);
