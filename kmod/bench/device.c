@@ -5,31 +5,31 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "bench/contestants.h"
+#include "bench/entries.h"
 
 struct runner {
 	struct rw_semaphore lock; /* the two sides of a run share it; all else excludes them */
 	unsigned long sides_running;
-	const struct contestant *contestant;
+	const struct bench_entry *entry;
 	void *context;
 	struct loop loop;
 };
 
 static int choose(struct runner *runner, struct bench_choice __user *argument)
 {
-	const struct contestant *contestant;
+	const struct bench_entry *entry;
 	struct bench_choice choice;
 	int error;
 
-	if (runner->contestant)
+	if (runner->entry)
 		return -EBUSY;
 	if (copy_from_user(&choice, argument, sizeof(choice)))
 		return -EFAULT;
 	choice.allocator[sizeof(choice.allocator) - 1] = '\0';
-	contestant = contestant_named(choice.allocator);
-	error = contestant->open ? contestant->open(&runner->context, &choice) : 0;
+	entry = bench_entry_named(choice.allocator);
+	error = entry->open ? entry->open(&runner->context, &choice) : 0;
 	if (!error)
-		runner->contestant = contestant;
+		runner->entry = entry;
 	return copy_to_user(argument, &choice, sizeof(choice)) ? -EFAULT : error;
 }
 
@@ -79,12 +79,12 @@ static int run(struct runner *runner, struct bench_run __user *argument)
 
 	if (copy_from_user(&asked, argument, sizeof(asked)))
 		return -EFAULT;
-	if (!runner->contestant || !loop->slots || asked.side > loop_has_two_sides(loop->kind) ||
+	if (!runner->entry || !loop->slots || asked.side > loop_has_two_sides(loop->kind) ||
 	    set_cpus_allowed_ptr(current, cpumask_of(asked.side)))
 		return -EINVAL;
 	if (test_and_set_bit(asked.side, &runner->sides_running))
 		return -EBUSY;
-	asked.ns = runner->contestant->run(loop, runner->context, asked.side, asked.rounds);
+	asked.ns = runner->entry->run(loop, runner->context, asked.side, asked.rounds);
 	clear_bit(asked.side, &runner->sides_running);
 	set_cpus_allowed_ptr(current, cpu_possible_mask);
 	return loop->failed ? -ENOMEM : put_user(asked.ns, &argument->ns);
@@ -130,8 +130,8 @@ static int bench_release(struct inode *inode, struct file *file)
 {
 	struct runner *runner = file->private_data;
 
-	if (runner->contestant && runner->contestant->close)
-		runner->contestant->close(runner->context);
+	if (runner->entry && runner->entry->close)
+		runner->entry->close(runner->context);
 	unload(&runner->loop);
 	kfree(runner);
 	return 0;

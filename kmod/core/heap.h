@@ -62,6 +62,7 @@ typedef bool walk_step(struct heap *heap, u64 *cursor, union alloclab_record *re
  * @is_plugin: it is a user's code, behind the adapter
  *
  * @configure: Fills in what is SETTING_UNSET, and refuses settings that contradict one another.
+ * @pad: If it has only one size of block, makes that larger, for a guard's red zones.
  * @max_size: Gives the largest arena that it can run, if that is below ALLOCLAB_MAX_ARENA.
  * @inner: Names the heap beneath, which is then made first and destroyed last.
  * @state_bytes: Gives the size of heap->state for an arena of `size` bytes, which may be 0.
@@ -114,6 +115,7 @@ struct allocator {
 	bool is_plugin;
 
 	int (*configure)(struct spec *spec, char *why);
+	void (*pad)(struct spec *spec, u64 bytes);
 	u64 (*max_size)(const struct spec *spec);
 	void (*inner)(const struct spec *spec, struct spec *inner);
 	u64 (*state_bytes)(const struct spec *spec, u64 size);

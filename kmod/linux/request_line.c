@@ -44,8 +44,7 @@ bool request_line_read(const char **text, struct alloclab_request *request, stru
 		*text += **text == '\n';
 		return true;
 	}
-	/* The usual mistake is a name, as in a script, so the form says more than the cause would.
-	 */
+	/* The usual mistake is a name, as in a script, so the form says more than the cause. */
 	if (request->op) {
 		text_add(complaint, "expected ");
 		verb_usage(request->op, IN_DEBUGFS, complaint);

@@ -11,6 +11,8 @@
 
 /* ---- The specs: each allocator with each shared option, and with each choice of its own ---- */
 
+enum { POOL_SIZE }; /* its first setting */
+
 static char specs[MAX_SPECS][ALLOCLAB_SPEC_MAX];
 static u32 spec_count;
 

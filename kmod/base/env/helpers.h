@@ -56,11 +56,12 @@ void AnnotateIgnoreReadsEnd(const char *file, int line);
 		a_##id better b_##id ? a_##id : b_##id; \
 	})
 
-#define min(a, b)	  pick_(a, <, b, __COUNTER__)
-#define max(a, b)	  pick_(a, >, b, __COUNTER__)
-#define min_t(type, a, b) min((type)(a), (type)(b))
-#define max_t(type, a, b) max((type)(a), (type)(b))
-#define clamp(n, lo, hi)  min(max(n, lo), hi)
+#define min(a, b)		 pick_(a, <, b, __COUNTER__)
+#define max(a, b)		 pick_(a, >, b, __COUNTER__)
+#define min_t(type, a, b)	 min((type)(a), (type)(b))
+#define max_t(type, a, b)	 max((type)(a), (type)(b))
+#define clamp_t(type, n, lo, hi) min_t(type, max_t(type, n, lo), hi)
+#define clamp(n, lo, hi)	 min(max(n, lo), hi)
 
 #define DIV_ROUND_UP(n, by) (((n) + (by)-1) / (by))
 

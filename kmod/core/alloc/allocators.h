@@ -13,8 +13,4 @@ extern const struct allocator buddy_allocator;
 extern const struct allocator slab_allocator;
 extern const struct allocator segfit_allocator;
 
-/* The index of a pool's `size` setting, and the bytes that each of its blocks is granted. */
-#define POOL_SIZE 0
-u64 pool_slot_size(const struct spec *spec);
-
 #endif

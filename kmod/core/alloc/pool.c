@@ -21,6 +21,8 @@
 #define SLOT_BITS 28
 #define MAX_SLOTS ((1ULL << SLOT_BITS) - 2)
 
+enum { POOL_SIZE };
+
 static const struct setting settings[] = {
 	[POOL_SIZE] = { "size", "bytes in each object", .least = 1, .most = 1 << 30, .preset = 64 },
 	{ NULL },
@@ -45,10 +47,15 @@ static struct pool *pool_of(struct heap *heap)
 	return (struct pool *)heap->state;
 }
 
-u64 pool_slot_size(const struct spec *spec)
+static u64 pool_slot_size(const struct spec *spec)
 {
 	return ALIGN(max_t(u64, spec->value[POOL_SIZE], sizeof(struct link)),
 		     spec->value[SPEC_ALIGN]);
+}
+
+static void pool_pad(struct spec *spec, u64 bytes)
+{
+	spec->value[POOL_SIZE] = pool_slot_size(spec) + bytes;
 }
 
 static u64 pool_max_size(const struct spec *spec)
@@ -217,6 +224,7 @@ const struct allocator pool_allocator = {
 	.name = "pool",
 	.summary = "one object size; last freed, first reused",
 	.settings = settings,
+	.pad = pool_pad,
 	.max_size = pool_max_size,
 	.state_bytes = pool_state_bytes,
 	.setup = pool_setup,

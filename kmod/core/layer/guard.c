@@ -17,15 +17,13 @@
  */
 #include "core/layer/guard.h"
 
-#include "core/alloc/allocators.h"
-
 /* The ring of freed blocks grows with the arena, within these limits. */
-#define MOST_HELD_BLOCKS 4096
-#define LEAST_REMEMBERED 32
+#define MOST_HELD_BLOCKS 4096ULL
+#define LEAST_REMEMBERED 32ULL
 
 /* Each free also looks at the latest blocks in quarantine, which is where stale pointers point. */
-#define PATROL_BLOCKS 4
-#define PATROL_BYTES  (16 << 10)
+#define RECENT_BLOCKS 4ULL
+#define RECENT_BYTES  (16 << 10)
 
 /* The front red zone is the block's alignment, so its payload is at one of a few places. */
 static bool find_payload(struct heap *heap, const struct alloclab_extent *outer,
@@ -55,10 +53,10 @@ bool guard_find_live(struct heap *heap, u64 offset, struct guarded *block)
 
 /* ---- The quarantine ---- */
 
-static void tell_later(struct guard *guard, enum alloclab_status status)
+static void report_later(struct guard *guard, enum alloclab_status status)
 {
-	if (!guard->untold)
-		guard->untold = status;
+	if (!guard->pending)
+		guard->pending = status;
 }
 
 static void release_oldest(struct heap *heap, u32 op)
@@ -68,28 +66,28 @@ static void release_oldest(struct heap *heap, u32 op)
 	u64 size = 0;
 
 	heap_work(heap, 1 + block->outer.size / 64);
-	tell_later(guard, guard_inspect(heap, block, true, op));
+	report_later(guard, guard_inspect(heap, block, true, op));
 	guard->held_bytes -= block->outer.size;
 	arena_event(heap->arena, DRAIN, .offset = block->outer.offset, .size = block->outer.size,
 		    .other = block->outer.size);
-	tell_later(guard, heap_free(heap->inner, block->outer.offset, &size));
+	report_later(guard, heap_free(heap->inner, block->outer.offset, &size));
 }
 
-static void patrol(struct heap *heap)
+static void scan_recent(struct heap *heap)
 {
 	struct guard *guard = guard_of(heap);
-	u64 blocks = min_t(u64, guard->frees - guard->released, PATROL_BLOCKS);
+	u64 blocks = min(guard->frees - guard->released, RECENT_BLOCKS);
 
 	for (u64 age = 1; age <= blocks; age++) {
 		const struct guarded *block = guard_freed(guard, guard->frees - age);
 		enum alloclab_status status;
 
-		if (block->outer.size > PATROL_BYTES)
+		if (block->outer.size > RECENT_BYTES)
 			continue;
 		status = guard_inspect(heap, block, true, ALLOCLAB_FREE);
 		if (status)
 			guard_paint(heap, block, true);
-		tell_later(guard, status);
+		report_later(guard, status);
 	}
 }
 
@@ -156,13 +154,13 @@ static enum alloclab_status guard_free(struct heap *heap, u64 offset, u64 *size)
 	if (!guard_find_live(heap, offset, &block) || block.payload != offset)
 		return ALLOCLAB_INVALID_FREE;
 	*size = payload_size(&block);
-	patrol(heap);
+	scan_recent(heap);
 	status = guard_inspect(heap, &block, false, ALLOCLAB_FREE);
 	block.freed = heap->arena->origin;
 	hold(heap, &block);
 	if (!status) {
-		status = guard->untold;
-		guard->untold = ALLOCLAB_OK;
+		status = guard->pending;
+		guard->pending = ALLOCLAB_OK;
 	}
 	return status;
 }
@@ -208,26 +206,25 @@ static u64 guard_needs(struct heap *heap, u64 size)
 
 static u64 zone_bytes(const struct spec *spec)
 {
-	return max_t(u64, spec->value[SPEC_ALIGN], GUARD_ZONE);
+	return max(spec->value[SPEC_ALIGN], GUARD_ZONE);
 }
 
 static u32 reported_shift(const struct spec *spec)
 {
-	return __ffs64(min_t(u64, spec->value[SPEC_ALIGN], GUARD_ZONE));
+	return __ffs64(min(spec->value[SPEC_ALIGN], GUARD_ZONE));
 }
 
 static u64 ring_capacity(u64 size)
 {
-	return min_t(u64, max_t(u64, size / 256, LEAST_REMEMBERED), MOST_HELD_BLOCKS);
+	return clamp(size / 256, LEAST_REMEMBERED, MOST_HELD_BLOCKS);
 }
 
-/* A pool has only one size, so it needs wider slots to serve the same requests. */
 static void guard_inner(const struct spec *spec, struct spec *inner)
 {
 	*inner = *spec;
 	inner->value[SPEC_GUARD] = false;
-	if (spec->allocator == &pool_allocator)
-		inner->value[POOL_SIZE] = pool_slot_size(spec) + 2 * zone_bytes(spec);
+	if (spec->allocator->pad)
+		spec->allocator->pad(inner, 2 * zone_bytes(spec));
 }
 
 static u64 guard_state_bytes(const struct spec *spec, u64 size)

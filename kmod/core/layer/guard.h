@@ -11,8 +11,8 @@
 #define GUARD_RED_ZONE 0xcc
 #define GUARD_POISON   0x6b
 
-#define GUARD_ZONE   16 /* the least on each side */
-#define GUARD_FAULTS 64 /* how many of the latest are kept */
+#define GUARD_ZONE   16ULL /* the least on each side */
+#define GUARD_FAULTS 64ULL /* how many of the latest are kept */
 
 /* One block of the heap beneath, and the payload within it. */
 struct guarded {
@@ -28,7 +28,7 @@ struct guard {
 	u32 shift; /* blocks start at multiples of 2^shift, and `reported` has a bit for each */
 	unsigned long
 		*reported; /* the bytes on which a stray request landed, and was refused for it */
-	enum alloclab_status untold; /* of a fault that no request's result has shown yet */
+	enum alloclab_status pending; /* of a fault that no request's result has shown yet */
 
 	/* A ring of freed blocks. Those from `released` on are still in quarantine. */
 	struct guarded *freed;
@@ -55,13 +55,13 @@ static inline struct guarded *guard_freed(const struct guard *guard, u64 number)
 /* In bytes. Only a block that is there alone may pass it. */
 static inline u64 quarantine_limit(const struct heap *heap)
 {
-	return min_t(u64, heap->size / 4, 16 << 20);
+	return min(heap->size / 4, 16ULL << 20);
 }
 
 /* A request for 0 bytes gets 1. */
 static inline u64 payload_size(const struct guarded *block)
 {
-	return max_t(u64, block->requested, 1);
+	return max(block->requested, 1ULL);
 }
 
 static inline u64 outer_end(const struct guarded *block)

@@ -27,7 +27,7 @@ static struct alloclab_fault fault_in(struct heap *heap, const struct guarded *b
 /* A check mends nothing, so the next one finds the same damage. */
 static bool was_logged(const struct guard *guard, const struct alloclab_fault *fault)
 {
-	for (u64 i = 0; i < min_t(u64, guard->faults, GUARD_FAULTS); i++)
+	for (u64 i = 0; i < min(guard->faults, GUARD_FAULTS); i++)
 		if (!guard->fault[i].op &&
 		    !memcmp(&guard->fault[i], fault, offsetof(struct alloclab_fault, found)))
 			return true;
@@ -51,7 +51,7 @@ bool guard_next_fault(struct heap *heap, u64 *cursor, union alloclab_record *rec
 
 	if (*cursor >= guard->faults)
 		return false;
-	*cursor = max(*cursor, guard->faults - min_t(u64, guard->faults, GUARD_FAULTS));
+	*cursor = max(*cursor, guard->faults - min(guard->faults, GUARD_FAULTS));
 	record->fault = guard->fault[(*cursor)++ % GUARD_FAULTS];
 	return true;
 }
@@ -187,7 +187,7 @@ const char *guard_check(struct heap *heap)
 		return broken;
 	if (guard->broken[0])
 		return guard->broken;
-	return guard->untold == ALLOCLAB_USE_AFTER_FREE ?
+	return guard->pending == ALLOCLAB_USE_AFTER_FREE ?
 		       "use-after-free: a block was written in quarantine; the faults say which" :
 		       NULL;
 }
@@ -195,7 +195,7 @@ const char *guard_check(struct heap *heap)
 /* ---- Stray requests ---- */
 
 /* The latest freed block at `payload`, or one of which nothing more is known. */
-static struct guarded recall(const struct guard *guard, u64 payload)
+static struct guarded find_freed(const struct guard *guard, u64 payload)
 {
 	for (u64 age = 1; age <= min(guard->frees, guard->capacity); age++)
 		if (guard_freed(guard, guard->frees - age)->payload == payload)
@@ -203,16 +203,12 @@ static struct guarded recall(const struct guard *guard, u64 payload)
 	return (struct guarded){ .payload = payload };
 }
 
-static s64 clamp_to(s64 value, s64 least, s64 most)
-{
-	return value < least ? least : value > most ? most : value;
-}
-
 /* Does what the write would do in a real program, as far as the arena reaches. */
-static void land(struct heap *heap, u64 payload, s64 at, u64 length, u8 fill)
+static void stray_write(struct heap *heap, u64 payload, s64 at, u64 length, u8 fill)
 {
 	s64 start = (s64)min_t(u64, payload, FAR_AWAY) + at;
-	u64 from = clamp_to(start, 0, heap->size), end = clamp_to(start + length, 0, heap->size);
+	u64 from = clamp_t(s64, start, 0, heap->size);
+	u64 end = clamp_t(s64, start + length, 0, heap->size);
 
 	if (from == end)
 		return;
@@ -223,10 +219,10 @@ static void land(struct heap *heap, u64 payload, s64 at, u64 length, u8 fill)
 static void note_stray_access(struct heap *heap, const struct alloclab_request *request,
 			      struct alloclab_fault *fault)
 {
-	fault->at = clamp_to(request->at, -FAR_AWAY, FAR_AWAY);
+	fault->at = clamp_t(s64, request->at, -FAR_AWAY, FAR_AWAY);
 	fault->length = min_t(u64, request->size, FAR_AWAY);
 	if (request->op == ALLOCLAB_WRITE)
-		land(heap, request->block, fault->at, fault->length, request->fill);
+		stray_write(heap, request->block, fault->at, fault->length, request->fill);
 	if (fault->status != ALLOCLAB_OVERFLOW)
 		return;
 	/* Only the bytes outside the block are at fault. */
@@ -248,7 +244,7 @@ void guard_misuse(struct heap *heap, const struct alloclab_request *request,
 	if (!access && status != ALLOCLAB_DOUBLE_FREE && status != ALLOCLAB_INVALID_FREE)
 		return; /* damage that a free found, and logged */
 	if (status == ALLOCLAB_DOUBLE_FREE || status == ALLOCLAB_USE_AFTER_FREE)
-		block = recall(guard_of(heap), request->block);
+		block = find_freed(guard_of(heap), request->block);
 	else if (request->block < heap->size)
 		guard_find_live(heap, request->block, &block);
 	fault = fault_in(heap, &block, status, request->op);

@@ -8,7 +8,7 @@ u64 live_bytes(u64 heap_size)
 	return block_map_bytes(DIV_ROUND_UP(heap_size, PLUGIN_WORD));
 }
 
-void live_init(struct live *live, u64 *memory, u64 heap_size)
+void live_init(struct live *live, void *memory, u64 heap_size)
 {
 	block_map_init(&live->map, memory, DIV_ROUND_UP(heap_size, PLUGIN_WORD),
 		       ilog2(PLUGIN_WORD));

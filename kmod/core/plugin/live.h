@@ -13,7 +13,7 @@ struct live {
 
 u64 live_bytes(u64 heap_size);
 /* `memory` is live_bytes() of zeroes. */
-void live_init(struct live *live, u64 *memory, u64 heap_size);
+void live_init(struct live *live, void *memory, u64 heap_size);
 
 /* A block's offset and size are whole words. */
 void live_add(struct live *live, struct block block);

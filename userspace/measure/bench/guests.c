@@ -19,8 +19,8 @@
 static int build_module(const struct vm_options *options, const char *module, char *why)
 {
 	char *device __free(free) = project_path("kmod/bench/device.c");
-	char *contestants __free(free) = project_path("kmod/bench/contestants.c");
-	int error = vm_build_module(options, module, (const char *[]){ device, contestants, NULL });
+	char *entries __free(free) = project_path("kmod/bench/entries.c");
+	int error = vm_build_module(options, module, (const char *[]){ device, entries, NULL });
 
 	return error ? explain(why, error, "cannot build the benchmark's module") : 0;
 }

@@ -4,7 +4,7 @@
 #include <linux/gfp.h>
 #include <linux/slab.h>
 
-#include "bench/contestants.h"
+#include "bench/entries.h"
 #include "linux/api.h"
 
 #define FLAGS	    (GFP_KERNEL | __GFP_NOWARN)
@@ -139,18 +139,18 @@ static __always_inline void pool_put(void *context, void *block, u32 size)
 
 DEFINE_RUN(pool, NULL)
 
-const struct contestant *contestant_named(const char *name)
+const struct bench_entry *bench_entry_named(const char *name)
 {
-	static const struct contestant contestants[] = {
+	static const struct bench_entry entries[] = {
 		{ "kmalloc", .run = kmalloc_run },
 		{ "kmem_cache", cache_open, cache_close, cache_run },
 		{ "alloc_pages", .run = pages_run },
 		{ "gen_pool", pool_open, pool_close, pool_run },
 		{ NULL, ours_open, ours_close, ours_run },
 	};
-	const struct contestant *contestant = contestants;
+	const struct bench_entry *entry = entries;
 
-	while (contestant->name && strcmp(contestant->name, name) != 0)
-		contestant++;
-	return contestant;
+	while (entry->name && strcmp(entry->name, name) != 0)
+		entry++;
+	return entry;
 }
