@@ -256,6 +256,21 @@ static void segfit_follows_no_head_into_another_bin(struct kunit *test)
 }
 
 /* The live block at granule 5 holds just what the hole at 2 would expect of its neighbour. */
+/* The stray write lands in a link that no request needs, so only the dump and the check meet it. */
+static void looking_at_a_damaged_segfit_changes_no_result(struct kunit *test)
+{
+	struct fixture *f = open_with_holes(test, "segfit");
+	union alloclab_record holes[6];
+	char why[ALLOCLAB_MESSAGE_MAX];
+	u64 cursor = 0;
+
+	f->unchecked = true;
+	links_in(f->arena.heap, segfit_of(f->arena.heap)->head[1])->next = U32_MAX;
+	KUNIT_EXPECT_GT(test, arena_walk(&f->arena, ALLOCLAB_WALK_FREELIST, &cursor, holes, 6), 0);
+	KUNIT_EXPECT_FALSE(test, arena_check(&f->arena, why));
+	KUNIT_EXPECT_EQ(test, ask(f, ALLOC, .size = 200).status, ALLOCLAB_OK);
+}
+
 static void segfit_follows_no_link_into_a_live_block(struct kunit *test)
 {
 	for (u32 forge_next = 0; forge_next < 2; forge_next++) {
@@ -692,6 +707,7 @@ static struct kunit_case damage_cases[] = {
 	KUNIT_CASE(damage_to_bitmap_is_found),
 	KUNIT_CASE(damage_to_segfit_is_found),
 	KUNIT_CASE(segfit_follows_no_head_into_another_bin),
+	KUNIT_CASE(looking_at_a_damaged_segfit_changes_no_result),
 	KUNIT_CASE(segfit_follows_no_link_into_a_live_block),
 	KUNIT_CASE(damage_to_buddy_is_found),
 	KUNIT_CASE(damage_to_slab_is_found),

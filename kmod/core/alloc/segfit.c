@@ -28,11 +28,11 @@
 static struct span good_fit(struct heap *heap, u64 size)
 {
 	struct segfit *fit = segfit_of(heap);
-	struct span hole = first_from_bin(fit, bin_of(size));
+	struct span hole = first_from_bin(fit, bin_of(size), &fit->corrupt);
 	u64 searched = 1;
 
 	if (hole.size && hole.size < size) {
-		hole = first_from_bin(fit, bin_of(size) + 1);
+		hole = first_from_bin(fit, bin_of(size) + 1, &fit->corrupt);
 		searched++;
 	}
 	if (!hole.size)
@@ -51,16 +51,16 @@ static struct span search_bins(struct heap *heap, u64 size, u64 align)
 {
 	struct segfit *fit = segfit_of(heap);
 	struct hole_query query = { .size = size, .align = align };
-	struct span hole = first_from_bin(fit, bin_of(size));
+	struct span hole = first_from_bin(fit, bin_of(size), &fit->corrupt);
 
 	for (u32 tries = 0; hole.size && tries < MAX_TRIES; tries++) {
 		count_searched(heap, 1);
 		if (hole_fits(hole, &query))
 			return hole;
-		hole = next_in_bins(heap, hole);
+		hole = next_in_bins(heap, hole, &fit->corrupt);
 	}
 	count_searched(heap, 1);
-	hole = first_from_bin(fit, bin_of(size + align - 1) + 1);
+	hole = first_from_bin(fit, bin_of(size + align - 1) + 1, &fit->corrupt);
 	if (!hole.size)
 		hole = wilderness(fit);
 	return hole_fits(hole, &query) ? hole : NO_SPAN;

@@ -67,38 +67,37 @@ static inline void bin_remove(struct heap *heap, struct span hole)
 		__clear_bit(bin, fit->nonempty);
 }
 
-/* The hole that a link of a bin names, which must be of that bin's sizes. */
-static inline struct span hole_in_bin(struct segfit *fit, u32 link, u64 bin)
-{
-	struct span hole = hole_at(&fit->map, link - 1ULL);
-
-	if (bin_of(hole.size) == bin)
-		return hole;
-	fit->corrupt = true;
-	return NO_SPAN;
-}
+/* ---- Searching the bins. A bad link sets *corrupt, and the rest of its bin is passed over. ----
+ */
 
 /* The first hole of the first bin, from `bin` up, that has any; or NO_SPAN. */
-static inline struct span first_from_bin(struct segfit *fit, u64 bin)
+static inline struct span first_from_bin(const struct segfit *fit, u64 bin, bool *corrupt)
 {
-	bin = find_next_bit(fit->nonempty, MAX_BINS, bin);
-	return bin < MAX_BINS ? hole_in_bin(fit, fit->head[bin], bin) : NO_SPAN;
+	for (; (bin = find_next_bit(fit->nonempty, MAX_BINS, bin)) < MAX_BINS; bin++) {
+		struct span hole = hole_at(&fit->map, fit->head[bin] - 1ULL);
+
+		if (bin_of(hole.size) == bin)
+			return hole;
+		*corrupt = true;
+	}
+	return NO_SPAN;
 }
 
 /* The next hole of the same bin, or else the first of a later bin; or NO_SPAN. */
-static inline struct span next_in_bins(struct heap *heap, struct span hole)
+static inline struct span next_in_bins(struct heap *heap, struct span hole, bool *corrupt)
 {
-	struct segfit *fit = segfit_of(heap);
+	const struct segfit *fit = segfit_of(heap);
+	u32 link = read_link(&fit->map, &links_in(heap, link_to(hole))->next, corrupt);
+	struct span next = linked_hole(&fit->map, link);
 	u64 bin = bin_of(hole.size);
-	u32 next = read_link(&fit->map, &links_in(heap, link_to(hole))->next, &fit->corrupt);
 
-	if (!next)
-		return first_from_bin(fit, bin + 1);
 	/* Insisting on the link back, and on never meeting the head again, rules out a cycle. */
-	if (READ_ONCE(links_in(heap, next)->prev) == link_to(hole) && next != fit->head[bin])
-		return hole_in_bin(fit, next, bin);
-	fit->corrupt = true;
-	return NO_SPAN;
+	if (bin_of(next.size) == bin && link != fit->head[bin] &&
+	    READ_ONCE(links_in(heap, link)->prev) == link_to(hole))
+		return next;
+	if (link)
+		*corrupt = true;
+	return first_from_bin(fit, bin + 1, corrupt);
 }
 
 #endif

@@ -28,11 +28,12 @@ void segfit_gaps(struct heap *heap, struct gaps *gaps)
 {
 	struct segfit *fit = segfit_of(heap);
 	u64 bins = bitmap_find_back(fit->nonempty, 0, MAX_BINS, true), largest = 0;
-	struct span hole = bins ? first_from_bin(fit, bins - 1) : NO_SPAN;
+	bool corrupt; /* not the heap's own flag: looking must change no later result */
+	struct span hole = bins ? first_from_bin(fit, bins - 1, &corrupt) : NO_SPAN;
 
 	for (u32 left = bins > EXACT_BINS ? MAX_MEASURED : 1; hole.size && left; left--) {
 		largest = max(largest, hole.size);
-		hole = next_in_bins(heap, hole);
+		hole = next_in_bins(heap, hole, &corrupt);
 	}
 	gaps->top = (u64)fit->top << fit->map.shift;
 	gaps->free_bytes = (fit->top - fit->map.used) << fit->map.shift;
@@ -44,10 +45,11 @@ bool segfit_next_free(struct heap *heap, u64 *cursor, union alloclab_record *rec
 {
 	struct segfit *fit = segfit_of(heap);
 	struct span hole = hole_at(&fit->map, *cursor - 1);
+	bool corrupt;
 
 	if (*cursor && (!hole.size || hole.at == fit->top))
 		return false;
-	hole = *cursor ? next_in_bins(heap, hole) : first_from_bin(fit, 1);
+	hole = *cursor ? next_in_bins(heap, hole, &corrupt) : first_from_bin(fit, 1, &corrupt);
 	*cursor = hole.size ? link_to(hole) : WALK_OVER;
 	if (!hole.size)
 		hole = wilderness(fit);
@@ -62,16 +64,18 @@ static bool bins_are_whole(struct heap *heap)
 	struct segfit *fit = segfit_of(heap);
 	u64 holes = block_map_count_holes(&fit->map) - (wilderness(fit).size ? 1 : 0);
 	u64 bins = bin_of(fit->map.granules) + 1;
+	bool corrupt = fit->corrupt;
 	struct span hole;
 
 	if (test_bit(0, fit->nonempty) || find_next_bit(fit->nonempty, MAX_BINS, bins) < MAX_BINS)
 		return false;
-	for (hole = first_from_bin(fit, 1); hole.size; hole = next_in_bins(heap, hole)) {
+	for (hole = first_from_bin(fit, 1, &corrupt); hole.size;
+	     hole = next_in_bins(heap, hole, &corrupt)) {
 		if (!holes-- || hole.at == fit->top)
 			return false;
 		cond_resched();
 	}
-	return !holes && !fit->corrupt;
+	return !holes && !corrupt;
 }
 
 const char *segfit_check(struct heap *heap)
