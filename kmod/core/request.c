@@ -7,8 +7,14 @@
  * Start at arena_request(), near the end. heap_alloc(), heap_free() and heap_resize() call the
  * allocator that the arena's SPEC names, such as buddy_alloc().
  *
- * Blocks are known by their offsets in the arena. Some arenas keep a ledger: a hash table that
- * says, for each live block, how many bytes were asked for and by whom.
+ * A client sends a struct alloclab_request: an `op`, such as ALLOCLAB_ALLOC, and its `block`,
+ * `size` and `align`. A block is known by its offset in the arena, and ALLOCLAB_NONE is like NULL.
+ * The result has a status, which is 0 for success. An extent is the allocator's account of what
+ * lies at an offset: where that block starts, its size, and whether it is live.
+ *
+ * Some arenas keep a ledger: a hash table that says, for each live block, how many bytes were asked
+ * for and by whom. The stats_*() and arena_event() calls only count, and tell whoever is watching.
+ * Among them, stats_leave_peak() measures the heap just before its live bytes stop rising.
  */
 #include "core/pointers.h"
 #include "core/stats.h"
@@ -37,7 +43,7 @@ static bool find_live(struct arena *arena, const struct alloclab_request *reques
 	return extent.kind == ALLOCLAB_EXTENT_LIVE && extent.offset == request->block;
 }
 
-/* The request names no live block. Could it once have? A client that knows so marks it stale. */
+/* The request names no live block. Could it once have? A client that knows so sets STALE. */
 static bool was_freed(struct arena *arena, const struct alloclab_request *request)
 {
 	u32 kind;
@@ -59,7 +65,7 @@ static enum alloclab_status bad_free(struct arena *arena, const struct alloclab_
 
 /* ---- Asking the allocator ---- */
 
-/* Refuses what no allocator need see. After this, rounding a size up cannot overflow. */
+/* Says what is wanted of the allocator, unless it is so large that rounding could overflow. */
 static enum alloclab_status check_request(struct arena *arena,
 					  const struct alloclab_request *request,
 					  struct alloc_request *wanted,
@@ -118,7 +124,7 @@ static enum alloclab_status serve_alloc(struct arena *arena, const struct allocl
 	if (status)
 		return status;
 	if (arena_has_ledger(arena)) {
-		if (map_is_full(&arena->ledger))
+		if (map_is_full(&arena->ledger)) /* and had no memory to grow */
 			return ALLOCLAB_NO_MEMORY;
 		if (!request->size)
 			stats_leave_peak(arena);
@@ -237,6 +243,7 @@ static enum alloclab_status serve(struct arena *arena, const struct alloclab_req
 
 /* ---- Around each request ---- */
 
+/* Counts a request that did not succeed. A guard also hears of each misuse, to report it. */
 static noinline void refuse(struct arena *arena, struct alloclab_request request,
 			    enum alloclab_status status)
 {
@@ -290,7 +297,7 @@ void arena_request(struct arena *arena, const struct client *client,
 		return;
 	}
 retry:
-	lock_briefly(&arena->lock);
+	lock_briefly(&arena->lock); /* a spinlock */
 	if (arena_has_ledger(arena))
 		ledger_prepare(arena, client, request->site);
 	searched = arena->stats.searched;

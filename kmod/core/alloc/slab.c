@@ -10,9 +10,10 @@
  *   class 16: partial -> [ 0 0 1 0 0 1 1 1 ] -> [ 1 0 0 0 0 0 0 0 ]      full: [ 0 0 0 0 0 0 0 0 ]
  *   class 32: partial -> [  1   0   0   0  ]
  *
- * A full slab is on no list. A free finds it all the same, since slabs are aligned to their size:
- * the offset, divided by that size, is an index into an array of struct slab. A request over the
- * threshold goes straight to the heap beneath, which is heap->inner.
+ * (The dumps turn the bits round, and show a slot in use as 1.) A full slab is on no list. A free
+ * finds it all the same, since slabs are aligned to their size: the offset, divided by that size,
+ * is an index into an array of struct slab. A request over the threshold goes straight to the heap
+ * beneath, which is heap->inner. spec->value[] holds the user's settings, listed near the end.
  *
  * Invariants: a slab is on its class's partial list exactly when it has a free slot; a class has
  * at most `keep` empty slabs; each slab is a live block of the heap beneath.
@@ -43,7 +44,7 @@ u64 slab_class_size(const struct spec *spec, u32 index)
 		return 16ULL << index;
 	if (index < 8)
 		return 16ULL * (index + 1);
-	return (160ULL + 32 * (index % 4)) << (index - 8) / 4;
+	return (160ULL + 32 * (index % 4)) << ((index - 8) / 4);
 }
 
 /* The first class that holds `size` bytes. */
@@ -60,7 +61,7 @@ u32 slab_class_index(const struct spec *spec, u64 size)
 }
 
 /* NULL for a large request. The class of a multiple of `align` is such a multiple too. */
-static inline struct slab_class *class_for(struct heap *heap, u64 size, u64 align)
+static struct slab_class *class_for(struct heap *heap, u64 size, u64 align)
 {
 	struct slab_cache *cache = slab_cache_of(heap);
 	u32 index = slab_class_index(&heap->spec, ALIGN(size, align));
