@@ -137,11 +137,10 @@ static void without_a_guard_a_stray_write_touches_nothing(struct kunit *test)
 	struct fixture *f = fixture_open(test, "buddy", KIB);
 
 	must_alloc(f, 20);
-	KUNIT_EXPECT_EQ(test, ask(f, WRITE, .size = 21, .fill = 7).status, ALLOCLAB_OVERFLOW);
-	KUNIT_EXPECT_EQ(test, ask(f, WRITE, .at = -1, .size = 2, .fill = 7).status,
-			ALLOCLAB_OVERFLOW);
+	expect_status(f, OVERFLOW, WRITE, .size = 21, .fill = 7);
+	expect_status(f, OVERFLOW, WRITE, .at = -1, .size = 2, .fill = 7);
 	KUNIT_EXPECT_EQ(test, f->arena.memory[0], 0);
-	KUNIT_EXPECT_EQ(test, ask(f, WRITE, .at = 19, .size = 1, .fill = 7).status, ALLOCLAB_OK);
+	expect_status(f, OK, WRITE, .at = 19, .size = 1, .fill = 7);
 	KUNIT_EXPECT_EQ(test, f->arena.memory[19], 7);
 }
 
@@ -272,15 +271,14 @@ static void the_check_sees_damaged_counts_and_metadata(struct kunit *test)
 {
 	for (u32 i = 0; i < 2; i++) {
 		struct fixture *f = fixture_open(test, "segfit", KIB);
-		char why[ALLOCLAB_MESSAGE_MAX];
 
 		must_alloc(f, 20);
 		if (i)
 			f->arena.stats.live_blocks++;
 		else
 			segfit_of(f->arena.heap)->top++;
-		KUNIT_EXPECT_FALSE(test, arena_check(&f->arena, why));
-		KUNIT_EXPECT_NOT_NULL(test, strstr(why, i ? "statistics" : "wilderness"));
+		KUNIT_EXPECT_NOT_NULL(test,
+				      strstr(fixture_finding(f), i ? "statistics" : "wilderness"));
 	}
 }
 

@@ -243,19 +243,19 @@ static void expect_true_gaps(struct fixture *fixture)
 /* Likewise the parts of the footprint. */
 static void expect_true_footprint(struct fixture *fixture)
 {
-	u64 bytes[ALLOCLAB_EXTENT_UNUSABLE + 1] = { 0 }, requested = 0, cursor = 0;
+	u64 bytes[ALLOCLAB_EXTENT_UNUSABLE + 1] = { 0 }, requested = 0;
 	struct alloclab_stats stats = fixture_stats(fixture);
 	struct kunit *test = fixture->test;
+	struct arena *arena = &fixture->arena;
 	union alloclab_record record;
 	const struct alloclab_footprint *now = &record.footprint;
 
-	while (arena_walk(&fixture->arena, ALLOCLAB_WALK_EXTENTS, &cursor, &record, 1)) {
+	for_each_record(record, fixture, EXTENTS) {
 		bytes[record.extent.kind] += record.extent.size;
 		requested += record.extent.requested;
 	}
-	cursor = 1;
-	KUNIT_ASSERT_EQ(
-		test, arena_walk(&fixture->arena, ALLOCLAB_WALK_FOOTPRINT, &cursor, &record, 1), 1);
+	KUNIT_ASSERT_EQ(test, arena_walk(arena, ALLOCLAB_WALK_FOOTPRINT, &(u64){ 1 }, &record, 1),
+			1);
 	KUNIT_ASSERT_EQ(test, now->live, requested);
 	KUNIT_ASSERT_EQ(test, now->live + now->rounding, bytes[ALLOCLAB_EXTENT_LIVE]);
 	KUNIT_ASSERT_EQ(test, now->headers, bytes[ALLOCLAB_EXTENT_METADATA]);
@@ -274,12 +274,12 @@ static void expect_true_footprint(struct fixture *fixture)
 static void expect_true_lists(struct fixture *fixture)
 {
 	union alloclab_record record;
-	u64 listed = 0, free_bytes = 0, cursor = 0;
+	u64 listed = 0, free_bytes = 0;
 
-	while (arena_walk(&fixture->arena, ALLOCLAB_WALK_FREELIST, &cursor, &record, 1))
+	for_each_record(record, fixture, FREELIST)
 		if (record.extent.kind == ALLOCLAB_EXTENT_FREE)
 			listed += record.extent.size + record.extent.offset;
-	for (cursor = 0; arena_walk(&fixture->arena, ALLOCLAB_WALK_EXTENTS, &cursor, &record, 1);)
+	for_each_record(record, fixture, EXTENTS)
 		if (record.extent.kind == ALLOCLAB_EXTENT_FREE)
 			free_bytes += record.extent.size + record.extent.offset;
 	KUNIT_ASSERT_EQ(fixture->test, listed, free_bytes);
@@ -315,20 +315,18 @@ static void a_bad_request_changes_nothing(struct kunit *test)
 	must_free(f, freed);
 	f->unchecked = true;
 	before = fixture_digest(f);
-	KUNIT_EXPECT_EQ(test, ask(f, FREE, .block = live + 1).status, ALLOCLAB_INVALID_FREE);
-	KUNIT_EXPECT_EQ(test, ask(f, FREE, .block = MIB).status, ALLOCLAB_INVALID_FREE);
-	KUNIT_EXPECT_EQ(test, ask(f, FREE, .block = freed).status, ALLOCLAB_DOUBLE_FREE);
-	KUNIT_EXPECT_EQ(test, ask(f, REALLOC, .block = freed).status, ALLOCLAB_DOUBLE_FREE);
-	KUNIT_EXPECT_EQ(test, ask(f, FREE, .block = live, .flags = ALLOCLAB_STALE).status,
-			ALLOCLAB_DOUBLE_FREE);
-	KUNIT_EXPECT_EQ(test, ask(f, READ, .block = live, .size = 5).status, ALLOCLAB_OVERFLOW);
-	KUNIT_EXPECT_EQ(test, ask(f, READ, .block = freed).status, ALLOCLAB_USE_AFTER_FREE);
+	expect_status(f, INVALID_FREE, FREE, .block = live + 1);
+	expect_status(f, INVALID_FREE, FREE, .block = MIB);
+	expect_status(f, DOUBLE_FREE, FREE, .block = freed);
+	expect_status(f, DOUBLE_FREE, REALLOC, .block = freed);
+	expect_status(f, DOUBLE_FREE, FREE, .block = live, .flags = ALLOCLAB_STALE);
+	expect_status(f, OVERFLOW, READ, .block = live, .size = 5);
+	expect_status(f, USE_AFTER_FREE, READ, .block = freed);
 	KUNIT_EXPECT_EQ(test, ask(f, ALLOC, .align = 24).cause, ALLOCLAB_BAD_ALIGN);
 	KUNIT_EXPECT_EQ(test, ask(f, NEW, .size = 8).cause, ALLOCLAB_NEEDS_COLLECTOR);
 	for (u32 i = 0; i < ARRAY_SIZE(huge); i++) {
-		KUNIT_EXPECT_EQ(test, ask(f, ALLOC, .size = huge[i]).status, ALLOCLAB_NO_MEMORY);
-		KUNIT_EXPECT_EQ(test, ask(f, REALLOC, .block = live, .size = huge[i]).status,
-				ALLOCLAB_NO_MEMORY);
+		expect_status(f, NO_MEMORY, ALLOC, .size = huge[i]);
+		expect_status(f, NO_MEMORY, REALLOC, .block = live, .size = huge[i]);
 	}
 	/* With percpu=on, running out of memory rightly drains the caches. */
 	if (!f->arena.spec.value[SPEC_PERCPU])

@@ -268,7 +268,7 @@ static void looking_at_a_damaged_segfit_changes_no_result(struct kunit *test)
 	links_in(f->arena.heap, segfit_of(f->arena.heap)->head[1])->next = U32_MAX;
 	KUNIT_EXPECT_GT(test, arena_walk(&f->arena, ALLOCLAB_WALK_FREELIST, &cursor, holes, 6), 0);
 	KUNIT_EXPECT_FALSE(test, arena_check(&f->arena, why));
-	KUNIT_EXPECT_EQ(test, ask(f, ALLOC, .size = 200).status, ALLOCLAB_OK);
+	expect_status(f, OK, ALLOC, .size = 200);
 }
 
 static void segfit_follows_no_link_into_a_live_block(struct kunit *test)
@@ -284,7 +284,7 @@ static void segfit_follows_no_link_into_a_live_block(struct kunit *test)
 		must_free(f, 48);
 		KUNIT_EXPECT_EQ(test, live->next, to_hole);
 		KUNIT_EXPECT_EQ(test, live->prev, to_hole);
-		KUNIT_EXPECT_EQ(test, ask(f, ALLOC, .size = 16).status, ALLOCLAB_CORRUPT);
+		expect_status(f, CORRUPT, ALLOC, .size = 16);
 	}
 }
 
@@ -531,8 +531,7 @@ static void save_pair(struct pair *pair)
 	save(pair->f, pair->gc->mutator.roots, pair->gc->root_capacity * sizeof(gc_ref));
 }
 
-static const char *const collectors[] = { THE_SIX };
-KUNIT_ARRAY_PARAM(collector, collectors, describe_spec);
+SPEC_PARAMS(collector, ALL_COLLECTORS);
 
 static void damage_to_any_collector_is_found(struct kunit *test)
 {

@@ -86,6 +86,14 @@ void fixture_check(struct fixture *fixture)
 	KUNIT_ASSERT_TRUE_MSG(fixture->test, arena_check(&fixture->arena, why), "%s", why);
 }
 
+const char *fixture_finding(struct fixture *fixture)
+{
+	char *why = fixture_memory(fixture->test, ALLOCLAB_MESSAGE_MAX);
+
+	KUNIT_EXPECT_FALSE(fixture->test, arena_check(&fixture->arena, why));
+	return why;
+}
+
 struct alloclab_stats fixture_stats(struct fixture *fixture)
 {
 	struct alloclab_stats stats;
@@ -104,19 +112,23 @@ struct alloclab_result fixture_request(struct fixture *fixture, struct alloclab_
 	return result;
 }
 
+struct alloclab_result must_succeed(struct fixture *fixture, struct alloclab_request request)
+{
+	struct alloclab_result result = fixture_request(fixture, request);
+
+	KUNIT_ASSERT_EQ_MSG(fixture->test, result.status, ALLOCLAB_OK, "op %u on %llu, size %llu",
+			    request.op, request.block, request.size);
+	return result;
+}
+
 u64 must_alloc(struct fixture *fixture, u64 size)
 {
-	struct alloclab_result result = ask(fixture, ALLOC, .size = size);
-
-	KUNIT_ASSERT_EQ_MSG(fixture->test, result.status, ALLOCLAB_OK, "alloc %llu", size);
-	return result.offset;
+	return must(fixture, ALLOC, .size = size).offset;
 }
 
 void must_free(struct fixture *fixture, u64 block)
 {
-	struct alloclab_result result = ask(fixture, FREE, .block = block);
-
-	KUNIT_ASSERT_EQ_MSG(fixture->test, result.status, ALLOCLAB_OK, "free @%llu", block);
+	must(fixture, FREE, .block = block);
 }
 
 struct alloclab_extent fixture_extent(struct fixture *fixture, u64 offset)

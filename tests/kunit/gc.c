@@ -5,8 +5,7 @@
 
 enum { P, Q, R, S };
 
-static const char *const specs[] = { THE_SIX, "incremental:background=on,budget=5" };
-KUNIT_ARRAY_PARAM(each, specs, describe_spec);
+SPEC_PARAMS(each, ALL_COLLECTORS, "incremental:background=on,budget=5");
 
 static void expect_refusal(struct fixture *f, struct alloclab_result result, u64 cause)
 {
@@ -31,9 +30,8 @@ static void mistakes_are_refused_with_their_cause(struct kunit *test)
 	expect_refusal(f, ask(f, LET, .root = NIL, .source = P), ALLOCLAB_BAD_ROOT);
 	expect_refusal(f, ask(f, SET, .root = P, .source = NIL - 1), ALLOCLAB_BAD_ROOT);
 	expect_refusal(f, ask(f, FREE, .block = at), ALLOCLAB_NEEDS_MANUAL);
-	KUNIT_EXPECT_EQ(test, ask(f, NEW, .root = P, .refs = 1ULL << 62).status,
-			ALLOCLAB_NO_MEMORY);
-	KUNIT_EXPECT_EQ(test, ask(f, NEW, .root = P, .size = U64_MAX).status, ALLOCLAB_NO_MEMORY);
+	expect_status(f, NO_MEMORY, NEW, .root = P, .refs = 1ULL << 62);
+	expect_status(f, NO_MEMORY, NEW, .root = P, .size = U64_MAX);
 
 	KUNIT_EXPECT_EQ(test, where_is(f, P), at);
 	KUNIT_EXPECT_EQ(test, fixture_stats(f).rejected, 9);
@@ -48,11 +46,8 @@ static void data_cannot_forge_a_reference(struct kunit *test)
 
 	must_new(f, P, 1, 16);
 	for (u32 i = 0; i < ARRAY_SIZE(outside); i++)
-		KUNIT_EXPECT_EQ(test,
-				ask(f, STORE, .root = P, .at = outside[i], .value = victim).status,
-				ALLOCLAB_OVERFLOW);
-	KUNIT_EXPECT_EQ(test, ask(f, WRITE, .root = P, .at = 8, .size = U64_MAX - 7).status,
-			ALLOCLAB_OVERFLOW);
+		expect_status(f, OVERFLOW, STORE, .root = P, .at = outside[i], .value = victim);
+	expect_status(f, OVERFLOW, WRITE, .root = P, .at = 8, .size = U64_MAX - 7);
 	must(f, WRITE, .root = P, .size = 16, .fill = 0xff);
 	must(f, STORE, .root = P, .value = victim);
 	must_let(f, Q, NIL);
@@ -123,7 +118,7 @@ static void events_tell_where_every_object_is(struct kunit *test)
 	struct arena_plan plan = { .spec = spec_of(test), .size = KIB, .events = 1 << 14 };
 	struct fixture *f = fixture_plan(test, &plan);
 	unsigned long starts[KIB / GC_GRANULE / 64] = { 0 };
-	u64 cursor = 0, paused = 0;
+	u64 paused = 0;
 	union alloclab_record record;
 
 	must_new(f, P, 4, 0);
@@ -132,7 +127,7 @@ static void events_tell_where_every_object_is(struct kunit *test)
 		must_set(f, P, i * i % 4, Q);
 	}
 	must(f, COLLECT);
-	while (arena_walk(&f->arena, ALLOCLAB_WALK_EVENTS, &cursor, &record, 1)) {
+	for_each_record(record, f, EVENTS) {
 		const struct alloclab_event *event = &record.event;
 		bool copy = event->type == ALLOCLAB_EVENT_COPY;
 		u64 here = event->offset / GC_GRANULE,
@@ -148,7 +143,7 @@ static void events_tell_where_every_object_is(struct kunit *test)
 		}
 		paused += event->type == ALLOCLAB_EVENT_PAUSE ? event->size : 0;
 	}
-	for (cursor = 0; arena_walk(&f->arena, ALLOCLAB_WALK_BLOCKS, &cursor, &record, 1);) {
+	for_each_record(record, f, BLOCKS) {
 		KUNIT_EXPECT_TRUE(test, test_bit(record.extent.offset / GC_GRANULE, starts));
 		__clear_bit(record.extent.offset / GC_GRANULE, starts);
 	}
@@ -160,11 +155,9 @@ static void the_check_finds_a_wild_reference(struct kunit *test)
 {
 	struct fixture *f = fixture_open(test, spec_of(test), KIB);
 	gc_ref ref = gc_ref_at(must_new(f, P, 1, 0));
-	char why[ALLOCLAB_MESSAGE_MAX];
 
 	object_at(gc_of(f->arena.heap), ref)->slot[0] = ref + 1;
-	KUNIT_EXPECT_FALSE(test, arena_check(&f->arena, why));
-	KUNIT_EXPECT_STREQ(test, why, "a reference leads to no object");
+	KUNIT_EXPECT_STREQ(test, fixture_finding(f), "a reference leads to no object");
 }
 
 /* ---- Each in turn ---- */

@@ -8,29 +8,7 @@
 
 #define NIL ALLOCLAB_NONE
 
-static inline void describe_spec(const char *const *spec, char *description)
-{
-	snprintf(description, KUNIT_PARAM_DESC_SIZE, "%s", *spec);
-}
-
-#define THE_SIX "refcount", "marksweep", "copying", "compact", "incremental", "generational"
-
-static inline const char *spec_of(struct kunit *test)
-{
-	return *(const char *const *)test->param_value;
-}
-
-static inline struct alloclab_result succeed(struct fixture *f, struct alloclab_request request)
-{
-	struct alloclab_result result = fixture_request(f, request);
-
-	if (result.status != ALLOCLAB_OK)
-		KUNIT_ASSERT_EQ_MSG(f->test, result.status, ALLOCLAB_OK, "op %u", request.op);
-	return result;
-}
-
-#define must(f, name, ...) \
-	succeed(f, (struct alloclab_request){ .op = ALLOCLAB_##name, __VA_ARGS__ })
+#define ALL_COLLECTORS "refcount", "marksweep", "copying", "compact", "incremental", "generational"
 
 /* These three give the offset of the object that is now in the root. */
 static inline u64 must_new(struct fixture *f, u64 root, u64 refs, u64 bytes)

@@ -7,19 +7,19 @@
 #include "base/random.h"
 #include "gc_fixture.h"
 
-#define ROOTS	   12
-#define MOST_REFS  5
-#define MOST_NODES 1024
-#define REQUESTS   2000
-#define SEEDS	   3
+#define ROOTS	  12
+#define MAX_REFS  5
+#define MAX_NODES 1024
+#define REQUESTS  2000
+#define SEEDS	  3
 
 struct vertex {
 	u32 refs;
 	u32 words;
-	u32 slot[MOST_REFS]; /* node numbers; 0 is nil */
+	u32 slot[MAX_REFS]; /* node numbers; 0 is nil */
 	bool reachable;
 	bool kept;  /* by plain reference counting */
-	u64 offset; /* where the latest audit found it */
+	u64 offset; /* where the latest comparison found it */
 	bool found;
 };
 
@@ -31,7 +31,7 @@ struct model {
 	bool background; /* the heap holds still only after a whole collection */
 	u32 root[ROOTS];
 	u32 nodes;
-	struct vertex node[MOST_NODES];
+	struct vertex node[MAX_NODES];
 };
 
 static u64 pick(struct model *m, u64 limit)
@@ -93,7 +93,7 @@ static u64 data_word(struct model *m, u64 offset, u32 refs, u32 word)
 static void identify(struct model *m, const struct alloclab_extent *object)
 {
 	u64 number = data_word(m, object->offset, object->refs, 0);
-	struct vertex *node = &m->node[number % MOST_NODES];
+	struct vertex *node = &m->node[number % MAX_NODES];
 
 	KUNIT_ASSERT_TRUE_MSG(m->test, number && number <= m->nodes && !node->found,
 			      "object %llu is unknown, or there twice", number);
@@ -109,11 +109,11 @@ static void identify(struct model *m, const struct alloclab_extent *object)
 static void find_objects(struct model *m)
 {
 	union alloclab_record record;
-	u64 cursor = 0, end = 0;
+	u64 end = 0;
 
 	for (u32 n = 1; n <= m->nodes; n++)
 		m->node[n].found = false;
-	while (arena_walk(&m->f->arena, ALLOCLAB_WALK_EXTENTS, &cursor, &record, 1)) {
+	for_each_record(record, m->f, EXTENTS) {
 		KUNIT_ASSERT_EQ(m->test, record.extent.offset, end);
 		end = record.extent.offset + record.extent.size;
 		if (record.extent.kind == ALLOCLAB_EXTENT_LIVE)
@@ -130,7 +130,7 @@ static u64 offset_of(struct model *m, u32 number)
 static void compare_edges(struct model *m)
 {
 	union alloclab_record record;
-	u64 cursor = 0, expected = 0, seen = 0;
+	u64 expected = 0, seen = 0;
 
 	for (u32 r = 0; r < ROOTS; r++)
 		expected += !!m->root[r];
@@ -138,7 +138,7 @@ static void compare_edges(struct model *m)
 		for (u32 s = 0; m->node[n].reachable && s < m->node[n].refs; s++)
 			expected += !!m->node[n].slot[s];
 
-	while (arena_walk(&m->f->arena, ALLOCLAB_WALK_EDGES, &cursor, &record, 1)) {
+	for_each_record(record, m->f, EDGES) {
 		const u32 *edges = m->root;
 
 		if (record.edge.from != NIL) {
@@ -156,7 +156,7 @@ static void compare_edges(struct model *m)
 }
 
 /* All that is reachable is there and whole. If `exact`, nothing else is. */
-static void audit(struct model *m, bool exact)
+static void compare_heap(struct model *m, bool exact)
 {
 	u64 found = 0, leaked = 0;
 
@@ -184,14 +184,14 @@ static void audit(struct model *m, bool exact)
 
 static void do_new(struct model *m, u32 root)
 {
-	struct vertex node = { .refs = pick(m, MOST_REFS + 1), .kept = true };
+	struct vertex node = { .refs = pick(m, MAX_REFS + 1), .kept = true };
 	struct alloclab_result result;
 
 	node.words = 1 + pick(m, pick(m, 16) ? 3 : 60);
 	result = ask(m->f, NEW, .root = root, .refs = node.refs, .size = 8 * node.words);
 	if (result.status == ALLOCLAB_NO_MEMORY) {
 		/* It may give up only when there is no garbage left that it could free. */
-		audit(m, true);
+		compare_heap(m, true);
 		return;
 	}
 	KUNIT_ASSERT_EQ(m->test, result.status, ALLOCLAB_OK);
@@ -224,10 +224,10 @@ static void do_random_request(struct model *m)
 	} else if (choice >= 185 && choice < 196) {
 		must(m->f, STEP, .size = pick(m, 12));
 	} else if (choice >= 196 && choice < 199 && !m->background) {
-		audit(m, false);
+		compare_heap(m, false);
 	} else if (choice == 199) {
 		must(m->f, COLLECT);
-		audit(m, true);
+		compare_heap(m, true);
 	}
 }
 
@@ -244,28 +244,21 @@ static void random_programs_agree_with_the_model(struct kunit *test)
 		m->random = random_stir(seed, spec_of(test), strlen(spec_of(test)));
 		m->background = strstr(spec_of(test), "background") != NULL;
 		m->counts_only = !strcmp(spec_of(test), "refcount");
-		for (u32 i = 0; i < REQUESTS && m->nodes + 1 < MOST_NODES; i++) {
+		for (u32 i = 0; i < REQUESTS && m->nodes + 1 < MAX_NODES; i++) {
 			do_random_request(m);
 			if (i % 4 == 0)
 				fixture_check(m->f);
 		}
 		must(m->f, COLLECT);
-		audit(m, true);
+		compare_heap(m, true);
 		KUNIT_EXPECT_GT(test, fixture_stats(m->f).freed_objects, 10);
 		fixture_close(m->f);
 	}
 }
 
-static const char *const specs[] = {
-	THE_SIX,
-	"refcount:cycles=on",
-	"marksweep:heap=freelist",
-	"incremental:budget=1",
-	"incremental:budget=7,heap=freelist",
-	"incremental:budget=3,background=on",
-	"generational:nursery=256",
-};
-KUNIT_ARRAY_PARAM(model, specs, describe_spec);
+SPEC_PARAMS(model, ALL_COLLECTORS, "refcount:cycles=on", "marksweep:heap=freelist",
+	    "incremental:budget=1", "incremental:budget=7,heap=freelist",
+	    "incremental:budget=3,background=on", "generational:nursery=256");
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(random_programs_agree_with_the_model, model_gen_params),

@@ -4,26 +4,16 @@
 
 #include "fixture.h"
 
-static const char *const specs[] = {
-	"bump:guard=on",     "pool:guard=on",
-	"freelist:guard=on", "freelist:order=lifo,header=4,align=4,guard=on",
-	"bitmap:guard=on",   "buddy:guard=on",
-	"slab:guard=on",     "slab:percpu=on,guard=on",
-	"segfit:guard=on",   "segfit:align=64,guard=on",
-};
-
-static void describe_spec(const char *const *spec, char *description)
-{
-	snprintf(description, KUNIT_PARAM_DESC_SIZE, "%s", *spec);
-}
-
-KUNIT_ARRAY_PARAM(spec, specs, describe_spec);
+SPEC_PARAMS(spec, "bump:guard=on", "pool:guard=on", "freelist:guard=on",
+	    "freelist:order=lifo,header=4,align=4,guard=on", "bitmap:guard=on", "buddy:guard=on",
+	    "slab:guard=on", "slab:percpu=on,guard=on", "segfit:guard=on",
+	    "segfit:align=64,guard=on");
 
 /* An arena with one block of 20 bytes, allocated at site 1. */
 static struct fixture *one_block(struct kunit *test, u64 *block)
 {
-	const char *const *spec = test->param_value;
-	struct fixture *f = fixture_open(test, spec ? *spec : "freelist:guard=on", 16 * KIB);
+	const char *spec = test->param_value ? spec_of(test) : "freelist:guard=on";
+	struct fixture *f = fixture_open(test, spec, 16 * KIB);
 
 	*block = ask(f, ALLOC, .size = 20, .site = 1).offset;
 	KUNIT_ASSERT_NE(test, *block, ALLOCLAB_NONE);
@@ -35,9 +25,10 @@ static u32 count_faults(struct fixture *f, struct alloclab_fault *last)
 	union alloclab_record record;
 	u32 count = 0;
 
-	for (u64 cursor = 0; arena_walk(&f->arena, ALLOCLAB_WALK_FAULTS, &cursor, &record, 1);
-	     count++)
+	for_each_record(record, f, FAULTS) {
 		*last = record.fault;
+		count++;
+	}
 	return count;
 }
 
@@ -59,10 +50,8 @@ static void a_stray_write_lands_and_is_reported_once(struct kunit *test)
 	u64 block;
 	struct fixture *f = one_block(test, &block);
 
-	KUNIT_EXPECT_EQ(test, ask(f, WRITE, .block = block, .size = 20, .fill = 1).status, 0);
-	KUNIT_EXPECT_EQ(test,
-			ask(f, WRITE, .block = block, .size = 24, .fill = 7, .site = 2).status,
-			ALLOCLAB_OVERFLOW);
+	expect_status(f, OK, WRITE, .block = block, .size = 20, .fill = 1);
+	expect_status(f, OVERFLOW, WRITE, .block = block, .size = 24, .fill = 7, .site = 2);
 	KUNIT_EXPECT_EQ(test, f->arena.memory[block + 23], 7);
 	must_free(f, block);
 	KUNIT_EXPECT_EQ(test, only_fault(f, ALLOCLAB_OVERFLOW, 20, 4).found.site, 2);
@@ -74,21 +63,19 @@ static void an_overflow_through_a_pointer_is_found_by_the_free(struct kunit *tes
 	struct fixture *f = one_block(test, &block);
 
 	f->arena.memory[block + 20] = 0;
-	KUNIT_EXPECT_EQ(test, ask(f, FREE, .block = block).status, ALLOCLAB_OVERFLOW);
+	expect_status(f, OVERFLOW, FREE, .block = block);
 	KUNIT_EXPECT_EQ(test, fixture_stats(f).live_blocks, 0);
 	only_fault(f, ALLOCLAB_OVERFLOW, 20, 1);
 }
 
 static void an_underflow_is_found_by_each_check_and_logged_once(struct kunit *test)
 {
-	char why[ALLOCLAB_MESSAGE_MAX];
 	u64 block;
 	struct fixture *f = one_block(test, &block);
 
 	memset(f->arena.memory + block - 3, 0, 5);
-	KUNIT_EXPECT_FALSE(test, arena_check(&f->arena, why));
-	KUNIT_EXPECT_FALSE(test, arena_check(&f->arena, why));
-	KUNIT_EXPECT_NOT_NULL(test, strstr(why, "up to 3 bytes before its start"));
+	fixture_finding(f);
+	KUNIT_EXPECT_NOT_NULL(test, strstr(fixture_finding(f), "up to 3 bytes before its start"));
 	only_fault(f, ALLOCLAB_OVERFLOW, -3, 3);
 }
 
@@ -105,7 +92,6 @@ static void a_freed_block_is_poisoned_and_not_reused_at_once(struct kunit *test)
 
 static void a_write_to_a_freed_block_is_found_by_the_next_free(struct kunit *test)
 {
-	char why[ALLOCLAB_MESSAGE_MAX];
 	u64 block;
 	struct fixture *f = one_block(test, &block);
 	u64 other = must_alloc(f, 20);
@@ -113,14 +99,13 @@ static void a_write_to_a_freed_block_is_found_by_the_next_free(struct kunit *tes
 
 	ask(f, FREE, .block = block, .site = 2);
 	f->arena.memory[block + 8] = 0;
-	KUNIT_EXPECT_EQ(test, ask(f, FREE, .block = other).status, ALLOCLAB_USE_AFTER_FREE);
+	expect_status(f, USE_AFTER_FREE, FREE, .block = other);
 	fault = only_fault(f, ALLOCLAB_USE_AFTER_FREE, 8, 1);
 	KUNIT_EXPECT_EQ(test, fault.block, block);
 	KUNIT_EXPECT_EQ(test, fault.freed.site, 2);
 
 	f->arena.memory[other] = 0;
-	KUNIT_EXPECT_FALSE(test, arena_check(&f->arena, why));
-	KUNIT_EXPECT_NOT_NULL(test, strstr(why, "use-after-free"));
+	KUNIT_EXPECT_NOT_NULL(test, strstr(fixture_finding(f), "use-after-free"));
 }
 
 static void a_double_free_names_the_first_free(struct kunit *test)
@@ -129,7 +114,7 @@ static void a_double_free_names_the_first_free(struct kunit *test)
 	struct fixture *f = one_block(test, &block);
 
 	ask(f, FREE, .block = block, .site = 2);
-	KUNIT_EXPECT_EQ(test, ask(f, FREE, .block = block).status, ALLOCLAB_DOUBLE_FREE);
+	expect_status(f, DOUBLE_FREE, FREE, .block = block);
 	KUNIT_EXPECT_EQ(test, only_fault(f, ALLOCLAB_DOUBLE_FREE, 0, 0).freed.site, 2);
 }
 
@@ -147,7 +132,7 @@ static void the_quarantine_gives_way_before_a_request_fails(struct kunit *test)
 	if (strcmp(f->arena.spec.allocator->name, "bump"))
 		KUNIT_EXPECT_EQ(test, must_alloc(f, 20), block);
 	else
-		KUNIT_EXPECT_EQ(test, ask(f, ALLOC, .size = 20).status, ALLOCLAB_NO_MEMORY);
+		expect_status(f, NO_MEMORY, ALLOC, .size = 20);
 	KUNIT_EXPECT_EQ(test, count_faults(f, &fault), 1);
 }
 

@@ -36,11 +36,8 @@ static bool holds_only(struct fixture *f, u64 offset, u64 size, u8 byte)
 	return bytes[0] == byte && !memcmp(bytes, bytes + 1, size - 1);
 }
 
-static const char *const manual_specs[] = {
-	"bump", "freelist", "bitmap", "buddy", "slab", "segfit", "slab:percpu=on", "segfit:guard=on"
-};
-
-KUNIT_ARRAY_PARAM(manual, manual_specs, describe_spec);
+SPEC_PARAMS(manual, "bump", "freelist", "bitmap", "buddy", "slab", "segfit", "slab:percpu=on",
+	    "segfit:guard=on");
 
 static void short_requests_keep_the_spinlock(struct kunit *test)
 {
@@ -83,10 +80,9 @@ static void the_guard_yields_over_a_huge_block(struct kunit *test)
 	f->arena.memory[block + HUGE - 1] = 0;
 	block = must_alloc(f, 2 * HUGE + 16);
 	KUNIT_EXPECT_GE(test, yields(f), PIECES);
-	KUNIT_EXPECT_EQ(test, ask(f, FREE, .block = block).status, ALLOCLAB_USE_AFTER_FREE);
+	expect_status(f, USE_AFTER_FREE, FREE, .block = block);
 	yields(f);
-	KUNIT_EXPECT_EQ(test, ask(f, WRITE, .block = block, .size = HUGE).status,
-			ALLOCLAB_USE_AFTER_FREE);
+	expect_status(f, USE_AFTER_FREE, WRITE, .block = block, .size = HUGE);
 	KUNIT_EXPECT_GE(test, yields(f), PIECES);
 }
 
@@ -100,10 +96,7 @@ static void marking_many_chunks_yields(struct kunit *test)
 	KUNIT_EXPECT_GE(test, yields(f), PIECES);
 }
 
-static const char *const searching_specs[] = { "freelist", "freelist:order=lifo",
-					       "freelist:order=size", "bitmap:chunk=16" };
-
-KUNIT_ARRAY_PARAM(searching, searching_specs, describe_spec);
+SPEC_PARAMS(searching, "freelist", "freelist:order=lifo", "freelist:order=size", "bitmap:chunk=16");
 
 static void a_long_search_yields(struct kunit *test)
 {
@@ -121,7 +114,7 @@ static void a_long_search_yields(struct kunit *test)
 	fixture_check(f);
 }
 
-/* Each block leaves a gap that is large enough for the next, but has no room for it. */
+/* Each block leaves a gap that is large enough for the next, but holds no aligned offset. */
 static void fill_with_aligned_blocks(struct kunit *test, const char *spec)
 {
 	struct fixture *f = open_shared(test, spec, MIB);
@@ -192,13 +185,11 @@ static void a_plugin_never_runs_under_the_spinlock(struct kunit *test)
 	fixture_register(test, &plugin);
 	f = open_shared(test, "refuser", KIB);
 	yields(f);
-	KUNIT_EXPECT_EQ(test, ask(f, ALLOC, .size = 16).status, ALLOCLAB_NO_MEMORY);
+	expect_status(f, NO_MEMORY, ALLOC, .size = 16);
 	KUNIT_EXPECT_EQ(test, yields(f), 1);
 }
 
-static const char *const collector_specs[] = { THE_SIX };
-
-KUNIT_ARRAY_PARAM(collector, collector_specs, describe_spec);
+SPEC_PARAMS(collector, ALL_COLLECTORS);
 
 static void a_huge_object_is_cleared_written_and_moved_in_pieces(struct kunit *test)
 {

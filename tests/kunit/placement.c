@@ -9,7 +9,7 @@
 struct trial {
 	const char *spec;
 	u64 size;
-	u64 most; /* bytes in a request */
+	u64 max_request;
 	const struct model_rules *rules;
 	struct model_options options;
 };
@@ -53,7 +53,7 @@ static void expect_same_list(struct fixture *fixture, const struct model *model)
 static struct piece alloc_in_both(struct fixture *fixture, const struct trial *trial,
 				  struct model *model, u64 *seed)
 {
-	u64 size = 1 + (random_below(seed, trial->most) >> random_below(seed, 5));
+	u64 size = 1 + (random_below(seed, trial->max_request) >> random_below(seed, 5));
 	u64 align = trial->options.align;
 	struct alloclab_result result;
 	struct piece block;

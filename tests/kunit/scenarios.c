@@ -38,11 +38,11 @@ static void buddy_uses_all_of_an_odd_arena_and_never_merges_roots(struct kunit *
 	KUNIT_EXPECT_EQ(test, must_alloc(f, 32), 192);
 	KUNIT_EXPECT_EQ(test, must_alloc(f, 64), 128);
 	KUNIT_EXPECT_EQ(test, must_alloc(f, 128), 0);
-	KUNIT_EXPECT_EQ(test, ask(f, ALLOC, .size = 16).status, ALLOCLAB_NO_MEMORY);
+	expect_status(f, NO_MEMORY, ALLOC, .size = 16);
 	must_free(f, 192);
 	must_free(f, 128);
 	must_free(f, 0);
-	KUNIT_EXPECT_EQ(test, ask(f, ALLOC, .size = 129).status, ALLOCLAB_NO_MEMORY);
+	expect_status(f, NO_MEMORY, ALLOC, .size = 129);
 }
 
 static void buddy_needs_under_a_byte_for_each_smallest_block(struct kunit *test)
@@ -89,7 +89,7 @@ static void slab_gives_an_empty_slab_back_at_once(struct kunit *test)
 	struct fixture *f = fixture_open(test, "slab", 4 * KIB);
 
 	must_alloc(f, 16);
-	KUNIT_EXPECT_EQ(test, ask(f, ALLOC, .size = 32).status, ALLOCLAB_NO_MEMORY);
+	expect_status(f, NO_MEMORY, ALLOC, .size = 32);
 	must_free(f, 0);
 	KUNIT_EXPECT_EQ(test, must_alloc(f, 32), 0);
 }
@@ -134,7 +134,7 @@ static void bitmap_finds_a_run_across_words(struct kunit *test)
 	must_alloc(f, 70 * 16);
 	must_alloc(f, 70 * 16);
 	must_free(f, 60 * 16);
-	KUNIT_EXPECT_EQ(test, ask(f, ALLOC, .size = 70 * 16 + 1).status, ALLOCLAB_NO_MEMORY);
+	expect_status(f, NO_MEMORY, ALLOC, .size = 70 * 16 + 1);
 	KUNIT_EXPECT_EQ(test, must_alloc(f, 70 * 16), 60 * 16);
 }
 
@@ -162,7 +162,7 @@ static void freelist_without_coalescing_fails_with_all_free(struct kunit *test)
 
 	must_free(f, must_alloc(f, 32));
 	EXPECT_DUMP(f, FREELIST, "list: 0+32 32+32\n");
-	KUNIT_EXPECT_EQ(test, ask(f, ALLOC, .size = 48).status, ALLOCLAB_NO_MEMORY);
+	expect_status(f, NO_MEMORY, ALLOC, .size = 48);
 }
 
 static void freelist_as_in_k_and_r_cuts_from_the_top(struct kunit *test)
@@ -207,17 +207,11 @@ static void segfit_searches_little_among_many_holes(struct kunit *test)
 	fixture_check(f);
 }
 
-static void describe_spec(const char *const *spec, char *description)
-{
-	snprintf(description, KUNIT_PARAM_DESC_SIZE, "%s", *spec);
-}
-
-static const char *const resizers[] = { "freelist", "bitmap:chunk=16", "buddy", "segfit" };
-KUNIT_ARRAY_PARAM(resizer, resizers, describe_spec);
+SPEC_PARAMS(resizer, "freelist", "bitmap:chunk=16", "buddy", "segfit");
 
 static void a_block_resizes_in_place_while_there_is_room(struct kunit *test)
 {
-	struct fixture *f = fixture_open(test, *(const char *const *)test->param_value, KIB);
+	struct fixture *f = fixture_open(test, spec_of(test), KIB);
 
 	KUNIT_EXPECT_EQ(test, resized(f, must_alloc(f, 16), KIB), 0);
 	KUNIT_EXPECT_EQ(test, resized(f, 0, 64), 0);
@@ -226,22 +220,19 @@ static void a_block_resizes_in_place_while_there_is_room(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, fixture_stats(f).words_copied, 8);
 }
 
-static const char *const linked[] = { "pool:size=16", "freelist:order=lifo", "freelist:order=size",
-				      "freelist:fit=best", "segfit" };
-KUNIT_ARRAY_PARAM(linked, linked, describe_spec);
+SPEC_PARAMS(linked, "pool:size=16", "freelist:order=lifo", "freelist:order=size",
+	    "freelist:fit=best", "segfit");
 
 static void an_overwritten_link_is_reported_as_corrupt(struct kunit *test)
 {
-	struct fixture *f = fixture_open(test, *(const char *const *)test->param_value, KIB);
-	char why[ALLOCLAB_MESSAGE_MAX];
+	struct fixture *f = fixture_open(test, spec_of(test), KIB);
 
 	MAKE_HOLES(f, 16, 16, 16);
 	f->unchecked = true;
 	memset(f->arena.memory, 0x41, KIB);
-	KUNIT_EXPECT_FALSE(test, arena_check(&f->arena, why));
-	KUNIT_EXPECT_STREQ(test, why, "a link of the free list was overwritten");
+	KUNIT_EXPECT_STREQ(test, fixture_finding(f), "a link of the free list was overwritten");
 	ask(f, ALLOC, .size = 16);
-	KUNIT_EXPECT_EQ(test, ask(f, ALLOC, .size = 16).status, ALLOCLAB_CORRUPT);
+	expect_status(f, CORRUPT, ALLOC, .size = 16);
 }
 
 static struct kunit_case scenario_cases[] = {

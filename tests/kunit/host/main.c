@@ -19,7 +19,6 @@ struct action {
 /* One case with one parameter. */
 struct run {
 	struct kunit test;
-	const struct kunit_suite *suite;
 	const struct kunit_case *test_case;
 	struct action *actions; /* the latest first */
 	char *name;
@@ -43,7 +42,6 @@ static void add_run(struct kunit_suite *suite, struct kunit_case *test_case, con
 					      *description ? " " : "", description) < 0)
 		abort();
 	run->test = (struct kunit){ .name = test_case->name, .param_value = parameter };
-	run->suite = suite;
 	run->test_case = test_case;
 }
 
@@ -94,31 +92,17 @@ void *kunit_kzalloc(struct kunit *test, size_t size, int flags)
 	return memory;
 }
 
-static void comment(const char *format, va_list arguments)
-{
-	vprintf(format, arguments);
-	putchar('\n');
-}
-
-void kunit_info(struct kunit *test, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	printf("# ");
-	comment(format, arguments);
-	va_end(arguments);
-}
-
-void kunit_failure(struct kunit *test, const char *file, int line, const char *format, ...)
+void kunit_failure(struct kunit *test, const char *file, int line, const char *what,
+		   const char *format, ...)
 {
 	va_list arguments;
 
 	run_of(test)->failed = true;
+	printf("# %s:%d: expected %s\n# ", file, line, what);
 	va_start(arguments, format);
-	printf("# %s:%d: ", file, line);
-	comment(format, arguments);
+	vprintf(format, arguments);
 	va_end(arguments);
+	putchar('\n');
 }
 
 void kunit_abort(void)
@@ -131,8 +115,6 @@ static void run_case(void **state)
 {
 	struct run *run = *state;
 
-	if (run->suite->init)
-		assert_int_equal(run->suite->init(&run->test), 0);
 	run->test_case->run_case(&run->test);
 	assert_false(run->failed);
 }
@@ -141,8 +123,6 @@ static int end_case(void **state)
 {
 	struct run *run = *state;
 
-	if (run->suite->exit)
-		run->suite->exit(&run->test);
 	while (run->actions)
 		kunit_release_action(&run->test, run->actions->run, run->actions->context);
 	return 0;

@@ -28,8 +28,6 @@ struct kunit_case {
 
 struct kunit_suite {
 	const char *name;
-	int (*init)(struct kunit *test);
-	void (*exit)(struct kunit *test);
 	struct kunit_case *test_cases;
 };
 
@@ -39,8 +37,7 @@ struct kunit_suite {
 	{                                                                             \
 		.run_case = function, .name = #function, .generate_params = generator \
 	}
-#define KUNIT_CASE(function)	  KUNIT_CASE_PARAM(function, NULL)
-#define KUNIT_CASE_SLOW(function) KUNIT_CASE(function)
+#define KUNIT_CASE(function) KUNIT_CASE_PARAM(function, NULL)
 
 #define KUNIT_ARRAY_PARAM(name, array, describe)                                      \
 	static const void *name##_gen_params(const void *previous, char *description) \
@@ -71,25 +68,19 @@ int kunit_add_action_or_reset(struct kunit *test, kunit_action_t *action, void *
 void kunit_release_action(struct kunit *test, kunit_action_t *action, void *context);
 void *kunit_kzalloc(struct kunit *test, size_t size, int flags);
 
-#define kunit_kcalloc(test, count, size, flags) kunit_kzalloc(test, (count) * (size), flags)
-
 /* ---- Expectations go on after a failure; assertions end the test ---- */
 
-__printf(2, 3) void kunit_info(struct kunit *test, const char *format, ...);
-__printf(4, 5) void kunit_failure(struct kunit *test, const char *file, int line,
+__printf(5, 6) void kunit_failure(struct kunit *test, const char *file, int line, const char *what,
 				  const char *format, ...);
 __attribute__((noreturn)) void kunit_abort(void);
 
-#define KUNIT_FAIL(test, ...) kunit_failure(test, __FILE__, __LINE__, __VA_ARGS__)
-
-#define KUNIT_CHECK(test, fatal, holds, what, ...)     \
-	do {                                           \
-		if (holds)                             \
-			break;                         \
-		KUNIT_FAIL(test, "expected %s", what); \
-		kunit_info(test, " " __VA_ARGS__);     \
-		if (fatal)                             \
-			kunit_abort();                 \
+#define KUNIT_CHECK(test, fatal, holds, what, ...)                              \
+	do {                                                                    \
+		if (holds)                                                      \
+			break;                                                  \
+		kunit_failure(test, __FILE__, __LINE__, what, " " __VA_ARGS__); \
+		if (fatal)                                                      \
+			kunit_abort();                                          \
 	} while (0)
 
 #define KUNIT_COMPARE(test, fatal, left, op, right, format, ...)                              \
@@ -109,56 +100,33 @@ __attribute__((noreturn)) void kunit_abort(void);
 			    left_ ?: "", right_ ?: "", ##__VA_ARGS__);                  \
 	} while (0)
 
-#define KUNIT_EXPECT_EQ_MSG(t, a, b, ...)    KUNIT_COMPARE(t, false, a, ==, b, __VA_ARGS__)
-#define KUNIT_EXPECT_NE_MSG(t, a, b, ...)    KUNIT_COMPARE(t, false, a, !=, b, __VA_ARGS__)
-#define KUNIT_EXPECT_LT_MSG(t, a, b, ...)    KUNIT_COMPARE(t, false, a, <, b, __VA_ARGS__)
-#define KUNIT_EXPECT_LE_MSG(t, a, b, ...)    KUNIT_COMPARE(t, false, a, <=, b, __VA_ARGS__)
-#define KUNIT_EXPECT_GT_MSG(t, a, b, ...)    KUNIT_COMPARE(t, false, a, >, b, __VA_ARGS__)
-#define KUNIT_EXPECT_GE_MSG(t, a, b, ...)    KUNIT_COMPARE(t, false, a, >=, b, __VA_ARGS__)
-#define KUNIT_EXPECT_STREQ_MSG(t, a, b, ...) KUNIT_STRINGS(t, false, a, b, __VA_ARGS__)
-#define KUNIT_EXPECT_TRUE_MSG(t, a, ...)     KUNIT_CHECK(t, false, a, #a, __VA_ARGS__)
-#define KUNIT_EXPECT_FALSE_MSG(t, a, ...)    KUNIT_EXPECT_TRUE_MSG(t, !(a), __VA_ARGS__)
-#define KUNIT_EXPECT_NULL_MSG(t, a, ...)     KUNIT_EXPECT_TRUE_MSG(t, (a) == NULL, __VA_ARGS__)
-#define KUNIT_EXPECT_NOT_NULL_MSG(t, a, ...) KUNIT_EXPECT_TRUE_MSG(t, (a) != NULL, __VA_ARGS__)
+#define KUNIT_EXPECT_EQ_MSG(t, a, b, ...) KUNIT_COMPARE(t, false, a, ==, b, __VA_ARGS__)
+#define KUNIT_EXPECT_TRUE_MSG(t, a, ...)  KUNIT_CHECK(t, false, a, #a, __VA_ARGS__)
 
-#define KUNIT_EXPECT_EQ(t, a, b)	  KUNIT_EXPECT_EQ_MSG(t, a, b, "")
-#define KUNIT_EXPECT_NE(t, a, b)	  KUNIT_EXPECT_NE_MSG(t, a, b, "")
-#define KUNIT_EXPECT_LT(t, a, b)	  KUNIT_EXPECT_LT_MSG(t, a, b, "")
-#define KUNIT_EXPECT_LE(t, a, b)	  KUNIT_EXPECT_LE_MSG(t, a, b, "")
-#define KUNIT_EXPECT_GT(t, a, b)	  KUNIT_EXPECT_GT_MSG(t, a, b, "")
-#define KUNIT_EXPECT_GE(t, a, b)	  KUNIT_EXPECT_GE_MSG(t, a, b, "")
-#define KUNIT_EXPECT_STREQ(t, a, b)	  KUNIT_EXPECT_STREQ_MSG(t, a, b, "")
-#define KUNIT_EXPECT_TRUE(t, a)		  KUNIT_EXPECT_TRUE_MSG(t, a, "")
-#define KUNIT_EXPECT_FALSE(t, a)	  KUNIT_EXPECT_FALSE_MSG(t, a, "")
-#define KUNIT_EXPECT_NULL(t, a)		  KUNIT_EXPECT_NULL_MSG(t, a, "")
-#define KUNIT_EXPECT_NOT_NULL(t, a)	  KUNIT_EXPECT_NOT_NULL_MSG(t, a, "")
-#define KUNIT_EXPECT_PTR_EQ(t, a, b)	  KUNIT_EXPECT_TRUE(t, (a) == (b))
+#define KUNIT_EXPECT_EQ(t, a, b)	  KUNIT_COMPARE(t, false, a, ==, b, "")
+#define KUNIT_EXPECT_NE(t, a, b)	  KUNIT_COMPARE(t, false, a, !=, b, "")
+#define KUNIT_EXPECT_LE(t, a, b)	  KUNIT_COMPARE(t, false, a, <=, b, "")
+#define KUNIT_EXPECT_GT(t, a, b)	  KUNIT_COMPARE(t, false, a, >, b, "")
+#define KUNIT_EXPECT_GE(t, a, b)	  KUNIT_COMPARE(t, false, a, >=, b, "")
+#define KUNIT_EXPECT_STREQ(t, a, b)	  KUNIT_STRINGS(t, false, a, b, "")
+#define KUNIT_EXPECT_TRUE(t, a)		  KUNIT_CHECK(t, false, a, #a, "")
+#define KUNIT_EXPECT_FALSE(t, a)	  KUNIT_EXPECT_TRUE(t, !(a))
+#define KUNIT_EXPECT_NULL(t, a)		  KUNIT_EXPECT_TRUE(t, (a) == NULL)
+#define KUNIT_EXPECT_NOT_NULL(t, a)	  KUNIT_EXPECT_TRUE(t, (a) != NULL)
 #define KUNIT_EXPECT_MEMEQ(t, a, b, size) KUNIT_EXPECT_TRUE(t, !memcmp(a, b, size))
 
-#define KUNIT_ASSERT_EQ_MSG(t, a, b, ...)    KUNIT_COMPARE(t, true, a, ==, b, __VA_ARGS__)
-#define KUNIT_ASSERT_NE_MSG(t, a, b, ...)    KUNIT_COMPARE(t, true, a, !=, b, __VA_ARGS__)
-#define KUNIT_ASSERT_LT_MSG(t, a, b, ...)    KUNIT_COMPARE(t, true, a, <, b, __VA_ARGS__)
-#define KUNIT_ASSERT_LE_MSG(t, a, b, ...)    KUNIT_COMPARE(t, true, a, <=, b, __VA_ARGS__)
-#define KUNIT_ASSERT_GT_MSG(t, a, b, ...)    KUNIT_COMPARE(t, true, a, >, b, __VA_ARGS__)
-#define KUNIT_ASSERT_GE_MSG(t, a, b, ...)    KUNIT_COMPARE(t, true, a, >=, b, __VA_ARGS__)
-#define KUNIT_ASSERT_STREQ_MSG(t, a, b, ...) KUNIT_STRINGS(t, true, a, b, __VA_ARGS__)
-#define KUNIT_ASSERT_TRUE_MSG(t, a, ...)     KUNIT_CHECK(t, true, a, #a, __VA_ARGS__)
-#define KUNIT_ASSERT_FALSE_MSG(t, a, ...)    KUNIT_ASSERT_TRUE_MSG(t, !(a), __VA_ARGS__)
-#define KUNIT_ASSERT_NULL_MSG(t, a, ...)     KUNIT_ASSERT_TRUE_MSG(t, (a) == NULL, __VA_ARGS__)
-#define KUNIT_ASSERT_NOT_NULL_MSG(t, a, ...) KUNIT_ASSERT_TRUE_MSG(t, (a) != NULL, __VA_ARGS__)
+#define KUNIT_ASSERT_EQ_MSG(t, a, b, ...) KUNIT_COMPARE(t, true, a, ==, b, __VA_ARGS__)
+#define KUNIT_ASSERT_TRUE_MSG(t, a, ...)  KUNIT_CHECK(t, true, a, #a, __VA_ARGS__)
 
-#define KUNIT_ASSERT_EQ(t, a, b)	  KUNIT_ASSERT_EQ_MSG(t, a, b, "")
-#define KUNIT_ASSERT_NE(t, a, b)	  KUNIT_ASSERT_NE_MSG(t, a, b, "")
-#define KUNIT_ASSERT_LT(t, a, b)	  KUNIT_ASSERT_LT_MSG(t, a, b, "")
-#define KUNIT_ASSERT_LE(t, a, b)	  KUNIT_ASSERT_LE_MSG(t, a, b, "")
-#define KUNIT_ASSERT_GT(t, a, b)	  KUNIT_ASSERT_GT_MSG(t, a, b, "")
-#define KUNIT_ASSERT_GE(t, a, b)	  KUNIT_ASSERT_GE_MSG(t, a, b, "")
-#define KUNIT_ASSERT_STREQ(t, a, b)	  KUNIT_ASSERT_STREQ_MSG(t, a, b, "")
-#define KUNIT_ASSERT_TRUE(t, a)		  KUNIT_ASSERT_TRUE_MSG(t, a, "")
-#define KUNIT_ASSERT_FALSE(t, a)	  KUNIT_ASSERT_FALSE_MSG(t, a, "")
-#define KUNIT_ASSERT_NULL(t, a)		  KUNIT_ASSERT_NULL_MSG(t, a, "")
-#define KUNIT_ASSERT_NOT_NULL(t, a)	  KUNIT_ASSERT_NOT_NULL_MSG(t, a, "")
-#define KUNIT_ASSERT_PTR_EQ(t, a, b)	  KUNIT_ASSERT_TRUE(t, (a) == (b))
-#define KUNIT_ASSERT_MEMEQ(t, a, b, size) KUNIT_ASSERT_TRUE(t, !memcmp(a, b, size))
+#define KUNIT_ASSERT_EQ(t, a, b)     KUNIT_COMPARE(t, true, a, ==, b, "")
+#define KUNIT_ASSERT_NE(t, a, b)     KUNIT_COMPARE(t, true, a, !=, b, "")
+#define KUNIT_ASSERT_LT(t, a, b)     KUNIT_COMPARE(t, true, a, <, b, "")
+#define KUNIT_ASSERT_LE(t, a, b)     KUNIT_COMPARE(t, true, a, <=, b, "")
+#define KUNIT_ASSERT_GT(t, a, b)     KUNIT_COMPARE(t, true, a, >, b, "")
+#define KUNIT_ASSERT_GE(t, a, b)     KUNIT_COMPARE(t, true, a, >=, b, "")
+#define KUNIT_ASSERT_TRUE(t, a)	     KUNIT_CHECK(t, true, a, #a, "")
+#define KUNIT_ASSERT_FALSE(t, a)     KUNIT_ASSERT_TRUE(t, !(a))
+#define KUNIT_ASSERT_NOT_NULL(t, a)  KUNIT_ASSERT_TRUE(t, (a) != NULL)
+#define KUNIT_ASSERT_PTR_EQ(t, a, b) KUNIT_ASSERT_TRUE(t, (a) == (b))
 
 #endif
