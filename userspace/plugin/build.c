@@ -59,23 +59,22 @@ static int keep_messages(struct build *build, int error, char *output, char *why
 static int check_compiler(const struct sandbox *sandbox, const char *sanitizers, char *why)
 {
 	const char *argv[] = { STUDENT_FLAGS, sanitizers, "-xc", "-c", "/dev/null", NULL };
-	char *output;
+	char *output __free(free) = NULL;
 	int error = sandbox_tool(sandbox, argv, &output, why);
 
 	if (error == -ENOEXEC)
 		error = explain(why, -EIO, "cc cannot compile even an empty file: %s", output);
-	free(output);
 	return error;
 }
 
 static int compile(struct build *build, const char *sanitizers, char *why)
 {
-	char *prefixes = xasprintf("-fdebug-prefix-map=%s=.", build->sandbox.folder), *output;
+	char *prefixes __free(free) = xasprintf("-fdebug-prefix-map=%s=.", build->sandbox.folder),
+		       *output;
 	const char *argv[] = { STUDENT_FLAGS, sanitizers, "-g1",       prefixes, "-c",
 			       build->name,   "-o",	  "student.o", NULL };
 	int error = sandbox_tool(&build->sandbox, argv, &output, why);
 
-	free(prefixes);
 	if (error == -ENOEXEC)
 		error = check_compiler(&build->sandbox, sanitizers, why) ?: error;
 	return keep_messages(build, error, output, why);
@@ -88,17 +87,16 @@ static int copy_kit(const struct sandbox *sandbox, char *why)
 	int error = 0;
 
 	for (size_t i = 0; !error && i < ARRAY_SIZE(files); i++) {
-		char *path = project_path("userspace/plugin/%s", files[i]);
+		char *path __free(free) = project_path("userspace/plugin/%s", files[i]);
 
 		error = sandbox_copy(sandbox, files[i], path, why);
-		free(path);
 	}
 	return error;
 }
 
 static int copy_source(struct build *build, const char *path, char *why)
 {
-	struct content source;
+	struct content source __free(content) = { 0 };
 	int error = student_read(path, build->shown, &source, why);
 
 	if (error)
@@ -108,7 +106,6 @@ static int copy_source(struct build *build, const char *path, char *why)
 	else
 		error = sandbox_put(&build->sandbox, build->name, &source, why);
 	build->digest = random_stir(0, source.bytes, source.size);
-	free(source.bytes);
 	return error;
 }
 
@@ -178,25 +175,21 @@ int build_runner(struct build *build, char *why)
 	const char *argv[] = { COMMON_FLAGS, "-no-pie", sanitizers,   "runner.o",
 			       "student.o",  "-o",	BUILD_RUNNER, NULL };
 	const char *first[] = { COMMON_FLAGS, "-c", "kit/runner.c", "-o", "runner.o", NULL };
-	char *output = NULL;
+	char *compiled __free(free) = NULL, *linked __free(free) = NULL;
 	int error = build->sandbox.confined ? 0 : compile(build, sanitizers, why);
 
-	error = error ?: sandbox_tool(&build->sandbox, first, &output, why);
-	if (!error) {
-		free(output);
-		error = sandbox_tool(&build->sandbox, argv, &output, why);
-	}
+	error = error ?: sandbox_tool(&build->sandbox, first, &compiled, why);
+	error = error ?: sandbox_tool(&build->sandbox, argv, &linked, why);
 	if (error == -ENOEXEC && !build->symptom)
-		error = explain(why, -EIO, "cannot link with the compiler's sanitizers: %s",
-				output);
-	free(output);
+		return explain(why, -EIO, "cannot link with the compiler's sanitizers: %s",
+			       linked ?: compiled);
 	return error ?: place_symbols(build, why);
 }
 
 int build_module(struct build *build, char *why)
 {
-	char *kit = project_path("userspace/plugin/kit"), *output;
-	words_t arguments = { 0 };
+	char *kit __free(free) = project_path("userspace/plugin/kit"), *output;
+	words_t arguments __free(words) = { 0 };
 	int error;
 
 	words_add(&arguments, "%s/module_start.c", kit);
@@ -214,7 +207,5 @@ int build_module(struct build *build, char *why)
 			*at = '_';
 	error = sandbox_kbuild(&build->sandbox, "stock", build->module, words_of(&arguments),
 			       &output, why);
-	words_free(&arguments);
-	free(kit);
 	return keep_messages(build, error, output, why);
 }

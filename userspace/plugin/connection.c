@@ -108,18 +108,17 @@ void connection_fail(struct connection *connection, struct plugin_memory *memory
 /* The runner's own load() is at distance 0, so none of the student's functions is called. */
 int connection_probe(const struct build *build, char *why)
 {
-	struct connection *connection = xcalloc(1, sizeof(*connection));
-	int error = connection_open(connection, build, "probe.log", 0, why);
+	struct connection connection = { 0 };
+	int error = connection_open(&connection, build, "probe.log", 0, why);
 	struct wire_report report;
 
-	connection_command(connection, COMMAND_CALL);
-	if (!error && !connection_receive(connection, &report, sizeof(report))) {
-		char *log = sandbox_read(&build->sandbox, "probe.log", ALLOCLAB_MESSAGE_MAX);
+	connection_command(&connection, COMMAND_CALL);
+	if (!error && !connection_receive(&connection, &report, sizeof(report))) {
+		char *log __free(free) =
+			sandbox_read(&build->sandbox, "probe.log", ALLOCLAB_MESSAGE_MAX);
 
 		error = explain(why, -EIO, "the runner does not start: %s", log);
-		free(log);
 	}
-	connection_close(connection);
-	free(connection);
+	connection_close(&connection);
 	return error;
 }

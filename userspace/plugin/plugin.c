@@ -68,16 +68,12 @@ static int load_plugin(const char *path, bool module, struct loaded_plugin **mad
 
 static int find_plugin(const char *spec, bool module, struct loaded_plugin **found, char *why)
 {
-	char *path = must(strndup(spec, path_length(spec)));
-	int error = 0;
+	char *path __free(free) = must(strndup(spec, path_length(spec)));
 
 	for (*found = loaded_plugins; *found; *found = (*found)->next)
 		if (!strcmp((*found)->build.shown, path) && !!(*found)->build.module == module)
-			break;
-	if (!*found)
-		error = load_plugin(path, module, found, why);
-	free(path);
-	return error;
+			return 0;
+	return load_plugin(path, module, found, why);
 }
 
 int plugin_resolve(const char *spec, enum alloclab_home home, char *resolved, char *why)

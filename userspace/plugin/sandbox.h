@@ -18,6 +18,7 @@ struct sandbox {
 int sandbox_open(struct sandbox *sandbox, bool confined, char *why);
 /* Removes the folder. Does nothing to a zeroed sandbox. */
 void sandbox_close(struct sandbox *sandbox);
+DEFINE_FREE(sandbox, struct sandbox, sandbox_close(&_T))
 
 /* `name` is in the folder. */
 int sandbox_put(const struct sandbox *sandbox, const char *name, const struct content *content,

@@ -2,8 +2,6 @@
 /* Reading a file that a student wrote, and the rule on what it may include. */
 #include "plugin/student.h"
 
-#include "util/memory.h"
-
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 int student_read(const char *path, const char *shown, struct content *source, char *why)
@@ -90,10 +88,9 @@ static bool may_direct(const char *at, const char *header)
 int student_check_includes(const struct content *source, const char *shown, const char *header,
 			   char *why)
 {
-	char *text = spliced(source->bytes);
-	int error = 0;
+	char *text __free(free) = spliced(source->bytes);
 
-	for (const char *at = text; *at && !error; at++) {
+	for (const char *at = text; *at; at++) {
 		const char *mark;
 
 		if (at > text && at[-1] != '\n' && (at < text + 2 || strncmp(at - 2, "*/", 2)))
@@ -101,11 +98,9 @@ int student_check_includes(const struct content *source, const char *shown, cons
 		mark = at + strspn(at, " \t\f\v");
 		if ((*mark == '#' && !may_direct(mark + 1, header)) ||
 		    (!strncmp(mark, "%:", 2) && !may_direct(mark + 2, header)))
-			error = explain(why, -EPERM,
-					"%s: `%.*s` is refused: it may include only %s", shown,
-					(int)min_t(u64, strcspn(mark, "\n"), 60), mark,
-					header ?: "headers, by their usual names");
+			return explain(why, -EPERM, "%s: `%.*s` is refused: it may include only %s",
+				       shown, (int)min_t(u64, strcspn(mark, "\n"), 60), mark,
+				       header ?: "headers, by their usual names");
 	}
-	free(text);
-	return error;
+	return 0;
 }

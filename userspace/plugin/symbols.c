@@ -72,11 +72,10 @@ static int by_name(const void *one, const void *other)
 
 int symbols_read(struct symbols *symbols, const char *folder, const char *file, char *why)
 {
-	char *path = xasprintf("%s/%s", folder, file);
+	char *path __free(free) = xasprintf("%s/%s", folder, file);
 	const char *problem;
 
 	*symbols = (struct symbols){ .elf = open_elf(path) };
-	free(path);
 	problem = read_table(symbols);
 	if (problem)
 		return explain(why, -EIO, "cannot read %s: %s", file, problem);

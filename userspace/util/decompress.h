@@ -12,6 +12,7 @@
 #include <sys/types.h>
 
 #include "base/text.h"
+#include "util/memory.h"
 
 struct decompressor;
 
@@ -20,6 +21,7 @@ struct decompressor *decompress_memory(const void *bytes, size_t size);
 /* What it takes from the descriptor is also written to `copy`, unless that is NULL. */
 struct decompressor *decompress_fd(int fd, FILE *copy);
 void decompress_free(struct decompressor *decompressor);
+DEFINE_FREE(decompressor, struct decompressor *, if (_T) decompress_free(_T))
 
 /* Returns how many bytes it gave, which is less than `size` only at the end. */
 ssize_t decompress_read(struct decompressor *decompressor, void *buffer, size_t size, char *why);

@@ -4,12 +4,14 @@
 #define ALLOCLAB_UTIL_FILES_H
 
 #include "base/text.h"
+#include "util/memory.h"
 
 /* The bytes, then a NUL that `size` leaves out. The caller frees them. */
 struct content {
 	char *bytes;
 	size_t size;
 };
+DEFINE_FREE(content, struct content, free(_T.bytes))
 
 /* A stream to print to. Once it is closed, `content` holds what was printed. */
 FILE *content_stream(struct content *content);

@@ -40,6 +40,7 @@ void *xmap_insert(struct map *map, u64 key);
 		size_t count;    \
 		size_t capacity; \
 	}
+DEFINE_FREE(vector, void *, free(_T)) /* a vector starts with the pointer to its items */
 
 void *vector_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
 

@@ -7,8 +7,6 @@
 #include "plugin/plugin.h"
 #include "util/table.h"
 
-DEFINE_FREE(loaded_lab, struct lab, lab_free(&_T))
-
 struct request {
 	char **operands;
 	int count;
@@ -41,17 +39,17 @@ static int list_tests(const char *name, char *why)
 static int list(struct request *request, char *why)
 {
 	struct table table = { 0 };
-	json_auto_t *names = NULL;
+	words_t names __free(words) = { 0 };
 	int error = 0;
 
 	if (request->count)
 		return list_tests(request->operands[0], why);
-	if (!(names = lab_names(why)))
+	if (lab_names(&names, why))
 		return -EIO;
-	for (size_t i = 0; i < json_array_size(names); i++) {
+	for (size_t i = 0; i < names.count; i++) {
 		struct lab lab __free(loaded_lab) = { 0 };
 
-		error = lab_load(&lab, json_string_value(json_array_get(names, i)) ?: "", why);
+		error = lab_load(&lab, names.items[i], why);
 		if (error)
 			break;
 		table_row(&table);

@@ -31,6 +31,7 @@ struct test_run {
 	u8 *memory;
 	struct named_block *blocks; /* by name */
 	u64 live_bytes, peak_bytes, cost;
+	struct alloclab_stats stats; /* at the end */
 
 	size_t done; /* steps begun */
 	struct plugin_fault fault;
@@ -164,13 +165,12 @@ static void run_steps(struct test_run *run, const struct steps *steps)
 static int open_arenas(struct test_run *run, char *why)
 {
 	const struct test *test = run->test;
-	char *spec = xasprintf("%s:option=%d", test->file, test->option);
+	char *spec __free(free) = xasprintf("%s:option=%d", test->file, test->option);
 	struct alloclab_options own = { run->plugin ? ALLOCLAB_HOST : ALLOCLAB_KERNEL, spec,
 					test->heap };
 	struct alloclab_options model = { ALLOCLAB_HOST, test->model, test->heap };
 	int error = alloclab_open(&own, &run->arena, why);
 
-	free(spec);
 	if (!error && test->model)
 		error = alloclab_open(&model, &run->model, why);
 	if (!error && !(run->memory = alloclab_memory(run->arena)))
@@ -179,31 +179,27 @@ static int open_arenas(struct test_run *run, char *why)
 }
 
 /* Leaves run->blocks for the caller to free. */
-static int run_test(struct test_run *run, const struct steps *steps, struct alloclab_stats *stats,
-		    char *why)
+static int run_test(struct test_run *run, const struct steps *steps, char *why)
 {
 	int error = open_arenas(run, why);
 
 	run->blocks = xcalloc(steps_names(steps) + 1, sizeof(*run->blocks));
-	if (!error)
+	if (!error) {
 		run_steps(run, steps);
-	if (!error)
-		alloclab_stats(run->arena, stats);
-	if (run->model)
-		alloclab_close(run->model);
-	if (run->arena)
-		alloclab_close(run->arena);
+		alloclab_stats(run->arena, &run->stats);
+	}
+	alloclab_close(run->model);
+	alloclab_close(run->arena);
 	return error;
 }
 
 static bool fails_again(struct steps *steps, void *arg, u64 *cost)
 {
 	struct test_run run = *(struct test_run *)arg;
-	struct alloclab_stats stats = { 0 };
 	char why[ALLOCLAB_MESSAGE_MAX];
-	bool same = !run_test(&run, steps, &stats, why) && run.fault.symptom == run.wanted;
+	bool same = !run_test(&run, steps, why) && run.fault.symptom == run.wanted;
 
-	*cost = stats.searched;
+	*cost = run.stats.searched;
 	free(run.blocks);
 	if (same)
 		steps->count = run.done;
@@ -226,7 +222,7 @@ static const char *name_block(void *buffer, const struct alloclab_extent *live)
 /* Draws as much of the heap as is in use, so that small blocks in a large heap can be seen. */
 static void draw(const struct test_run *run, const struct steps *steps, FILE *out)
 {
-	VECTOR(struct alloclab_extent) live = { 0 };
+	VECTOR(struct alloclab_extent) live __free(vector) = { 0 };
 	char name[16];
 	u64 top = 256;
 
@@ -244,7 +240,6 @@ static void draw(const struct test_run *run, const struct steps *steps, FILE *ou
 	view_draw_extents(out, &(struct view_names){ name_block, NULL, name },
 			  min_t(u64, roundup_pow_of_two(top), run->test->heap), live.items,
 			  live.count, ALLOCLAB_NONE);
-	free(live.items);
 }
 
 static void print_failure(const struct test_run *run, const struct steps *steps, FILE *out)
@@ -298,17 +293,16 @@ int test_allocator(const struct test *test, struct remote_plugin *plugin, struct
 		   struct verdict *verdict, char *why)
 {
 	struct test_run run = { test, plugin };
-	struct alloclab_stats stats = { 0 };
-	int error = run_test(&run, steps, &stats, why);
+	int error = run_test(&run, steps, why);
 
 	if (plugin)
 		plugin->audit = 0;
 	if (!error && run.fault.symptom)
 		report_failure(&run, steps, verdict);
 	/* What the arena copies for a plug-in with no my_realloc() costs a load and a store too. */
-	verdict->cost =
-		(double)(stats.searched + 2 * stats.words_copied) / max_t(u64, steps->count, 1);
-	verdict->utilisation = (double)run.peak_bytes / max_t(u64, stats.footprint_bytes, 1);
+	verdict->cost = (double)(run.stats.searched + 2 * run.stats.words_copied) /
+			max_t(u64, steps->count, 1);
+	verdict->utilisation = (double)run.peak_bytes / max_t(u64, run.stats.footprint_bytes, 1);
 	free(run.blocks);
 	return error;
 }

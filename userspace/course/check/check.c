@@ -33,24 +33,23 @@ static const struct test *first_failure(const struct checker *checker, const str
 static char *save_script(const struct checker *checker, const struct test *test,
 			 const struct content *script)
 {
-	char *name = xasprintf("failures/%s.al", test->name), why[ALLOCLAB_MESSAGE_MAX];
-	char *path = xasprintf("%s/%s", checker->folder, name);
+	char *name __free(free) = xasprintf("failures/%s.al", test->name);
+	char *path __free(free) = xasprintf("%s/%s", checker->folder, name);
+	char why[ALLOCLAB_MESSAGE_MAX];
 
-	if (!script->bytes && !outfile_check(path, why))
+	if (script->bytes)
+		return write_whole(path, script->bytes, script->size, why) ? NULL : xstrdup(name);
+	if (!outfile_check(path, why))
 		unlink(path);
-	if (!script->bytes || write_whole(path, script->bytes, script->size, why)) {
-		free(name);
-		name = NULL;
-	}
-	free(path);
-	return name;
+	return NULL;
 }
 
 void checker_record(struct checker *checker, const struct verdict *verdict)
 {
 	struct lab_report *report = checker->report;
 	const struct test *test = verdict->test;
-	char *saved = checker->options->keep ? save_script(checker, test, &verdict->script) : NULL;
+	char *saved __free(free) =
+		checker->options->keep ? save_script(checker, test, &verdict->script) : NULL;
 	struct lab_result result;
 
 	verdict_score(verdict, first_failure(checker, test), saved, &result);
@@ -65,7 +64,6 @@ void checker_record(struct checker *checker, const struct verdict *verdict)
 	}
 	if (checker->options->progress)
 		checker->options->progress(&result);
-	free(saved);
 }
 
 static void add_figure(struct lab_report *report, const char *name, double value, bool lower)
@@ -116,10 +114,8 @@ int lab_check(const struct lab *lab, const char *folder, const struct lab_option
 
 void lab_report_free(struct lab_report *report)
 {
-	for (size_t i = 0; i < report->results.count; i++) {
-		free(report->results.items[i].name);
+	for (size_t i = 0; i < report->results.count; i++)
 		free(report->results.items[i].output);
-	}
 	free(report->results.items);
 	free(report->figures.items);
 	*report = (struct lab_report){ 0 };

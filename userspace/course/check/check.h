@@ -10,7 +10,7 @@
 
 /* One scored test. */
 struct lab_result {
-	char *name;
+	const char *name; /* the lab holds it */
 	double score;
 	double points;
 	bool hidden;

@@ -9,7 +9,6 @@
 #include "course/check/target.h"
 #include "util/kernel_log.h"
 #include "util/paths.h"
-#include "util/word_list.h"
 
 #define LINES_SHOWN 16
 
@@ -33,8 +32,8 @@ static int find_target(struct guest_lab *guest, const char *name, struct target 
 	}
 	*found = vector_push(&guest->targets);
 	error = target_build(*found, guest->lab, guest->folder, name, why);
-	if ((*found)->path)
-		words_add(&guest->put, "%s", (*found)->path);
+	if (!error && !(*found)->symptom)
+		words_add(&guest->put, "%s/%s", (*found)->sandbox.folder, name);
 	return error;
 }
 
@@ -63,12 +62,10 @@ static int build_needs(struct guest_lab *guest, struct verdict *verdict, char *w
 /* Call this last, since the options point into the list of files. */
 static struct vm_options guest_options(struct guest_lab *guest)
 {
-	char *driver = project_path("userspace/course/lab/guest.sh");
-	char *harness = lab_path(guest->lab, "harness/tests.sh");
+	char *driver __free(free) = project_path("userspace/course/lab/guest.sh");
+	char *harness __free(free) = lab_path(guest->lab, "harness/tests.sh");
 
 	words_extend(&guest->put, CHOICES(driver, harness));
-	free(driver);
-	free(harness);
 	return (struct vm_options){ .kernel = guest->lab->kernel,
 				    .no_load = true,
 				    .put = words_of(&guest->put) };
@@ -138,16 +135,12 @@ static void read_verdict(const char *status, const char *output, const char *log
 static size_t read_verdicts(const struct guest_run *run, size_t next, char *output)
 {
 	for (; next < run->verdicts.count; next++) {
-		char *printed = take_lines(&output, "| "), *log = take_lines(&output, "! ");
-		bool finished = !strncmp(output, "= ", 2) && strchr(output, '\n');
+		char *printed __free(free) = take_lines(&output, "| ");
+		char *log __free(free) = take_lines(&output, "! ");
 
-		if (finished)
-			read_verdict(strsep(&output, "\n") + 2, printed, log,
-				     run->verdicts.items[next]);
-		free(printed);
-		free(log);
-		if (!finished)
+		if (strncmp(output, "= ", 2) || !strchr(output, '\n'))
 			break;
+		read_verdict(strsep(&output, "\n") + 2, printed, log, run->verdicts.items[next]);
 	}
 	return next;
 }
@@ -156,9 +149,9 @@ static size_t read_verdicts(const struct guest_run *run, size_t next, char *outp
 static int run_tests(struct guest_lab *guest, struct checker *checker, char *why)
 {
 	struct guest_run run = { .command = CHOICES("sh", "guest.sh"), .read = read_verdicts };
-	struct content plan;
+	struct content plan __free(content) = { 0 };
 	FILE *out = content_stream(&plan);
-	struct sandbox sandbox;
+	struct sandbox sandbox __free(sandbox) = { 0 };
 	int error;
 
 	for (size_t i = 0; i < checker->verdicts.count; i++) {
@@ -176,9 +169,7 @@ static int run_tests(struct guest_lab *guest, struct checker *checker, char *why
 		run.options = guest_options(guest);
 		error = guest_run_tests(&run, why);
 	}
-	sandbox_close(&sandbox);
 	free(run.verdicts.items);
-	free(plan.bytes);
 	return error;
 }
 

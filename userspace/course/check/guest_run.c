@@ -3,7 +3,6 @@
 #include "course/check/guest_run.h"
 
 #include "course/check/quote.h"
-#include "util/word_list.h"
 
 /* Several times what a test takes in the debug kernel, emulated on a busy machine. */
 #define SECONDS_A_TEST 60
@@ -37,8 +36,8 @@ static void record_crash(const struct vm_result *result, const char *errors,
 static int boot(const struct guest_run *run, size_t *next, char *why)
 {
 	struct vm_options options = run->options;
-	words_t command = { 0 };
-	struct content output, errors;
+	words_t command __free(words) = { 0 };
+	struct content output __free(content) = { 0 }, errors __free(content) = { 0 };
 	struct vm_result result;
 	int error;
 
@@ -58,9 +57,6 @@ static int boot(const struct guest_run *run, size_t *next, char *why)
 	else if ((*next = run->read(run, *next, output.bytes)) < run->verdicts.count)
 		record_crash(&result, errors.bytes, run->verdicts.items[(*next)++]);
 	free(result.log);
-	words_free(&command);
-	free(output.bytes);
-	free(errors.bytes);
 	return error;
 }
 
@@ -83,7 +79,7 @@ static bool stalled(const struct verdict *verdict)
 static int repeat_stalled(const struct guest_run *run, char *why)
 {
 	size_t count = run->verdicts.count, first = count;
-	struct verdict *ignored = xcalloc(count + 1, sizeof(*ignored));
+	struct verdict *ignored __free(free) = xcalloc(count + 1, sizeof(*ignored));
 	struct guest_run again = { run->options, run->command, .read = run->read };
 	int error;
 
@@ -102,7 +98,6 @@ static int repeat_stalled(const struct guest_run *run, char *why)
 	error = run_from(&again, first, why);
 	for (size_t i = 0; i < count; i++)
 		verdict_clear(&ignored[i]);
-	free(ignored);
 	free(again.verdicts.items);
 	return error;
 }

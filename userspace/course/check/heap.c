@@ -10,7 +10,7 @@
 void lab_heap_build(struct lab_heap *heap, const struct steps *steps)
 {
 	u32 count = steps_names(steps);
-	bool *dropped = xcalloc(count, sizeof(bool));
+	bool *dropped __free(free) = xcalloc(count, sizeof(bool));
 	struct graph *graph = &heap->graph;
 
 	*heap = (struct lab_heap){ .count = count, .offsets = xcalloc(count + 1, sizeof(u64)) };
@@ -35,7 +35,6 @@ void lab_heap_build(struct lab_heap *heap, const struct steps *steps)
 		if (!dropped[i])
 			*vector_push(&graph->roots) = i;
 	graph_mark_live(graph);
-	free(dropped);
 }
 
 void lab_heap_free(struct lab_heap *heap)

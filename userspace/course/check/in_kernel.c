@@ -6,7 +6,6 @@
 #include "course/check/checker.h"
 #include "course/check/guest_run.h"
 #include "util/strings.h"
-#include "util/word_list.h"
 
 #define FILE_LIMIT (256U << 20)
 
@@ -14,16 +13,15 @@
 
 static int read_part(size_t index, const char *kind, struct content *content, char *why)
 {
-	char *path = xasprintf("work/%zu.%s", index, kind);
-	int error = read_whole(path, FILE_LIMIT, content, why);
+	char *path __free(free) = xasprintf("work/%zu.%s", index, kind);
 
-	free(path);
-	return error;
+	return read_whole(path, FILE_LIMIT, content, why);
 }
 
 static int serve_one(const char *text, struct steps *steps, char *why)
 {
-	json_t *json = json_loads(text, 0, NULL), *reply;
+	json_auto_t *json = json_loads(text, 0, NULL);
+	json_auto_t *reply = NULL;
 	struct verdict verdict = { 0 };
 	struct test test;
 	int error =
@@ -37,9 +35,7 @@ static int serve_one(const char *text, struct steps *steps, char *why)
 		puts("");
 		fflush(stdout);
 	}
-	json_decref(reply);
 	json_decref(test.json);
-	json_decref(json);
 	verdict_clear(&verdict);
 	return error;
 }
@@ -76,19 +72,16 @@ static size_t read_verdicts(const struct guest_run *run, size_t next, char *outp
 {
 	for (char *line; next < run->verdicts.count && (line = strsep(&output, "\n")); next++) {
 		struct verdict *verdict = run->verdicts.items[next];
-		json_t *reply = json_loads(line, 0, NULL), *details, *script;
+		json_auto_t *reply = json_loads(line, 0, NULL);
+		json_t *details, *script;
 		const char *symptom;
-		int error = json_unpack(reply, "[s o o F F]", &symptom, &details, &script,
-					&verdict->cost, &verdict->utilisation);
 
-		if (!error) {
-			verdict->symptom = symptom_named(symptom, strlen(symptom));
-			verdict->details = content_of(details);
-			verdict->script = content_of(script);
-		}
-		json_decref(reply);
-		if (error)
+		if (json_unpack(reply, "[s o o F F]", &symptom, &details, &script, &verdict->cost,
+				&verdict->utilisation))
 			break;
+		verdict->symptom = symptom_named(symptom, strlen(symptom));
+		verdict->details = content_of(details);
+		verdict->script = content_of(script);
 	}
 	return next;
 }
@@ -97,9 +90,10 @@ static size_t read_verdicts(const struct guest_run *run, size_t next, char *outp
 static int put_test(const struct checker *checker, const struct test *test,
 		    const struct sandbox *sandbox, size_t index, char *why)
 {
-	struct content json, bytes;
-	struct steps steps;
-	char name[32];
+	char *json_name __free(free) = xasprintf("%zu.json", index);
+	char *steps_name __free(free) = xasprintf("%zu.steps", index);
+	struct content json __free(content) = { 0 }, bytes;
+	struct steps steps __free(vector) = { 0 };
 	int error = steps_load(checker->lab, test, checker_seed(checker, test), &steps, why);
 
 	if (!json_object_get(test->json, "file"))
@@ -107,21 +101,16 @@ static int put_test(const struct checker *checker, const struct test *test,
 	json.bytes = must(json_dumps(test->json, 0));
 	json.size = strlen(json.bytes);
 	bytes = (struct content){ (char *)steps.items, steps.count * sizeof(struct step) };
-	snprintf(name, sizeof(name), "%zu.json", index);
-	error = error ?: sandbox_put(sandbox, name, &json, why);
-	snprintf(name, sizeof(name), "%zu.steps", index);
-	error = error ?: sandbox_put(sandbox, name, &bytes, why);
-	free(json.bytes);
-	free(steps.items);
-	return error;
+	error = error ?: sandbox_put(sandbox, json_name, &json, why);
+	return error ?: sandbox_put(sandbox, steps_name, &bytes, why);
 }
 
 int test_in_kernel(struct checker *checker, const char *const *modules, char *why)
 {
 	struct guest_run run = { .command = CHOICES("alloclab", "lab", "serve"),
 				 .read = read_verdicts };
-	words_t needed = { 0 };
-	struct sandbox sandbox;
+	words_t needed __free(words) = { 0 };
+	struct sandbox sandbox __free(sandbox) = { 0 };
 	int error = sandbox_open(&sandbox, false, why);
 
 	for (size_t i = 0; !error && i < checker->verdicts.count; i++) {
@@ -142,8 +131,6 @@ int test_in_kernel(struct checker *checker, const char *const *modules, char *wh
 					   .put = CHOICES(sandbox.folder),
 					   .cpus = 1 };
 	error = error ?: guest_run_tests(&run, why);
-	sandbox_close(&sandbox);
 	free(run.verdicts.items);
-	words_free(&needed);
 	return error;
 }

@@ -28,13 +28,12 @@ static int build_for_host(struct plugin_file *file, char *why)
 static int build_file(const struct checker *checker, struct plugin_file *file,
 		      const struct test *test, char *why)
 {
-	char *path = xasprintf("%s/%s", checker->folder, test->file);
+	char *path __free(free) = xasprintf("%s/%s", checker->folder, test->file);
 	struct build_options options = { path, test->file, test->kind == TEST_COLLECTOR,
 					 .confined = true };
 	int error = build_open(&file->build, &options, file->refusal);
 
 	file->opened = true;
-	free(path);
 	if (!error && checker->options->in_kernel)
 		error = build_module(&file->build, file->refusal);
 	else if (!error)
@@ -46,7 +45,7 @@ static int build_file(const struct checker *checker, struct plugin_file *file,
 static void add_build_messages(struct plugin_file *file, struct verdict *verdict)
 {
 	const struct build *build = &file->build;
-	char *details = xstrdup(verdict->details.bytes ?: "");
+	char *details __free(free) = xstrdup(verdict->details.bytes ?: "");
 	FILE *out = verdict_set(verdict, build->symptom ?: verdict->symptom);
 
 	if (!file->messages_shown)
@@ -56,7 +55,6 @@ static void add_build_messages(struct plugin_file *file, struct verdict *verdict
 		fprintf(out, "%s\n", file->refusal);
 	fputs(details, out);
 	fclose(out);
-	free(details);
 }
 
 static int test_on_host(const struct checker *checker, struct plugin_file *file,
@@ -64,18 +62,15 @@ static int test_on_host(const struct checker *checker, struct plugin_file *file,
 {
 	const struct test *test = verdict->test;
 	u64 seed = checker_seed(checker, test);
-	struct steps steps;
+	struct steps steps __free(vector) = { 0 };
 	int error = steps_load(checker->lab, test, seed, &steps, why);
 
 	/* The source is in the seed, so that no code can be written to know its own audits. */
 	if (is_scored(test->cost) || is_scored(test->utilisation))
 		file->remote.audit = (seed ^ file->build.digest) | 1;
 	if (!error && test->kind == TEST_COLLECTOR)
-		error = test_collector(test, &file->remote, &steps, verdict, why);
-	else if (!error)
-		error = test_allocator(test, &file->remote, &steps, verdict, why);
-	free(steps.items);
-	return error;
+		return test_collector(test, &file->remote, &steps, verdict, why);
+	return error ?: test_allocator(test, &file->remote, &steps, verdict, why);
 }
 
 /* Each test on the host is recorded as it ends, so that its result shows at once. */
@@ -97,8 +92,8 @@ static int run_tests(struct checker *checker, struct plugin_file *files, char *w
 int check_plugins(struct checker *checker, char *why)
 {
 	size_t count = checker->lab->file_count;
-	struct plugin_file *files = xcalloc(count, sizeof(*files));
-	const char **modules = xcalloc(count, sizeof(*modules));
+	struct plugin_file *files __free(free) = xcalloc(count, sizeof(*files));
+	const char **modules __free(free) = xcalloc(count, sizeof(*modules));
 	int error = 0;
 
 	for (size_t i = 0; !error && i < checker->verdicts.count; i++) {
@@ -118,7 +113,5 @@ int check_plugins(struct checker *checker, char *why)
 			plugin_unregister(&files[i].remote.plugin);
 		build_close(&files[i].build);
 	}
-	free(modules);
-	free(files);
 	return error;
 }

@@ -52,7 +52,8 @@ static bool is_noise(const char *line)
 
 void quote_kernel_log(const char *log, FILE *out)
 {
-	char *copy = xstrdup(first_warning(log) ?: last_lines(log, LOG_LINES)), *rest = copy, *line;
+	char *copy __free(free) = xstrdup(first_warning(log) ?: last_lines(log, LOG_LINES));
+	char *rest = copy, *line;
 
 	for (size_t shown = 0; shown < LOG_LINES && (line = strsep(&rest, "\n"));) {
 		if (line[0] == '[' && strstr(line, "] "))
@@ -62,12 +63,11 @@ void quote_kernel_log(const char *log, FILE *out)
 		quote_first_lines(line, 1, out);
 		shown++;
 	}
-	free(copy);
 }
 
 void quote_plugin_output(const struct remote_plugin *plugin, FILE *out)
 {
-	char *printed;
+	char *printed __free(free) = NULL;
 
 	if (!plugin)
 		return;
@@ -75,5 +75,4 @@ void quote_plugin_output(const struct remote_plugin *plugin, FILE *out)
 	if (*printed)
 		fputs("The end of its output, which is cut at 64 KiB:\n", out);
 	quote_last_lines(printed, PLUGIN_LINES, out);
-	free(printed);
 }

@@ -27,7 +27,8 @@ u32 steps_names(const struct steps *steps)
 
 void steps_tidy(struct steps *steps)
 {
-	u32 *renamed = xcalloc(steps_names(steps) + 1, sizeof(*renamed)); /* plus one; 0 if dead */
+	/* Each name's new number plus one, or 0 if it is dead. */
+	u32 *renamed __free(free) = xcalloc(steps_names(steps) + 1, sizeof(*renamed));
 	u32 made = 0;
 	size_t kept = 0;
 
@@ -47,7 +48,6 @@ void steps_tidy(struct steps *steps)
 		steps->items[kept++] = step;
 	}
 	steps->count = kept;
-	free(renamed);
 }
 
 void step_print(const struct step *step, FILE *out)
@@ -138,8 +138,8 @@ static char *describe_input(const struct lab *lab, const struct test *test, u64 
 int steps_load(const struct lab *lab, const struct test *test, u64 seed, struct steps *steps,
 	       char *why)
 {
-	struct source *source;
-	char *input;
+	char *input __free(free) = NULL;
+	struct source *source __free(source) = NULL;
 	int error;
 
 	*steps = (struct steps){ 0 };
@@ -150,10 +150,6 @@ int steps_load(const struct lab *lab, const struct test *test, u64 seed, struct 
 	input = describe_input(lab, test, seed);
 	error = test->input ? source_open(input, SOURCE_QUIET, &source, why) :
 			      source_open_memory(test->name, input, strlen(input), 0, &source, why);
-	if (!error) {
-		error = source_load(source, &steps->items, &steps->count, why);
-		source_close(source);
-	}
-	free(input);
+	error = error ?: source_load(source, &steps->items, &steps->count, why);
 	return error ?: keep_steps(test, seed, steps, why);
 }

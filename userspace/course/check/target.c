@@ -6,15 +6,13 @@
 #include "course/check/target.h"
 
 #include "base/settings.h"
-#include "course/lab/skeleton.h"
 #include "plugin/student.h"
 #include "util/strings.h"
-#include "util/word_list.h"
 
 static int put_student_file(struct target *target, const char *folder, const char *name, char *why)
 {
-	char *path = xasprintf("%s/%s", folder, name);
-	struct content source;
+	char *path __free(free) = xasprintf("%s/%s", folder, name);
+	struct content source __free(content) = { 0 };
 	int error = student_read(path, name, &source, why);
 
 	if (error)
@@ -24,25 +22,21 @@ static int put_student_file(struct target *target, const char *folder, const cha
 		target->symptom = SYMPTOM_FOREIGN_INCLUDE;
 	else
 		error = sandbox_put(&target->sandbox, name, &source, why);
-	free(source.bytes);
-	free(path);
 	return error;
 }
 
 /* A source from solution/ is the switched form, and is there for another source to include. */
 static int put_lab_file(struct target *target, const struct lab *lab, const char *name, char *why)
 {
-	bool switched = starts_with(name, "solution/");
-	char *text = switched ? lab_switched(lab, base_name(name), why) : lab_path(lab, name);
-	int error = -EINVAL;
+	char *path __free(free) = lab_path(lab, name), *text __free(free) = NULL;
 
-	if (!switched)
-		error = sandbox_copy(&target->sandbox, base_name(name), text, why);
-	else if (text)
-		error = sandbox_put(&target->sandbox, "switched.h",
-				    &(struct content){ text, strlen(text) }, why);
-	free(text);
-	return error;
+	if (!starts_with(name, "solution/"))
+		return sandbox_copy(&target->sandbox, base_name(name), path, why);
+	text = lab_switched(lab, base_name(name), why);
+	if (!text)
+		return -EINVAL;
+	return sandbox_put(&target->sandbox, "switched.h", &(struct content){ text, strlen(text) },
+			   why);
 }
 
 static int copy_sources(struct target *target, const struct lab *lab, const char *folder,
@@ -72,7 +66,7 @@ static int copy_sources(struct target *target, const struct lab *lab, const char
 static int compile(struct target *target, const struct lab *lab, const words_t *sources, char *why)
 {
 	const char *name = target->name;
-	words_t argv = { 0 };
+	words_t argv __free(words) = { 0 };
 	int error;
 
 	if (ends_with(name, ".ko"))
@@ -90,7 +84,6 @@ static int compile(struct target *target, const struct lab *lab, const words_t *
 				       &target->messages, why);
 	else
 		error = sandbox_tool(&target->sandbox, words_of(&argv), &target->messages, why);
-	words_free(&argv);
 	if (error == -ENOEXEC)
 		target->symptom = explain(why, SYMPTOM_COMPILE_ERROR, "%s does not build", name);
 	if (error == -ETIMEDOUT)
@@ -101,7 +94,7 @@ static int compile(struct target *target, const struct lab *lab, const words_t *
 int target_build(struct target *target, const struct lab *lab, const char *folder, const char *name,
 		 char *why)
 {
-	words_t sources = { 0 };
+	words_t sources __free(words) = { 0 };
 	int error;
 
 	*target = (struct target){ .name = name };
@@ -109,14 +102,10 @@ int target_build(struct target *target, const struct lab *lab, const char *folde
 	error = error ?: copy_sources(target, lab, folder, &sources, why);
 	if (!error && !ends_with(name, ".sh"))
 		error = compile(target, lab, &sources, why);
-	words_free(&sources);
-	if (!error)
-		target->path = xasprintf("%s/%s", target->sandbox.folder, name);
 	if (target->symptom) {
-		char *messages = xasprintf("%s\n%s", why, target->messages ?: "");
+		char *printed __free(free) = target->messages;
 
-		free(target->messages);
-		target->messages = messages;
+		target->messages = xasprintf("%s\n%s", why, printed ?: "");
 	}
 	return target->symptom ? 0 : error;
 }
@@ -124,6 +113,5 @@ int target_build(struct target *target, const struct lab *lab, const char *folde
 void target_free(struct target *target)
 {
 	sandbox_close(&target->sandbox);
-	free(target->path);
 	free(target->messages);
 }

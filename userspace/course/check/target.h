@@ -7,10 +7,9 @@
 #include "plugin/sandbox.h"
 
 struct target {
-	const char *name;
+	const char *name; /* of its file in the sandbox too */
 	struct sandbox sandbox;
-	char *path;	      /* NULL if it did not build */
-	enum symptom symptom; /* of that */
+	enum symptom symptom; /* set if it did not build */
 	char *messages;
 };
 

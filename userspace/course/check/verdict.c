@@ -92,7 +92,7 @@ static void print_replay(const struct test *test, const char *script, FILE *out)
 /* Part of it is the student's own output, which must not steer a terminal or break a JSON file. */
 static char *sanitize(char *text)
 {
-	json_t *valid;
+	json_auto_t *valid = NULL;
 
 	if (strlen(text) > OUTPUT_LIMIT)
 		memcpy(text + OUTPUT_LIMIT - 5, "...\n", 5);
@@ -100,10 +100,7 @@ static char *sanitize(char *text)
 		if ((iscntrl(*at) && *at != '\n' && *at != '\t') || (*at == 0xc2 && at[1] < 0xa0))
 			*at = '?';
 	valid = json_from_bytes(text);
-	free(text);
-	text = xstrdup(json_string_value(valid));
-	json_decref(valid);
-	return text;
+	return xstrdup(json_string_value(valid));
 }
 
 void verdict_score(const struct verdict *verdict, const struct test *first, const char *saved,
@@ -112,11 +109,11 @@ void verdict_score(const struct verdict *verdict, const struct test *first, cons
 	const struct test *test = verdict->test;
 	double earned =
 		share(test->cost, verdict->cost) * share(test->utilisation, verdict->utilisation);
-	struct content output;
+	struct content output __free(content) = { 0 };
 	FILE *out = content_stream(&output);
 
 	*result = (struct lab_result){
-		.name = xstrdup(test->name),
+		.name = test->name,
 		.points = test->points,
 		.hidden = test->hidden,
 		.symptom = verdict->symptom,

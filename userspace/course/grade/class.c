@@ -10,6 +10,7 @@
 #include "course/grade/sheets.h"
 #include "util/numeral.h"
 #include "util/outfile.h"
+#include "util/scratch.h"
 
 /* If so many fail before any succeeds, the machine is at fault, and the rest would fail too. */
 #define EARLY_FAILURE_LIMIT 5
@@ -29,25 +30,19 @@ struct batch {
 	size_t failures;
 };
 
-static char *results_path(const struct batch *batch, size_t student)
-{
-	return output_results_path(&batch->output,
-				   batch->options->one ? NULL : batch->class.items[student].id);
-}
-
 static int work(size_t student, void *arg)
 {
 	const struct batch *batch = arg;
-	char *path = results_path(batch, student), why[ALLOCLAB_MESSAGE_MAX];
+	const struct submission *submission = &batch->roster.students.items[student];
+	char *path __free(free) = output_results_path(&batch->output, submission->id);
+	char why[ALLOCLAB_MESSAGE_MAX];
 	int status;
 
 	/* Whatever an interrupted worker leaves behind goes when the scratch folder does. */
 	setenv("TMPDIR", batch->scratch.folder, 1);
-	status =
-		mark_submission(&batch->marking, &batch->roster.students.items[student], path, why);
+	status = mark_submission(&batch->marking, submission, path, why);
 	if (status < 0)
-		fprintf(stderr, "alloclab: %s: %s\n", batch->class.items[student].id, why);
-	free(path);
+		fprintf(stderr, "alloclab: %s: %s\n", submission->id, why);
 	return status < 0 ? WORKER_FAILED : status ? WORKER_KEPT : WORKER_GRADED;
 }
 
@@ -58,7 +53,7 @@ static bool needs_another_try(const struct graded *student)
 
 static void print_student(const struct batch *batch, const struct graded *student)
 {
-	char *flags = flags_text(student, false);
+	char *flags __free(free) = flags_text(student, false);
 
 	printf("%s: ", student->id);
 	if (student->results)
@@ -69,14 +64,14 @@ static void print_student(const struct batch *batch, const struct graded *studen
 	else
 		printf("%s%s\n", *flags && student->results ? ", flagged: " : "", flags);
 	fflush(stdout);
-	free(flags);
 }
 
 static bool done(size_t index, int status, void *arg)
 {
 	struct batch *batch = arg;
 	struct graded *student = &batch->class.items[index];
-	char *path = results_path(batch, index), why[ALLOCLAB_MESSAGE_MAX];
+	char *path __free(free) = output_results_path(&batch->output, student->id);
+	char why[ALLOCLAB_MESSAGE_MAX];
 
 	if (WIFSIGNALED(status))
 		fprintf(stderr, "alloclab: %s: grading ended: %s\n", student->id,
@@ -94,21 +89,19 @@ static bool done(size_t index, int status, void *arg)
 		batch->failures++;
 	}
 	print_student(batch, student);
-	free(path);
 	return batch->graded || batch->failures < EARLY_FAILURE_LIMIT;
 }
 
 static int run_round(struct batch *batch, char *why)
 {
 	struct pool pool = { batch->options->jobs, work, done, batch };
-	VECTOR(size_t) due = { 0 };
+	VECTOR(size_t) due __free(vector) = { 0 };
 	int error;
 
 	for (size_t i = 0; i < batch->roster.students.count; i++)
 		if (needs_another_try(&batch->class.items[i]))
 			*vector_push(&due) = i;
 	error = pool_run(&pool, due.items, due.count, why);
-	free(due.items);
 	if (!error && !batch->graded &&
 	    (batch->last_round || batch->failures >= EARLY_FAILURE_LIMIT))
 		return explain(why, -EIO, "nothing could be graded");
@@ -178,13 +171,12 @@ static int grade_roster(struct batch *batch, char *why)
 int grade_class(const struct lab *lab, const struct grade_options *options, char *why)
 {
 	struct batch batch = { options };
-	struct roster_options reading = { lab, &batch.scratch, options->output, options->one };
 	int error;
 
 	pool_catch_signals();
 	marking_init(&batch.marking, lab, options->key);
 	error = scratch_open(&batch.scratch, NULL, why);
-	error = error ?: roster_read(&batch.roster, options->submissions, &reading, why);
+	error = error ?: roster_read(&batch.roster, lab, options, batch.scratch.folder, why);
 	error = error ?: grade_roster(&batch, why);
 	roster_free(&batch.roster);
 	scratch_close(&batch.scratch);

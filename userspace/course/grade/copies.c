@@ -5,6 +5,9 @@
  * next to nothing. Runs that the skeleton has too were given to every student, and prove nothing.
  */
 #include "course/grade/copies.h"
+
+#include <math.h>
+
 #include "base/random.h"
 #include "plugin/student.h"
 
@@ -80,47 +83,36 @@ double copied_share(const char *text, const char *solution, const char *skeleton
 static double share_of(const struct lab *lab, const char *file, const char *text,
 		       const char *skeleton)
 {
-	char *path = lab_solution(lab, file), why[ALLOCLAB_MESSAGE_MAX];
-	struct content solution;
-	double share = 0;
+	char *path __free(free) = lab_solution(lab, file), why[ALLOCLAB_MESSAGE_MAX];
+	struct content solution __free(content) = { 0 };
 
-	if (!read_whole(path, SOURCE_LIMIT, &solution, why))
-		share = copied_share(text, solution.bytes, skeleton);
-	free(solution.bytes);
-	free(path);
-	return share;
+	if (read_whole(path, SOURCE_LIMIT, &solution, why))
+		return 0;
+	return copied_share(text, solution.bytes, skeleton);
 }
 
-static void flag_file(struct handin *handin, const char *file, const char *text,
-		      const json_t *shipped)
+static void flag_file(struct handin *handin, const char *file, const char *text)
 {
-	char why[ALLOCLAB_MESSAGE_MAX], *skeleton = lab_skeleton(handin->lab, file, why);
-	double most = share_of(handin->lab, file, text, skeleton ?: "");
+	char why[ALLOCLAB_MESSAGE_MAX];
+	char *skeleton __free(free) = lab_skeleton(handin->lab, file, why) ?: xstrdup("");
+	double most = share_of(handin->lab, file, text, skeleton);
+	words_t shipped __free(words) = { 0 };
 
-	for (size_t i = 0; i < json_array_size(shipped); i++) {
-		struct lab lab;
-		double share;
+	lab_names(&shipped, why);
+	for_each_word(name, shipped.items) {
+		struct lab lab __free(loaded_lab) = { 0 };
 
-		if (lab_load(&lab, json_string_value(json_array_get(shipped, i)) ?: "", why))
-			continue;
-		share = share_of(&lab, file, text, skeleton ?: "");
-		most = max(most, share);
-		lab_free(&lab);
+		if (!lab_load(&lab, *name, why))
+			most = fmax(most, share_of(&lab, file, text, skeleton));
 	}
 	if (most >= FLAGGED_SHARE)
 		handin_flag(handin, "copy", "%s has %.0f%% of the reference solution", file,
 			    100 * most);
-	free(skeleton);
 }
 
 void flag_copies(struct handin *handin)
 {
-	char why[ALLOCLAB_MESSAGE_MAX];
-	json_t *shipped = lab_names(why);
-
 	for (size_t i = 0; handin->lab->files[i]; i++)
 		if (handin->files[i].path)
-			flag_file(handin, handin->lab->files[i], handin->files[i].content.bytes,
-				  shipped);
-	json_decref(shipped);
+			flag_file(handin, handin->lab->files[i], handin->files[i].content.bytes);
 }

@@ -11,7 +11,6 @@
 #include "course/lab/package.h"
 #include "util/outfile.h"
 #include "util/paths.h"
-#include "util/word_list.h"
 
 /* Any time will do, so long as make finds none in the future. */
 #define FILE_TIME 1000000000
@@ -33,24 +32,18 @@ static bool share_a_file(const struct lab *one, const struct lab *other)
 /* The `copy` flag compares a file with each shipped solution of its name. */
 static int add_related_labs(struct package *package, const struct lab *lab, char *why)
 {
-	json_t *shipped = lab_names(why), *related = json_array(), *name;
-	int error = shipped ? 0 : -EIO;
-	size_t i;
+	words_t shipped __free(words) = { 0 }, related __free(words) = { 0 };
+	int error = lab_names(&shipped, why);
 
-	json_array_foreach(shipped, i, name) {
-		struct lab other;
+	for (size_t i = 0; !error && i < shipped.count; i++) {
+		struct lab other __free(loaded_lab) = { 0 };
 
-		if (error || lab_load(&other, json_string_value(name) ?: "", why))
+		if (lab_load(&other, shipped.items[i], why) || !share_a_file(lab, &other))
 			continue;
-		if (share_a_file(lab, &other)) {
-			json_array_append(related, name);
-			error = package_add_whole_lab(package, &other, NULL, why);
-		}
-		lab_free(&other);
+		words_add(&related, "%s", shipped.items[i]);
+		error = package_add_whole_lab(package, &other, NULL, why);
 	}
-	package_add_course(package, related);
-	json_decref(related);
-	json_decref(shipped);
+	package_add_course(package, &related);
 	return error;
 }
 
@@ -62,10 +55,10 @@ static int gather(struct package *package, const struct lab *lab, const char *ke
 	if (!error && key_file)
 		error = package_add_private(package, "course.key", key_file, why);
 	for (size_t i = 0; !error && i < ARRAY_SIZE(scripts); i++) {
-		char *path = project_path("userspace/course/grade/gradescope/%s", scripts[i]);
+		char *path __free(free) =
+			project_path("userspace/course/grade/gradescope/%s", scripts[i]);
 
 		error = package_add_private(package, scripts[i], path, why);
-		free(path);
 	}
 	return error ?: package_add_project(package, why) ?: add_related_labs(package, lab, why);
 }
@@ -114,15 +107,12 @@ static int write_zip(const struct package *package, const char *path, char *why)
 
 int grade_export(const struct lab *lab, const char *key_file, const char *path, char *why)
 {
-	struct package package = { .root = "alloclab/" };
-	int error;
+	struct package package __free(package) = { .root = "alloclab/" };
 
 	if (lab->kernel)
 		return explain(
 			why, -ENOTSUP,
 			"%s boots a guest, which this autograder cannot; download the submissions, and grade them here",
 			lab->name);
-	error = gather(&package, lab, key_file, why) ?: write_zip(&package, path, why);
-	package_free(&package);
-	return error;
+	return gather(&package, lab, key_file, why) ?: write_zip(&package, path, why);
 }

@@ -111,10 +111,9 @@ void handin_gather(struct handin *handin, const struct lab *lab,
 		   const struct submission *submission)
 {
 	char why[ALLOCLAB_MESSAGE_MAX];
-	size_t count = lab->file_count;
 
-	*handin =
-		(struct handin){ lab, xcalloc(count, sizeof(*handin->files)), must(json_object()) };
+	*handin = (struct handin){ lab, xcalloc(lab->file_count, sizeof(*handin->files)),
+				   must(json_object()) };
 	for (size_t i = 0; i < submission->items.count; i++) {
 		const struct item *item = &submission->items.items[i];
 
@@ -125,7 +124,7 @@ void handin_gather(struct handin *handin, const struct lab *lab,
 			consider(&(struct entry){ item->path, item->mode, item->disk },
 				 &(struct search){ handin, "" }, why);
 	}
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < lab->file_count; i++) {
 		const struct chosen *chosen = &handin->files[i];
 
 		if (!chosen->path)

@@ -24,11 +24,10 @@ static u64 hash_text(u64 digest, const char *text)
 static u64 hash_file(u64 digest, const char *name, char *path)
 {
 	char why[ALLOCLAB_MESSAGE_MAX];
-	struct content content;
+	struct content content __free(content) = { 0 };
 
 	if (!read_whole(path, CONTENTS_LIMIT, &content, why))
 		digest = random_stir(hash_text(digest, name), content.bytes, content.size);
-	free(content.bytes);
 	free(path);
 	return digest;
 }
@@ -36,12 +35,11 @@ static u64 hash_file(u64 digest, const char *name, char *path)
 void marking_init(struct marking *marking, const struct lab *lab, u64 key)
 {
 	u64 digest = hash_file(lab_seed(key, "grade"), "", project_path("build/alloclab"));
-	words_t names = { 0 };
+	words_t names __free(words) = { 0 };
 
 	lab_list_all(lab, &names);
 	for_each_word(name, names.items)
 		digest = hash_file(digest, *name, lab_path(lab, *name));
-	words_free(&names);
 	*marking = (struct marking){ lab, key, digest };
 }
 
@@ -52,7 +50,7 @@ static json_t *digest_json(u64 digest)
 
 static json_t *digest_of(const struct marking *marking, const struct handin *handin)
 {
-	char *flags = must(json_dumps(handin->flags, 0));
+	char *flags __free(free) = must(json_dumps(handin->flags, 0));
 	u64 digest = hash_text(marking->digest, flags);
 
 	for (size_t i = 0; marking->lab->files[i]; i++) {
@@ -61,13 +59,17 @@ static json_t *digest_of(const struct marking *marking, const struct handin *han
 		digest = random_stir(hash_text(digest, file->path ?: ""), file->content.bytes,
 				     file->content.size);
 	}
-	free(flags);
 	return digest_json(digest);
+}
+
+static json_t *extra(const json_t *results, const char *key)
+{
+	return json_object_get(json_object_get(results, "extra_data"), key);
 }
 
 json_t *results_flags(const json_t *results)
 {
-	return json_object_get(json_object_get(results, "extra_data"), "flags");
+	return extra(results, "flags");
 }
 
 bool results_timed_out(const json_t *results)
@@ -77,13 +79,12 @@ bool results_timed_out(const json_t *results)
 
 void results_flag_if_stale(const struct marking *marking, json_t *results)
 {
-	json_t *digest = digest_json(marking->digest);
+	json_auto_t *digest = digest_json(marking->digest);
 
-	if (!json_equal(json_object_get(json_object_get(results, "extra_data"), "marking"), digest))
+	if (!json_equal(extra(results, "marking"), digest))
 		json_object_set_new(
 			results_flags(results), "stale",
 			json_string("graded before the lab or the key or alloclab changed"));
-	json_decref(digest);
 }
 
 bool results_are_stale(const json_t *results)
@@ -100,10 +101,9 @@ static bool matches_lab(const struct lab *lab, const json_t *results)
 	size_t i;
 
 	for_each_word(file, lab->files) {
-		char *word = xasprintf(" %s", *file);
+		char *word __free(free) = xasprintf(" %s", *file);
 
 		matches &= !!strstr(summary, word);
-		free(word);
 	}
 	json_array_foreach(tests, i, test)
 		matches &=
@@ -117,31 +117,26 @@ static bool matches_lab(const struct lab *lab, const json_t *results)
  */
 bool results_are_of(const struct lab *lab, const json_t *results)
 {
-	json_t *extra = json_object_get(results, "extra_data"), *name = json_from_bytes(lab->name);
-	const char *title = json_string_value(json_object_get(extra, "title"));
-	bool same_name = json_equal(json_object_get(extra, "lab") ?: name, name);
+	json_auto_t *name = json_from_bytes(lab->name);
+	const char *title = json_string_value(extra(results, "title"));
 
-	json_decref(name);
-	return same_name && ((title && !strcmp(title, lab->title)) || matches_lab(lab, results));
+	return json_equal(extra(results, "lab") ?: name, name) &&
+	       ((title && !strcmp(title, lab->title)) || matches_lab(lab, results));
 }
 
 static bool is_up_to_date(const char *path, const json_t *digest)
 {
-	json_t *old = json_load_file(path, 0, NULL);
-	bool right =
-		json_equal(json_object_get(json_object_get(old, "extra_data"), "digest"), digest) &&
-		!results_timed_out(old);
+	json_auto_t *old = json_load_file(path, 0, NULL);
 
-	json_decref(old);
-	return right;
+	return json_equal(extra(old, "digest"), digest) && !results_timed_out(old);
 }
 
 /* What the student is told of the submission as a whole. A suspected copy is not for them. */
 static json_t *summary_of(const struct handin *handin)
 {
-	json_t *summary, *note;
+	json_t *note;
 	const char *flag;
-	struct content text;
+	struct content text __free(content) = { 0 };
 	FILE *out = content_stream(&text);
 
 	for (size_t i = 0; handin->lab->files[i]; i++) {
@@ -156,9 +151,7 @@ static json_t *summary_of(const struct handin *handin)
 		if (strcmp(flag, "copy"))
 			fprintf(out, "Note: %s.\n", json_string_value(note));
 	fclose(out);
-	summary = json_from_bytes(text.bytes);
-	free(text.bytes);
-	return summary;
+	return json_from_bytes(text.bytes);
 }
 
 static json_t *test_json(const struct lab_result *result)
@@ -174,7 +167,8 @@ static json_t *test_json(const struct lab_result *result)
 static json_t *results_json(const struct marking *marking, const struct handin *handin,
 			    const struct lab_report *report, json_t *digest)
 {
-	json_t *tests = json_array(), *board = json_array(), *results;
+	json_t *tests = json_array(), *results;
+	json_auto_t *board = json_array();
 
 	for (size_t i = 0; i < report->results.count; i++)
 		json_array_append_new(tests, test_json(&report->results.items[i]));
@@ -193,7 +187,6 @@ static json_t *results_json(const struct marking *marking, const struct handin *
 			    RESULTS_VERSION, "lab", json_from_bytes(handin->lab->name), "title",
 			    handin->lab->title, "marking", digest_json(marking->digest), "digest",
 			    digest, "flags", handin->flags);
-	json_decref(board);
 	return must(results);
 }
 
@@ -202,16 +195,14 @@ static int check(const struct marking *marking, const struct handin *handin,
 		 struct lab_report *report, char *why)
 {
 	struct lab_options options = { .key = marking->key, .hidden = true };
-	struct sandbox folder;
+	struct sandbox folder __free(sandbox) = { 0 };
 	int error = sandbox_open(&folder, false, why);
 
 	for (size_t i = 0; !error && marking->lab->files[i]; i++)
 		if (handin->files[i].path)
 			error = sandbox_put(&folder, marking->lab->files[i],
 					    &handin->files[i].content, why);
-	error = error ?: lab_check(marking->lab, folder.folder, &options, report, why);
-	sandbox_close(&folder);
-	return error;
+	return error ?: lab_check(marking->lab, folder.folder, &options, report, why);
 }
 
 static int mark_afresh(const struct marking *marking, struct handin *handin, json_t *digest,
@@ -219,8 +210,8 @@ static int mark_afresh(const struct marking *marking, struct handin *handin, jso
 {
 	struct lab_report report;
 	int error = check(marking, handin, &report, why);
-	json_t *results;
-	char *text;
+	json_auto_t *results = NULL;
+	char *text __free(free) = NULL;
 
 	if (error)
 		return error;
@@ -230,19 +221,16 @@ static int mark_afresh(const struct marking *marking, struct handin *handin, jso
 			handin_flag(handin, "timeout", "test %s passed the wall-clock limit",
 				    report.results.items[i].name);
 	results = results_json(marking, handin, &report, digest);
-	text = must(json_dumps(results, JSON_INDENT(2) | JSON_REAL_PRECISION(10)));
-	error = write_whole(path, text, strlen(text), why);
-	free(text);
-	json_decref(results);
 	lab_report_free(&report);
-	return error;
+	text = must(json_dumps(results, JSON_INDENT(2) | JSON_REAL_PRECISION(10)));
+	return write_whole(path, text, strlen(text), why);
 }
 
 int mark_submission(const struct marking *marking, const struct submission *submission,
 		    const char *path, char *why)
 {
 	struct handin handin;
-	json_t *digest;
+	json_auto_t *digest = NULL;
 	int status;
 
 	alarm(GATHER_SECONDS);
@@ -250,7 +238,6 @@ int mark_submission(const struct marking *marking, const struct submission *subm
 	alarm(0);
 	digest = digest_of(marking, &handin);
 	status = is_up_to_date(path, digest) ? 1 : mark_afresh(marking, &handin, digest, path, why);
-	json_decref(digest);
 	handin_free(&handin);
 	return status;
 }

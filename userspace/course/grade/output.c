@@ -23,24 +23,24 @@ bool is_default_output(const char *path)
 
 char *output_results_path(const struct output *output, const char *id)
 {
-	return id ? xasprintf("%s/" STUDENTS "/%s/results.json", output->folder, id) :
-		    xasprintf("%s/results.json", output->folder);
+	if (output->one)
+		return xasprintf("%s/results.json", output->folder);
+	return xasprintf("%s/" STUDENTS "/%s/results.json", output->folder, id);
 }
 
 /* A file that is missing or damaged holds nobody's marks. */
 static void load_earlier(struct output *output, const char *id)
 {
-	char *path = output_results_path(output, id);
+	char *path __free(free) = output_results_path(output, id);
 	json_t *results = json_load_file(path, 0, NULL);
 
 	if (results)
-		json_object_set_new_nocheck(output->earlier, id ?: "", results);
-	free(path);
+		json_object_set_new_nocheck(output->earlier, id, results);
 }
 
 static void load_students(struct output *output)
 {
-	char *students = xasprintf("%s/" STUDENTS, output->folder);
+	char *students __free(free) = xasprintf("%s/" STUDENTS, output->folder);
 	DIR *list = opendir(students);
 
 	for (struct dirent *entry; list && (entry = readdir(list));)
@@ -48,11 +48,10 @@ static void load_students(struct output *output)
 			load_earlier(output, entry->d_name);
 	if (list)
 		closedir(list);
-	free(students);
 }
 
 /* A sheet says less of its lab than results do, so it is asked only when it is alone. */
-static bool holds_other_marks(const struct output *output, const struct lab *lab, bool one)
+static bool holds_other_marks(const struct output *output, const struct lab *lab)
 {
 	const char *id;
 	json_t *results;
@@ -60,7 +59,7 @@ static bool holds_other_marks(const struct output *output, const struct lab *lab
 	json_object_foreach(output->earlier, id, results)
 		if (!results_are_of(lab, results))
 			return true;
-	return !one && !json_object_size(output->earlier) &&
+	return !output->one && !json_object_size(output->earlier) &&
 	       sheets_are_foreign(lab, output->folder);
 }
 
@@ -80,18 +79,18 @@ static int try_folder(struct output *output, char *folder, const struct lab *lab
 {
 	int error = make_folder(folder, why);
 
-	*output =
-		(struct output){ folder, open(folder, O_RDONLY | O_CLOEXEC), must(json_object()) };
+	*output = (struct output){ folder, one, open(folder, O_RDONLY | O_CLOEXEC),
+				   must(json_object()) };
 	if (!error && flock(output->lock, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
 		fprintf(stderr, "alloclab: waiting for another grader to finish in %s\n", folder);
 		if (flock(output->lock, LOCK_EX))
 			error = explain(why, -EINTR, "%s: %s", folder, strerror(errno));
 	}
 	if (one)
-		load_earlier(output, NULL);
+		load_earlier(output, "");
 	else
 		load_students(output);
-	if (!error && holds_other_marks(output, lab, one))
+	if (!error && holds_other_marks(output, lab))
 		error = explain(why, -ENOTEMPTY,
 				"%s holds another lab's marks; choose another folder with -o",
 				folder);

@@ -7,6 +7,7 @@
 
 struct output {
 	char *folder;
+	bool one;	 /* it holds one submission's results.json, and no sheets */
 	int lock;	 /* a descriptor, if there is a folder */
 	json_t *earlier; /* the results that it held when it was opened, by id */
 };
@@ -15,7 +16,7 @@ struct output {
 int output_open(struct output *output, const struct lab *lab, const struct grade_options *options,
 		char *why);
 void output_close(struct output *output);
-/* Where a student's results go; or, for NULL, those of --one. The caller frees it. */
+/* Where a student's results go. The caller frees it. */
 char *output_results_path(const struct output *output, const char *id);
 
 /* Whether a folder is one that output_open() might choose by itself, for any lab. */

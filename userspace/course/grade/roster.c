@@ -9,7 +9,9 @@
 #define ID_LIMIT 200
 
 struct listing {
-	const struct roster_options *options;
+	const struct lab *lab;
+	const struct grade_options *options;
+	const char *scratch;
 	VECTOR(struct item) items;
 	char *output; /* the path of the latest folder of marks in the listing, with a slash */
 };
@@ -25,17 +27,13 @@ static bool may_matter(const struct lab *lab, const char *path)
 static int extract(struct listing *listing, const struct entry *entry, struct item *item, char *why)
 {
 	size_t limit = archive_stem(entry->path) ? ARCHIVE_LIMIT : SOURCE_LIMIT;
-	struct content content;
-	int error = 0;
+	struct content content __free(content) = { 0 };
 
-	item->disk =
-		xasprintf("%s/item-%zu", listing->options->scratch->folder, listing->items.count);
-	if (entry_read(entry, limit, &content, why))
-		item->read_error = xstrdup(why);
-	else
-		error = write_whole(item->disk, content.bytes, content.size, why);
-	free(content.bytes);
-	return error;
+	item->disk = xasprintf("%s/item-%zu", listing->scratch, listing->items.count);
+	if (!entry_read(entry, limit, &content, why))
+		return write_whole(item->disk, content.bytes, content.size, why);
+	item->read_error = xstrdup(why);
+	return 0;
 }
 
 static bool holds_marks(const struct listing *listing, const struct entry *entry)
@@ -62,7 +60,7 @@ static int list_entry(const struct entry *entry, void *arg, char *why)
 	*item = (struct item){ xstrdup(entry->path), entry->mode };
 	if (!entry->mode)
 		item->read_error = xstrdup("the folder cannot be read");
-	if (S_ISDIR(entry->mode) || !may_matter(listing->options->lab, entry->path))
+	if (S_ISDIR(entry->mode) || !may_matter(listing->lab, entry->path))
 		return 0;
 	if (entry->archive)
 		return extract(listing, entry, item, why);
@@ -111,8 +109,7 @@ static size_t wrapper_length(const struct listing *listing, const char *source)
 			return 0;
 		if (!item->disk)
 			continue;
-		if (!strchr(inner, '/') &&
-		    name_likeness(listing->options->lab, inner, &file) == LIKE_SAME)
+		if (!strchr(inner, '/') && name_likeness(listing->lab, inner, &file) == LIKE_SAME)
 			return 0;
 		first = first ?: inner;
 		wraps |= strncmp(first, inner, strcspn(first, "/") + 1) != 0;
@@ -131,18 +128,14 @@ static size_t id_length(const struct lab *lab, const char *path, mode_t mode)
 static struct submission *find_or_add_student(struct roster *roster, json_t *places,
 					      const char *name, size_t length)
 {
-	char *id = must(strndup(name, min_t(u64, length, ID_LIMIT)));
-	json_t *place;
+	char *id __free(free) = must(strndup(name, min_t(u64, length, ID_LIMIT)));
 
 	make_printable(id);
-	place = json_object_get(places, id);
-	if (place) {
-		free(id);
-		return &roster->students.items[json_integer_value(place)];
+	if (!json_object_get(places, id)) {
+		json_object_set_new_nocheck(places, id, json_integer(roster->students.count));
+		*vector_push(&roster->students) = (struct submission){ xstrdup(id) };
 	}
-	json_object_set_new_nocheck(places, id, json_integer(roster->students.count));
-	*vector_push(&roster->students) = (struct submission){ id };
-	return &roster->students.items[roster->students.count - 1];
+	return &roster->students.items[json_integer_value(json_object_get(places, id))];
 }
 
 static void item_free(struct item *item)
@@ -160,16 +153,16 @@ static int by_id(const void *one, const void *other)
 /* Moves each item to its owner, or frees it. */
 static void assign_items(struct roster *roster, struct listing *listing, const char *source)
 {
-	const struct roster_options *options = listing->options;
+	const struct grade_options *options = listing->options;
 	size_t skip = !options->one && listing->items.count ? wrapper_length(listing, source) : 0;
-	json_t *places = must(json_object());
+	json_auto_t *places = must(json_object());
 
 	if (options->one)
 		*vector_push(&roster->students) = (struct submission){ xstrdup("submission") };
 	for (size_t i = 0; i < listing->items.count; i++) {
 		struct item *item = &listing->items.items[i];
 		const char *path = item->path + min(skip, strlen(item->path));
-		size_t length = id_length(options->lab, path, item->mode);
+		size_t length = id_length(listing->lab, path, item->mode);
 		struct submission *owner = options->one ? roster->students.items : NULL;
 
 		if (!owner && length)
@@ -185,7 +178,6 @@ static void assign_items(struct roster *roster, struct listing *listing, const c
 			item_free(item);
 	}
 	listing->items.count = 0;
-	json_decref(places);
 }
 
 static int check_is_class(const struct listing *listing, const char *source, char *why)
@@ -194,7 +186,7 @@ static int check_is_class(const struct listing *listing, const char *source, cha
 		const struct item *item = &listing->items.items[i];
 
 		if (item->disk && !strchr(item->path, '/') &&
-		    name_likeness(listing->options->lab, item->path, &file) == LIKE_SAME)
+		    name_likeness(listing->lab, item->path, &file) == LIKE_SAME)
 			return explain(
 				why, -EINVAL,
 				"%s holds %s itself, where each student's folder or zip should be; to grade it as one submission, add --one",
@@ -203,10 +195,11 @@ static int check_is_class(const struct listing *listing, const char *source, cha
 	return 0;
 }
 
-int roster_read(struct roster *roster, const char *path, const struct roster_options *options,
-		char *why)
+int roster_read(struct roster *roster, const struct lab *lab, const struct grade_options *options,
+		const char *scratch, char *why)
 {
-	struct listing listing = { options };
+	struct listing listing = { lab, options, scratch };
+	const char *path = options->submissions;
 	int error = list_source(&listing, path, why) ?: check_is_class(&listing, path, why);
 
 	*roster = (struct roster){ 0 };

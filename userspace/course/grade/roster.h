@@ -3,9 +3,8 @@
 #ifndef ALLOCLAB_GRADE_ROSTER_H
 #define ALLOCLAB_GRADE_ROSTER_H
 
+#include "course/grade/grade.h"
 #include "course/grade/tree.h"
-#include "course/lab/lab.h"
-#include "util/scratch.h"
 
 struct item {
 	char *path; /* as the student knows it */
@@ -23,15 +22,9 @@ struct roster {
 	VECTOR(struct submission) students; /* by id */
 };
 
-struct roster_options {
-	const struct lab *lab;
-	const struct scratch *scratch; /* for what is taken out of an archive */
-	const char *output;	       /* the folder of -o, which is no student's; or NULL */
-	bool one;		       /* all of it is one submission */
-};
-
-int roster_read(struct roster *roster, const char *path, const struct roster_options *options,
-		char *why);
+/* Reads options->submissions. What it takes out of an archive goes in the folder `scratch`. */
+int roster_read(struct roster *roster, const struct lab *lab, const struct grade_options *options,
+		const char *scratch, char *why);
 void roster_free(struct roster *roster);
 
 #endif

@@ -30,10 +30,9 @@ char *flags_text(const struct graded *student, bool sentences)
 
 static void set_flags(json_t *row, const char *column, const struct graded *student, bool sentences)
 {
-	char *text = flags_text(student, sentences);
+	char *text __free(free) = flags_text(student, sentences);
 
 	json_object_set_new(row, column, json_string(text));
-	free(text);
 }
 
 /* The lab may have been worth more or less when a stale student was graded. */
@@ -60,11 +59,10 @@ static json_t *grade_row(const struct lab *lab, const struct graded *student)
 	set_flags(row, "flags", student, false);
 	set_flags(row, "notes", student, true);
 	json_array_foreach(json_object_get(student->results, "tests"), i, test) {
-		char *column =
+		char *column __free(free) =
 			xasprintf("test:%s", json_string_value(json_object_get(test, "name")));
 
 		json_object_set(row, column, json_object_get(test, "score"));
-		free(column);
 	}
 	return row;
 }
@@ -90,18 +88,15 @@ int graded_by_id(const void *one, const void *other)
 
 static int by_ranking(const void *one, const void *other)
 {
-	const struct graded *a = one, *b = other;
+	double a = ranking_value(one), b = ranking_value(other);
 
-	return ranking_value(a) != ranking_value(b) ?
-		       (ranking_value(a) < ranking_value(b)) -
-			       (ranking_value(a) > ranking_value(b)) :
-		       graded_by_id(a, b);
+	return (a < b) - (a > b) ?: graded_by_id(one, other);
 }
 
 /* Equals share a rank. Stale figures came from other inputs, so they have none. */
 static json_t *leaderboard_rows(const struct graded *class, size_t count)
 {
-	struct graded *ranked = xcalloc(count, sizeof(*ranked));
+	struct graded *ranked __free(free) = xcalloc(count, sizeof(*ranked));
 	json_t *rows = json_array(), *figure;
 	size_t ranked_count = 0, n;
 
@@ -121,75 +116,56 @@ static json_t *leaderboard_rows(const struct graded *class, size_t count)
 					json_object_get(figure, "value"));
 		json_array_append_new(rows, row);
 	}
-	free(ranked);
 	return rows;
 }
 
-/* Releases the rows. */
-static int write_sheet(const char *folder, const char *name, json_t *rows, char *why)
+static int write_sheet(const char *folder, const char *name, const json_t *rows, char *why)
 {
-	char *path = xasprintf("%s/%s", folder, name);
+	char *path __free(free) = xasprintf("%s/%s", folder, name);
 	struct outfile file;
 	int error = outfile_open(&file, path, why);
 
-	if (!error) {
-		csv_print(rows, file.stream);
-		error = outfile_commit(&file, why);
-	}
-	json_decref(rows);
-	free(path);
-	return error;
-}
-
-static int check_sheet(const char *folder, const char *name, char *why)
-{
-	char *path = xasprintf("%s/%s", folder, name);
-	int error = outfile_check(path, why);
-
-	free(path);
-	return error;
+	if (error)
+		return error;
+	csv_print(rows, file.stream);
+	return outfile_commit(&file, why);
 }
 
 int sheets_check(const struct lab *lab, const char *folder, char *why)
 {
-	int error = check_sheet(folder, GRADES, why);
+	char *grades __free(free) = xasprintf("%s/" GRADES, folder);
+	char *board __free(free) = xasprintf("%s/" LEADERBOARD, folder);
+	int error = outfile_check(grades, why);
 
-	return error || !lab->leaderboard ? error : check_sheet(folder, LEADERBOARD, why);
+	return error || !lab->leaderboard ? error : outfile_check(board, why);
 }
 
 /* Neither a test's name nor a fixed column needs quoting. */
 bool sheets_are_foreign(const struct lab *lab, const char *folder)
 {
-	char *path = xasprintf("%s/" GRADES, folder), *header = NULL;
-	FILE *sheet = is_regular(path) ? fopen(path, "re") : NULL;
-	bool foreign = false;
+	char *path __free(free) = xasprintf("%s/" GRADES, folder), *header __free(free) = NULL;
+	FILE *sheet __free(fclose) = is_regular(path) ? fopen(path, "re") : NULL;
 	size_t size = 0;
 
-	if (sheet && getline(&header, &size, sheet) > 0) {
-		char *rest = header;
-
-		foreign = !starts_with(header, "id,score,max_score,flags,notes");
-		for (const char *column; (column = strsep(&rest, ",\r\n"));)
-			foreign |= starts_with(column, "test:") &&
-				   !lab_has_test(lab, column + strlen("test:"));
-	}
-	if (sheet)
-		fclose(sheet);
-	free(header);
-	free(path);
-	return foreign;
+	if (!sheet || getline(&header, &size, sheet) <= 0)
+		return false;
+	if (!starts_with(header, "id,score,max_score,flags,notes"))
+		return true;
+	for (char *rest = header, *column; (column = strsep(&rest, ",\r\n"));)
+		if (starts_with(column, "test:") && !lab_has_test(lab, column + strlen("test:")))
+			return true;
+	return false;
 }
 
 int sheets_write(const struct lab *lab, const struct graded *class, size_t count,
 		 const char *folder, char *why)
 {
-	json_t *rows = json_array();
+	json_auto_t *rows = json_array();
+	json_auto_t *board = lab->leaderboard ? leaderboard_rows(class, count) : NULL;
 	int error;
 
 	for (size_t i = 0; i < count; i++)
 		json_array_append_new(rows, grade_row(lab, &class[i]));
 	error = write_sheet(folder, GRADES, rows, why);
-	if (!error && lab->leaderboard)
-		error = write_sheet(folder, LEADERBOARD, leaderboard_rows(class, count), why);
-	return error;
+	return error || !board ? error : write_sheet(folder, LEADERBOARD, board, why);
 }

@@ -9,7 +9,6 @@
 
 #include "course/grade/tree.h"
 #include "util/decompress.h"
-#include "util/memory.h"
 #include "util/outfile.h"
 
 #define READ_SIZE   (64U << 10)
@@ -54,7 +53,7 @@ static int walk_below(const struct folder_walk *walk, const char *folder, char *
 		return walk->visit(&(struct entry){ folder + walk->top_length + 1, 0, folder },
 				   walk->arg, why);
 	for (int i = 0; i < count; i++) {
-		char *disk = xasprintf("%s/%s", folder, names[i]->d_name);
+		char *disk __free(free) = xasprintf("%s/%s", folder, names[i]->d_name);
 		struct stat status;
 
 		if (!error && !is_hidden(names[i]->d_name) &&
@@ -65,7 +64,6 @@ static int walk_below(const struct folder_walk *walk, const char *folder, char *
 			if (!error && S_ISDIR(status.st_mode))
 				error = walk_below(walk, disk, why);
 		}
-		free(disk);
 		free(names[i]);
 	}
 	free(names);
@@ -101,7 +99,8 @@ static int damaged(struct archive *archive, char *why)
 /* With single slashes, and no `.`; empty if any part is hidden, as `..` is. The caller frees it. */
 static char *tidy_path(const char *raw)
 {
-	char *copy = xstrdup(raw), *rest = copy, *path = xcalloc(strlen(raw) + 1, 1), *end = path;
+	char *copy __free(free) = xstrdup(raw), *rest = copy;
+	char *path = xcalloc(strlen(raw) + 1, 1), *end = path;
 
 	for (const char *part; (part = strsep(&rest, "/\\"));) {
 		if (!*part || !strcmp(part, "."))
@@ -112,7 +111,6 @@ static char *tidy_path(const char *raw)
 		}
 		end = stpcpy(end == path ? end : stpcpy(end, "/"), part);
 	}
-	free(copy);
 	return path;
 }
 
@@ -138,7 +136,7 @@ static int walk_archive(struct archive *archive, int status, bool limited, entry
 
 	while (!error && is_sound(status) &&
 	       is_sound(status = archive_read_next_header(archive, &header))) {
-		char *path = tidy_path(archive_entry_pathname(header) ?: "");
+		char *path __free(free) = tidy_path(archive_entry_pathname(header) ?: "");
 
 		bytes += min_t(u64, archive_entry_size(header), MAX_BYTES + 1);
 		if (limited && (++entries > MAX_ENTRIES || bytes > MAX_BYTES))
@@ -148,7 +146,6 @@ static int walk_archive(struct archive *archive, int status, bool limited, entry
 			error = visit(
 				&(struct entry){ path, archive_entry_mode(header), NULL, archive },
 				arg, why);
-		free(path);
 	}
 	if (!error && status != ARCHIVE_EOF)
 		error = damaged(archive, why);
@@ -189,52 +186,42 @@ static int walk_stream(struct decompressor *input, bool limited, entry_visitor *
 
 int walk_archive_file(const char *path, entry_visitor *visit, void *arg, char *why)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC), error;
-	struct decompressor *input;
+	int fd __free(close) = open(path, O_RDONLY | O_CLOEXEC);
+	struct decompressor *input __free(decompressor) = NULL;
+	struct archive *archive;
 
 	if (fd < 0)
 		return explain(why, -EIO, "%s", strerror(errno));
 	outfile_protect(path);
 	input = decompress_fd(fd, NULL);
+	if (!decompress_is_plain(input) || lseek(fd, 0, SEEK_SET))
+		return walk_stream(input, false, visit, arg, why);
 	/* Zip and 7z keep their index at the end, so libarchive must be able to seek. */
-	if (decompress_is_plain(input) && !lseek(fd, 0, SEEK_SET)) {
-		struct archive *archive = archive_reader();
-
-		error = walk_archive(archive, archive_read_open_fd(archive, fd, READ_SIZE), false,
-				     visit, arg, why);
-	} else {
-		error = walk_stream(input, false, visit, arg, why);
-	}
-	decompress_free(input);
-	close(fd);
-	return error;
+	archive = archive_reader();
+	return walk_archive(archive, archive_read_open_fd(archive, fd, READ_SIZE), false, visit,
+			    arg, why);
 }
 
 int walk_archive_bytes(const struct content *bytes, entry_visitor *visit, void *arg, char *why)
 {
-	struct decompressor *input;
-	struct archive *archive;
-	bool plain;
+	struct decompressor *input __free(decompressor) = NULL;
 	int error;
 
 	if (!bytes->size)
 		return explain(why, -EIO, "the file is empty");
 	input = decompress_memory(bytes->bytes, bytes->size);
-	plain = decompress_is_plain(input);
+	if (decompress_is_plain(input)) {
+		struct archive *archive = archive_reader();
+		int status = archive_read_open_memory(archive, bytes->bytes, bytes->size);
+
+		return walk_archive(archive, status, true, visit, arg, why);
+	}
 	error = decompress_verify(input, why);
-	decompress_free(input);
 	if (error)
 		return error;
-	if (plain) {
-		archive = archive_reader();
-		return walk_archive(archive,
-				    archive_read_open_memory(archive, bytes->bytes, bytes->size),
-				    true, visit, arg, why);
-	}
-	input = decompress_memory(bytes->bytes, bytes->size);
-	error = walk_stream(input, true, visit, arg, why);
 	decompress_free(input);
-	return error;
+	input = decompress_memory(bytes->bytes, bytes->size);
+	return walk_stream(input, true, visit, arg, why);
 }
 
 static int read_member(struct archive *archive, size_t limit, struct content *content, char *why)

@@ -3,7 +3,6 @@
 #include "course/lab/contents.h"
 
 #include "course/lab/markers.h"
-#include "course/lab/skeleton.h"
 #include "util/strings.h"
 
 static void add_name(words_t *names, const char *name)
@@ -14,22 +13,18 @@ static void add_name(words_t *names, const char *name)
 
 static bool lab_has(const struct lab *lab, const char *name)
 {
-	char *path = lab_path(lab, name);
-	bool found = exists(path);
+	char *path __free(free) = lab_path(lab, name);
 
-	free(path);
-	return found;
+	return exists(path);
 }
 
 char *lab_handout(const struct lab *lab)
 {
-	char *name = lab_has(lab, "handout.md") ? xstrdup("handout.md") :
-						  xasprintf("docs/labs/%s.md", lab->name);
+	char *shipped __free(free) = xasprintf("docs/labs/%s.md", lab->name);
 
-	if (lab_has(lab, name))
-		return name;
-	free(name);
-	return NULL;
+	if (lab_has(lab, "handout.md"))
+		return xstrdup("handout.md");
+	return lab_has(lab, shipped) ? xstrdup(shipped) : NULL;
 }
 
 /* Of a build's words, one with no slash is the student's file, and one with a dash is a flag. */
@@ -52,11 +47,10 @@ static void list_test(const struct test *test, const json_t *builds, words_t *na
 
 void lab_list_public(const struct lab *lab, words_t *names)
 {
-	char *handout = lab_handout(lab);
+	char *handout __free(free) = lab_handout(lab);
 
 	if (handout)
 		add_name(names, handout);
-	free(handout);
 	for_each_word(name, lab->given)
 		add_name(names, *name);
 	if (lab->kernel)
@@ -74,12 +68,11 @@ void lab_list_all(const struct lab *lab, words_t *names)
 		add_name(names, LAB_HIDDEN_TESTS);
 	lab_list_public(lab, names);
 	for_each_word(file, lab->files) {
-		char *name = lab_source_name(lab, *file);
+		char *name __free(free) = lab_source_name(lab, *file);
 
 		/* A lab can grade with no solution. */
 		if (lab_has(lab, name))
 			add_name(names, name);
-		free(name);
 	}
 	for (size_t i = 0; i < lab->tests.count; i++)
 		list_test(&lab->tests.items[i], json_object_get(lab->data, "builds"), names);
@@ -88,46 +81,43 @@ void lab_list_all(const struct lab *lab, words_t *names)
 /* A link that keeps the file's name shares a file between labs. Any other could hide anything. */
 int read_public(const char *path, struct content *content, char *why)
 {
+	char *target __free(free) = realpath(path, NULL);
 	int error = read_whole(path, CONTENTS_LIMIT, content, why);
-	char *target = realpath(path, NULL);
 
 	if (!error && target && strcmp(base_name(target), base_name(path)))
-		error = explain(why, -EPERM,
-				"%s is a link to %s; if students may have that, put a copy there",
-				path, target);
-	else if (!error && has_marked_part(content))
-		error = explain(why, -EPERM, "%s holds a solution, so students cannot have it",
-				path);
-	free(target);
+		return explain(why, -EPERM,
+			       "%s is a link to %s; if students may have that, put a copy there",
+			       path, target);
+	if (!error && has_marked_part(content))
+		return explain(why, -EPERM, "%s holds a solution, so students cannot have it",
+			       path);
 	return error;
 }
 
 static bool is_secret(const struct lab *lab, const char *path)
 {
-	char *hidden = xasprintf("%s/hidden", lab->folder), *at = realpath(path, NULL);
-	bool found = false;
+	char *hidden __free(free) = xasprintf("%s/hidden", lab->folder);
+	char *at __free(free) = realpath(path, NULL);
 
-	for (char *slash; at && !found && (slash = strrchr(at, '/')); *slash = '\0')
-		found = same_file(at, hidden);
+	for (char *slash; at && (slash = strrchr(at, '/')); *slash = '\0')
+		if (same_file(at, hidden))
+			return true;
 	for_each_word(file, lab->files) {
-		char *solution = lab_solution(lab, *file);
+		char *solution __free(free) = lab_solution(lab, *file);
 
-		found |= same_file(path, solution);
-		free(solution);
+		if (same_file(path, solution))
+			return true;
 	}
-	free(hidden);
-	free(at);
-	return found;
+	return false;
 }
 
 int lab_read_public(const struct lab *lab, const char *name, struct content *content, char *why)
 {
-	char *path = lab_path(lab, name);
+	char *path __free(free) = lab_path(lab, name);
 	int error = read_public(path, content, why);
 
 	if (!error && is_secret(lab, path))
 		error = explain(why, -EPERM,
 				"%s is hidden or a solution, so students cannot have it", path);
-	free(path);
 	return error;
 }

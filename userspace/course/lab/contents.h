@@ -7,7 +7,6 @@
 #define ALLOCLAB_LAB_CONTENTS_H
 
 #include "course/lab/lab.h"
-#include "util/word_list.h"
 
 #define CONTENTS_LIMIT (64U << 20) /* of one file */
 

@@ -7,63 +7,47 @@
 
 #define DRAFT ".unfinished-"
 
-static bool is_listed(const json_t *names, const char *name)
-{
-	for (size_t i = 0; i < json_array_size(names); i++)
-		if (!strcmp(json_string_value(json_array_get(names, i)) ?: "", name))
-			return true;
-	return false;
-}
-
 /* Of two labs with one name, the first takes the place. */
-static int add_lab(struct package *package, const char *name, json_t *added, char *why)
+static int add_lab(struct package *package, const char *name, words_t *added, char *why)
 {
-	struct lab lab;
+	struct lab lab __free(loaded_lab) = { 0 };
 	int error = lab_load(&lab, name, why);
 
-	if (!error && !is_listed(added, lab.name)) {
-		json_array_append_new(added, json_string(lab.name));
-		error = package_add_student_lab(package, &lab, why);
-	}
-	lab_free(&lab);
-	return error;
+	if (error || words_have(added, lab.name))
+		return error;
+	words_add(added, "%s", lab.name);
+	return package_add_student_lab(package, &lab, why);
 }
 
 static int gather(struct package *package, char *const *extra, int count, char *why)
 {
-	json_t *course = lab_names(why), *added = json_array(), *name;
-	int error = course ? package_add_project(package, why) : -EIO;
-	size_t i;
+	words_t course __free(words) = { 0 }, added __free(words) = { 0 };
+	int error = lab_names(&course, why) ?: package_add_project(package, why);
 
-	for (int n = 0; !error && n < count; n++)
-		error = add_lab(package, extra[n], added, why);
-	json_array_foreach(course, i, name)
-		error = error ?: add_lab(package, json_string_value(name) ?: "", added, why);
-	json_array_foreach(added, i, name)
-		if (!is_listed(course, json_string_value(name)))
-			json_array_append(course, name);
-	if (!error)
-		package_add_course(package, course);
-	json_decref(course);
-	json_decref(added);
+	for (int i = 0; !error && i < count; i++)
+		error = add_lab(package, extra[i], &added, why);
+	for (size_t i = 0; !error && i < course.count; i++)
+		error = add_lab(package, course.items[i], &added, why);
+	for_each_word(name, added.items)
+		if (!words_have(&course, *name))
+			words_add(&course, "%s", *name);
+	package_add_course(package, &course);
 	return error;
 }
 
 static int write_edition(const char *folder, char *const *extra, int count, char *why)
 {
-	struct package package = { .root = "" };
+	struct package package __free(package) = { .root = "" };
 	int error = gather(&package, extra, count, why);
 
 	for (size_t i = 0; !error && i < package.files.count; i++) {
 		const struct package_file *file = &package.files.items[i];
-		char *path = xasprintf("%s/%s", folder, file->name);
+		char *path __free(free) = xasprintf("%s/%s", folder, file->name);
 
 		error = write_whole(path, file->content.bytes, file->content.size, why);
 		if (!error && file->executable)
 			chmod(path, 0755);
-		free(path);
 	}
-	package_free(&package);
 	return error;
 }
 
@@ -72,7 +56,7 @@ int lab_export(const char *folder, char *const *extra, int count, char *why)
 {
 	int length = strlen(folder), error;
 	struct scratch scratch = { 0 };
-	char *prefix, *draft;
+	char *prefix __free(free) = NULL, *draft __free(free) = NULL;
 
 	if (exists(folder))
 		return explain(why, -EEXIST, "%s exists", folder);
@@ -80,7 +64,6 @@ int lab_export(const char *folder, char *const *extra, int count, char *why)
 		length--;
 	prefix = xasprintf("%.*s" DRAFT, length, folder);
 	error = make_parents(prefix, why) ?: scratch_open(&scratch, prefix, why);
-	free(prefix);
 	if (error)
 		return error;
 	draft = xasprintf("%s/edition", scratch.folder);
@@ -88,6 +71,5 @@ int lab_export(const char *folder, char *const *extra, int count, char *why)
 	if (!error && rename(draft, folder))
 		error = explain(why, -EIO, "%s: %s", folder, strerror(errno));
 	scratch_close(&scratch);
-	free(draft);
 	return error;
 }

@@ -11,33 +11,32 @@
 
 static json_t *read_json(const char *path, char *why)
 {
-	struct content text;
+	struct content text __free(content) = { 0 };
 	json_error_t error;
 	json_t *json = NULL;
 
 	if (!student_read(path, path, &text, why) &&
 	    !(json = json_loads(text.bytes, JSON_REJECT_DUPLICATES, &error)))
 		explain_why(why, "%s:%d: %s", path, error.line, error.text);
-	free(text.bytes);
 	return json;
 }
 
-json_t *lab_names(char *why)
+int lab_names(words_t *names, char *why)
 {
-	char *path = project_path(LABS "/course.json");
-	json_t *names = read_json(path, why);
+	char *path __free(free) = project_path(LABS "/course.json");
+	json_auto_t *list = read_json(path, why);
 
-	free(path);
-	return names;
+	for (size_t i = 0; i < json_array_size(list); i++)
+		words_add(names, "%s", json_string_value(json_array_get(list, i)) ?: "");
+	return list ? 0 : -EIO;
 }
 
 char *lab_path(const struct lab *lab, const char *name)
 {
-	char *path = xasprintf("%s/%s", lab->folder, name), *shipped = project_path("%s", name);
-	bool own = exists(path) || !exists(shipped);
+	char *own __free(free) = xasprintf("%s/%s", lab->folder, name);
+	char *shipped __free(free) = project_path("%s", name);
 
-	free(own ? shipped : path);
-	return own ? path : shipped;
+	return xstrdup(exists(own) || !exists(shipped) ? own : shipped);
 }
 
 bool lab_has_test(const struct lab *lab, const char *name)
@@ -50,41 +49,39 @@ bool lab_has_test(const struct lab *lab, const char *name)
 
 static int refuse_name(const char *name, char *why)
 {
-	json_t *names = lab_names(why), *each;
+	words_t names __free(words) = { 0 };
 	struct text text;
-	size_t i;
 
-	if (!names)
+	if (lab_names(&names, why))
 		return -ENOENT;
 	text = text_in(why, ALLOCLAB_MESSAGE_MAX);
 	text_add(&text, "no lab '%s'; give a folder that holds a lab.json, or one of", name);
-	json_array_foreach(names, i, each)
-		text_add(&text, "%s %s", i ? "," : "", json_string_value(each));
-	json_decref(names);
+	for (size_t i = 0; i < names.count; i++)
+		text_add(&text, "%s %s", i ? "," : "", names.items[i]);
 	return -ENOENT;
 }
 
-/* Frees `folder`. */
-static void try_folder(struct lab *lab, char *folder)
+static bool holds_lab(const char *folder)
 {
-	char *file = xasprintf("%s/lab.json", folder);
+	char *file __free(free) = xasprintf("%s/lab.json", folder);
 
-	if (!lab->folder && exists(file))
-		lab->folder = realpath(folder, NULL);
-	free(file);
-	free(folder);
+	return exists(file);
 }
 
 /* A bare name means the shipped lab, since a student's own folder is usually called the same. */
 static int find_folder(struct lab *lab, const char *name, char *why)
 {
 	bool bare = !strchr(name, '/');
-
-	if (bare)
-		try_folder(lab, project_path(LABS "/%s", name));
-	try_folder(lab, xstrdup(name));
+	char *shipped __free(free) = project_path(LABS "/%s", name);
 	/* A started folder may name a lab that has moved, or one that the move left behind. */
-	try_folder(lab, bare ? project_path(OLD_LABS "/%s", name) : migrate_path(name));
+	char *moved __free(free) = bare ? project_path(OLD_LABS "/%s", name) : migrate_path(name);
+
+	if (bare && holds_lab(shipped))
+		lab->folder = realpath(shipped, NULL);
+	else if (holds_lab(name))
+		lab->folder = realpath(name, NULL);
+	else if (holds_lab(moved))
+		lab->folder = realpath(moved, NULL);
 	if (!lab->folder)
 		return refuse_name(name, why);
 	lab->name = xstrdup(base_name(lab->folder));
@@ -199,16 +196,16 @@ static int read_hidden(struct lab *lab, json_t *json, char *why)
 static int read_data_file(struct lab *lab, const char *name,
 			  int (*read)(struct lab *lab, json_t *json, char *why), char *why)
 {
-	char *path = xasprintf("%s/%s", lab->folder, name), cause[ALLOCLAB_MESSAGE_MAX];
-	json_t *json = exists(path) ? read_json(path, why) : json_null();
-	int error = json ? 0 : -EINVAL;
+	char *path __free(free) = xasprintf("%s/%s", lab->folder, name);
+	json_auto_t *json = exists(path) ? read_json(path, why) : json_null();
+	char cause[ALLOCLAB_MESSAGE_MAX];
 
+	if (!json)
+		return -EINVAL;
 	migrate_lab_data(json, lab->folder);
-	if (json && !json_is_null(json) && (error = read(lab, json, cause)))
-		explain_why(why, "%s: %s", path, cause);
-	json_decref(json);
-	free(path);
-	return error;
+	if (!json_is_null(json) && read(lab, json, cause))
+		return explain(why, -EINVAL, "%s: %s", path, cause);
+	return 0;
 }
 
 int lab_load(struct lab *lab, const char *name, char *why)

@@ -14,7 +14,7 @@
 
 #include "course/lab/test.h"
 #include "util/files.h"
-#include "util/memory.h"
+#include "util/word_list.h"
 
 #define LABS		 "userspace/course/labs" /* the shipped ones, in the project's tree */
 #define LAB_HIDDEN_TESTS "hidden/tests.json"
@@ -37,16 +37,24 @@ struct lab {
 /* `name` is a shipped lab's, or the path of a lab's folder. */
 int lab_load(struct lab *lab, const char *name, char *why);
 void lab_free(struct lab *lab);
-/* The names of the shipped labs, in the course's order, as an array. NULL on failure. */
-json_t *lab_names(char *why);
+DEFINE_FREE(loaded_lab, struct lab, lab_free(&_T))
+/* Adds the names of the shipped labs, in the course's order. */
+int lab_names(words_t *names, char *why);
 bool lab_has_test(const struct lab *lab, const char *name);
 /* The path of a file that lab.json names: the lab's own if it has one, or else the project's. */
 char *lab_path(const struct lab *lab, const char *name);
 
 /* The path of the reference solution of one of lab->files. A student edition has no such file. */
 char *lab_solution(const struct lab *lab, const char *file);
-/* The text that a student starts that file from, or NULL. The caller frees both. */
+/* solution/FILE; or skeleton/FILE in a student edition, which has no other. */
+char *lab_source_name(const struct lab *lab, const char *file);
+/* The text that a student starts that file from, or NULL. The caller frees all three. */
 char *lab_skeleton(const struct lab *lab, const char *file, char *why);
+/*
+ * The solution, but that its Nth marked part acts as the skeleton's while `planted` is N. The
+ * parts must be C statements. The caller frees it; NULL on failure.
+ */
+char *lab_switched(const struct lab *lab, const char *file, char *why);
 
 /* Gives a student the lab's files, and leaves alone any that exist. Tells `out` of each. */
 int lab_start(const struct lab *lab, const char *folder, FILE *out, char *why);

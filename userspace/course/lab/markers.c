@@ -2,8 +2,6 @@
 /* Tells markers from other lines, and from comments that were meant to be markers. */
 #include "course/lab/markers.h"
 
-#include "util/memory.h"
-
 #define BEGIN	 "SOLUTION BEGIN"
 #define END	 "SOLUTION END"
 #define SKELETON "SKELETON:"
@@ -56,7 +54,7 @@ static bool is_boundary(const char *word)
 /* A sentence about the solution is no marker, so only a few words or capitals count. */
 static bool resembles_marker(const char *comment)
 {
-	char *words = words_in(comment), *rest;
+	char *words __free(free) = words_in(comment), *rest;
 	bool named = false, capitals = false, boundary = false;
 	int count = 0;
 
@@ -70,7 +68,6 @@ static bool resembles_marker(const char *comment)
 		boundary |= is_boundary(word);
 		count++;
 	}
-	free(words);
 	return boundary ? named && (capitals || count <= 4) : capitals && count <= 2;
 }
 

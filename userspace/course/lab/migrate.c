@@ -36,11 +36,10 @@ void migrate_lab_data(json_t *json, const char *folder)
 	json_object_foreach(json, key, member)
 		migrate_lab_data(member, folder);
 	if (name) {
-		char *own = xasprintf("%s/%s", folder, name), *moved = migrate_path(name);
+		char *own __free(free) = xasprintf("%s/%s", folder, name);
+		char *moved __free(free) = migrate_path(name);
 
 		if (strcmp(name, moved) && !exists(own))
 			json_string_set(json, moved);
-		free(own);
-		free(moved);
 	}
 }

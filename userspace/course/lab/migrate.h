@@ -9,7 +9,7 @@
 
 /* The path, with any part that has moved replaced. The caller frees it. */
 char *migrate_path(const char *path);
-/* Does so to each string in a lab's data, unless it names a file in the lab's own folder. */
+/* Does so to each string in a lab's data, unless the file is the lab's own or has not moved. */
 void migrate_lab_data(json_t *json, const char *folder);
 
 #endif

@@ -59,7 +59,8 @@ static char *pattern_below(const char *root, const char *pattern)
 
 static int add_matches(struct package *package, const char *pattern, char *why)
 {
-	char *root = project_path("%s", ""), *whole = pattern_below(root, pattern);
+	char *root __free(free) = project_path("%s", "");
+	char *whole __free(free) = pattern_below(root, pattern);
 	glob_t found = { 0 };
 	int error = 0;
 
@@ -72,42 +73,43 @@ static int add_matches(struct package *package, const char *pattern, char *why)
 		add(package, xasprintf("%s%s", package->root, path + strlen(root)), content, path);
 	}
 	globfree(&found);
-	free(whole);
-	free(root);
 	return error;
 }
 
 int package_add_project(struct package *package, char *why)
 {
-	char *path = project_path(MANIFEST), *rest, *line;
-	struct content manifest;
+	char *path __free(free) = project_path(MANIFEST);
+	struct content manifest __free(content) = { 0 };
 	int error = student_read(path, path, &manifest, why);
 
-	for (rest = manifest.bytes; !error && (line = strsep(&rest, "\n"));)
+	for (char *rest = manifest.bytes, *line; !error && (line = strsep(&rest, "\n"));)
 		if (*line && *line != '#')
 			error = add_matches(package, line, why);
-	free(manifest.bytes);
-	free(path);
 	return error;
 }
 
-void package_add_course(struct package *package, const json_t *names)
+void package_add_course(struct package *package, const words_t *names)
 {
+	json_auto_t *list = json_array();
+
+	for_each_word(name, names->items)
+		json_array_append_new(list, json_string(*name));
 	add_text(package, xasprintf("%s" LABS "/course.json", package->root),
-		 must(json_dumps(names, 0)));
+		 must(json_dumps(list, 0)));
 }
 
 /* Each goes where lab_path() will find it: in the lab's folder, or else in the project's tree. */
 static int add_declared(struct package *package, const struct lab *lab, const char *folder,
 			bool secrets, char *why)
 {
-	words_t names = { 0 };
+	words_t names __free(words) = { 0 };
 	int error = 0;
 
 	(secrets ? lab_list_all : lab_list_public)(lab, &names);
 	for (size_t i = 0; !error && i < names.count; i++) {
 		const char *name = names.items[i];
-		char *path = lab_path(lab, name), *own = xasprintf("%s/%s", lab->folder, name);
+		char *path __free(free) = lab_path(lab, name);
+		char *own __free(free) = xasprintf("%s/%s", lab->folder, name);
 		struct content content = { 0 };
 
 		if (starts_with(name, "../") || strstr(name, "/../"))
@@ -119,10 +121,7 @@ static int add_declared(struct package *package, const struct lab *lab, const ch
 			error = lab_read_public(lab, name, &content, why);
 		add(package, xasprintf("%s%s", strcmp(path, own) ? package->root : folder, name),
 		    content, path);
-		free(path);
-		free(own);
 	}
-	words_free(&names);
 	return error;
 }
 
@@ -133,7 +132,7 @@ static char *folder_in_tree(const struct package *package, const struct lab *lab
 
 int package_add_student_lab(struct package *package, const struct lab *lab, char *why)
 {
-	char *folder = folder_in_tree(package, lab);
+	char *folder __free(free) = folder_in_tree(package, lab);
 	int error = add_declared(package, lab, folder, false, why);
 
 	add_text(package, xasprintf("%slab.json", folder),
@@ -141,23 +140,19 @@ int package_add_student_lab(struct package *package, const struct lab *lab, char
 	for (const char **file = lab->files; !error && *file; file++) {
 		char *skeleton = lab_skeleton(lab, *file, why);
 
-		if (skeleton)
-			add_text(package, xasprintf("%sskeleton/%s", folder, *file), skeleton);
-		else
-			error = -EINVAL;
+		if (!skeleton)
+			return -EINVAL;
+		add_text(package, xasprintf("%sskeleton/%s", folder, *file), skeleton);
 	}
-	free(folder);
 	return error;
 }
 
 int package_add_whole_lab(struct package *package, const struct lab *lab, const char *folder,
 			  char *why)
 {
-	char *place = folder ? xasprintf("%s/", folder) : folder_in_tree(package, lab);
-	int error = add_declared(package, lab, place, true, why);
+	char *place __free(free) = folder ? xasprintf("%s/", folder) : folder_in_tree(package, lab);
 
-	free(place);
-	return error;
+	return add_declared(package, lab, place, true, why);
 }
 
 void package_free(struct package *package)

@@ -24,12 +24,13 @@ int package_add_private(struct package *package, const char *name, const char *p
 /* Adds the project's files, but for its labs. */
 int package_add_project(struct package *package, char *why);
 /* Adds the list of the labs that its tree has. */
-void package_add_course(struct package *package, const json_t *names);
+void package_add_course(struct package *package, const words_t *names);
 /* Adds a lab to the project's tree as students get it: with skeletons, and nothing hidden. */
 int package_add_student_lab(struct package *package, const struct lab *lab, char *why);
 /* Adds all that a lab declares, in `folder` or, for NULL, in the project's tree. */
 int package_add_whole_lab(struct package *package, const struct lab *lab, const char *folder,
 			  char *why);
 void package_free(struct package *package);
+DEFINE_FREE(package, struct package, package_free(&_T))
 
 #endif

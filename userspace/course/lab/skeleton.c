@@ -5,8 +5,7 @@
  *
  * A slip in the markers would hand out the solution, so whatever is in doubt is an error.
  */
-#include "course/lab/skeleton.h"
-
+#include "course/lab/lab.h"
 #include "course/lab/markers.h"
 #include "plugin/student.h"
 #include "util/strings.h"
@@ -26,13 +25,11 @@ char *lab_solution(const struct lab *lab, const char *file)
 
 char *lab_source_name(const struct lab *lab, const char *file)
 {
-	char *solution = lab_solution(lab, file);
-	char *made = xasprintf("%s/skeleton/%s", lab->folder, file);
-	bool is_edition = exists(made) && !exists(solution);
+	char *solution __free(free) = lab_solution(lab, file);
+	char *made __free(free) = xasprintf("%s/skeleton/%s", lab->folder, file);
 
-	free(solution);
-	free(made);
-	return xasprintf("%s/%s", is_edition ? "skeleton" : "solution", file);
+	return xasprintf("%s/%s", exists(made) && !exists(solution) ? "skeleton" : "solution",
+			 file);
 }
 
 static const char *find_mistake(enum marker marker, const struct part *part)
@@ -77,30 +74,26 @@ static void convert_line(const char *line, enum marker marker, int number, enum 
 
 static char *convert(const char *path, enum form form, char *why)
 {
+	struct content source __free(content) = { 0 }, text __free(content) = { 0 };
 	const char *mistake = NULL;
 	struct part part = { 0 };
-	struct content source;
-	char *text = NULL, *rest, *line;
+	char *rest, *line;
 	int number = 0;
-	size_t size;
 	FILE *out;
 
-	if (!student_read(path, path, &source, why)) {
-		out = must(open_memstream(&text, &size));
-		rest = source.bytes;
-		while (!mistake && (line = strsep(&rest, "\n")) && (rest || *line)) {
-			enum marker marker = marker_of(line);
+	if (student_read(path, path, &source, why))
+		return NULL;
+	out = content_stream(&text);
+	for (rest = source.bytes; !mistake && (line = strsep(&rest, "\n")) && (rest || *line);) {
+		enum marker marker = marker_of(line);
 
-			if (form == FORM_SKELETON)
-				mistake = find_mistake(marker, &part);
-			convert_line(line, marker, ++number, form, &part, out);
-		}
-		fclose(out);
+		if (form == FORM_SKELETON)
+			mistake = find_mistake(marker, &part);
+		convert_line(line, marker, ++number, form, &part, out);
 	}
-	free(source.bytes);
+	fclose(out);
 	if (!mistake && !part.line)
-		return text;
-	free(text);
+		return xstrdup(text.bytes);
 	return explain(why, NULL, "%s:%d: %s", path, mistake ? number : part.line,
 		       mistake ?: "this SOLUTION BEGIN has no SOLUTION END");
 }
@@ -129,28 +122,24 @@ static bool same_code(const char *one, const char *other, bool is_c)
 
 char *lab_skeleton(const struct lab *lab, const char *file, char *why)
 {
-	char *name = lab_source_name(lab, file), *path = xasprintf("%s/%s", lab->folder, name);
-	char *text = convert(path, FORM_SKELETON, why);
-	char *solved =
-		text && starts_with(name, "solution/") ? convert(path, FORM_SOLVED, why) : NULL;
+	char *name __free(free) = lab_source_name(lab, file);
+	char *path __free(free) = xasprintf("%s/%s", lab->folder, name);
+	char *text = convert(path, FORM_SKELETON, why), *solved __free(free) = NULL;
 
-	if (solved && same_code(text, solved, ends_with(file, ".c") || ends_with(file, ".h"))) {
-		free(text);
-		text = explain(
-			why, NULL,
-			"%s: its skeleton would be the solution; put what students write between a SOLUTION BEGIN comment and a SOLUTION END",
-			path);
-	}
-	free(solved);
-	free(path);
-	free(name);
-	return text;
+	if (text && starts_with(name, "solution/"))
+		solved = convert(path, FORM_SOLVED, why);
+	if (!solved || !same_code(text, solved, ends_with(file, ".c") || ends_with(file, ".h")))
+		return text;
+	free(text);
+	return explain(
+		why, NULL,
+		"%s: its skeleton would be the solution; put what students write between a SOLUTION BEGIN comment and a SOLUTION END",
+		path);
 }
 
 char *lab_switched(const struct lab *lab, const char *file, char *why)
 {
-	char *solution = lab_solution(lab, file), *text = convert(solution, FORM_SWITCHED, why);
+	char *solution __free(free) = lab_solution(lab, file);
 
-	free(solution);
-	return text;
+	return convert(solution, FORM_SWITCHED, why);
 }

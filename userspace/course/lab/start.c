@@ -12,36 +12,28 @@
 static int write_if_absent(const char *folder, const char *name, const struct content *content,
 			   FILE *out, char *why)
 {
-	char *path = xasprintf("%s/%s", folder, name);
+	char *path __free(free) = xasprintf("%s/%s", folder, name);
 	bool kept = exists(path);
 	int error = kept ? 0 : write_whole(path, content->bytes, content->size, why);
 
 	if (!error && out)
 		fprintf(out, "%s %s\n", kept ? "kept " : "wrote", path);
-	free(path);
 	return error;
 }
 
 /* A shipped lab is remembered by name, so that the folder works on another machine too. */
 static int remember_lab(const struct lab *lab, const char *folder, char *why)
 {
-	char *shipped = project_path(LABS "/%s", lab->name);
-	char *text = xasprintf("%s\n", strcmp(shipped, lab->folder) ? lab->folder : lab->name);
-	struct lab started;
-	int error = 0;
+	char *shipped __free(free) = project_path(LABS "/%s", lab->name);
+	char *text __free(free) =
+		xasprintf("%s\n", strcmp(shipped, lab->folder) ? lab->folder : lab->name);
+	struct lab started __free(loaded_lab) = { 0 };
 
-	if (!lab_load_started(&started, folder, why)) {
-		if (strcmp(started.folder, lab->folder))
-			error = explain(why, -EEXIST, "%s holds work on the lab in %s", folder,
-					started.folder);
-		lab_free(&started);
-	}
-	if (!error)
-		error = write_if_absent(folder, LAB_NAME_FILE,
-					&(struct content){ text, strlen(text) }, NULL, why);
-	free(text);
-	free(shipped);
-	return error;
+	if (!lab_load_started(&started, folder, why) && strcmp(started.folder, lab->folder))
+		return explain(why, -EEXIST, "%s holds work on the lab in %s", folder,
+			       started.folder);
+	return write_if_absent(folder, LAB_NAME_FILE, &(struct content){ text, strlen(text) }, NULL,
+			       why);
 }
 
 static struct content *add_file(struct package *package, const char *name)
@@ -54,11 +46,10 @@ static struct content *add_file(struct package *package, const char *name)
 
 static int gather(struct package *package, const struct lab *lab, char *why)
 {
-	char *handout = lab_handout(lab);
+	char *handout __free(free) = lab_handout(lab);
 	int error =
 		handout ? lab_read_public(lab, handout, add_file(package, "handout.md"), why) : 0;
 
-	free(handout);
 	for (const char **file = lab->files; !error && *file; file++) {
 		char *skeleton = lab_skeleton(lab, *file, why);
 
@@ -73,30 +64,24 @@ static int gather(struct package *package, const struct lab *lab, char *why)
 
 int lab_start(const struct lab *lab, const char *folder, FILE *out, char *why)
 {
-	struct package package = { 0 };
+	struct package package __free(package) = { 0 };
 	int error = gather(&package, lab, why) ?: remember_lab(lab, folder, why);
 
 	for (size_t i = 0; !error && i < package.files.count; i++)
 		error = write_if_absent(folder, package.files.items[i].name,
 					&package.files.items[i].content, out, why);
-	package_free(&package);
 	return error;
 }
 
 int lab_load_started(struct lab *lab, const char *folder, char *why)
 {
-	char *path = xasprintf("%s/" LAB_NAME_FILE, folder);
-	struct content name;
-	int error = student_read(path, path, &name, why);
+	char *path __free(free) = xasprintf("%s/" LAB_NAME_FILE, folder);
+	struct content name __free(content) = { 0 };
 
-	if (error) {
-		explain_why(why, "no lab was started in '%s'; give its folder, or --lab NAME",
-			    folder);
-	} else {
-		name.bytes[strcspn(name.bytes, "\n")] = '\0';
-		error = lab_load(lab, name.bytes, why);
-	}
-	free(name.bytes);
-	free(path);
-	return error;
+	if (student_read(path, path, &name, why))
+		return explain(why, -ENOENT,
+			       "no lab was started in '%s'; give its folder, or --lab NAME",
+			       folder);
+	name.bytes[strcspn(name.bytes, "\n")] = '\0';
+	return lab_load(lab, name.bytes, why);
 }

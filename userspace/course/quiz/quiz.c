@@ -21,28 +21,24 @@ const struct topic quiz_topics[] = {
 int quiz_print(const struct topic *topic, const char *seed, u64 key, bool answers, FILE *out,
 	       char *why)
 {
-	char *name = xasprintf("quiz/%s/%s", topic->name, seed);
+	char *name __free(free) = xasprintf("quiz/%s/%s", topic->name, seed);
 	struct quiz quiz = { .random = lab_seed(key, name) };
-	bool good = false;
 
-	free(name);
-	for (int tries = 0; !good && tries < MAX_TRIES; tries++) {
-		size_t sheet_size, solution_size;
-		char *sheet, *solution;
+	for (int tries = 0; tries < MAX_TRIES; tries++) {
+		struct content sheet __free(content) = { 0 }, solution __free(content) = { 0 };
+		bool good;
 
-		quiz.sheet = must(open_memstream(&sheet, &sheet_size));
-		quiz.answers = must(open_memstream(&solution, &solution_size));
+		quiz.sheet = content_stream(&sheet);
+		quiz.answers = content_stream(&solution);
 		good = topic->generate(&quiz);
 		fclose(quiz.sheet);
 		fclose(quiz.answers);
-		if (good)
-			fprintf(out, "Quiz on %s, seed %s\n\n%s", topic->title, seed, sheet);
-		if (good && answers)
-			fprintf(out, "\nAnswers\n\n%s", solution);
-		free(sheet);
-		free(solution);
+		if (!good)
+			continue;
+		fprintf(out, "Quiz on %s, seed %s\n\n%s", topic->title, seed, sheet.bytes);
+		if (answers)
+			fprintf(out, "\nAnswers\n\n%s", solution.bytes);
+		return 0;
 	}
-	if (!good)
-		return explain(why, -EAGAIN, "found no exercise on %s for this seed", topic->name);
-	return 0;
+	return explain(why, -EAGAIN, "found no exercise on %s for this seed", topic->name);
 }
