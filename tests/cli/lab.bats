@@ -119,6 +119,23 @@ own_lab() {
 	holds '.lab == "buddy"'
 }
 
+@test "a lab that was added where the shipped ones used to be still opens by its name" {
+	local own=userspace/lab/labs/own
+
+	mkdir -p tree/build tree/userspace/lab/labs work
+	cp "$ROOT/build/alloclab" tree/build
+	ln -s "$ROOT"/userspace/{course,plugin,setup} tree/userspace
+	cp -r "$ROOT/tests/cli/earlier-lab" "tree/$own"
+	echo hint >"tree/$own/notes.txt"
+	sed -i "s|\"given\": \[|&\"$own/notes.txt\", |" "tree/$own/lab.json"
+	echo own >work/.alloclab-lab
+	cp "tree/$own/solution/bump.c" work
+	tree/build/alloclab lab check work --json >report || [[ $? == 1 ]]
+	holds '.lab == "own" and .score > 0'
+	tree/build/alloclab lab start own work
+	cmp work/notes.txt "tree/$own/notes.txt"
+}
+
 @test "a slip in a lab's data is refused by name" {
 	own_lab
 	sed -i 's/"cost"/"cots"/' own/lab.json

@@ -3,6 +3,7 @@
 #include "course/lab/migrate.h"
 
 #include "course/lab/lab.h"
+#include "util/paths.h"
 
 /* The first that matches is used. */
 static const struct {
@@ -38,8 +39,9 @@ void migrate_lab_data(json_t *json, const char *folder)
 	if (name) {
 		char *own __free(free) = xasprintf("%s/%s", folder, name);
 		char *moved __free(free) = migrate_path(name);
+		char *shipped __free(free) = project_path("%s", moved);
 
-		if (strcmp(name, moved) && !exists(own))
+		if (strcmp(name, moved) && !exists(own) && exists(shipped))
 			json_string_set(json, moved);
 	}
 }
