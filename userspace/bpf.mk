@@ -15,13 +15,13 @@ GENERATED += $(BPF_NAMES:%=$(BUILD)/%.skel.h)
 $(foreach stem,$(BPF_SOURCES:.bpf.c=),$(eval $(call objects,$(stem).c): $(BUILD)/$(notdir $(stem)).skel.h))
 endif
 
-$(BPF_NAMES:%=$(BUILD)/%.bpf.o): $(BUILD)/%.bpf.o: %.bpf.c
+$(BPF_NAMES:%=$(BUILD)/bpf/%.o): $(BUILD)/bpf/%.o: %.bpf.c
 	$(call step,BPF)
 	$(Q)$(CLANG) -target bpf -O2 -g -Wall $(WERROR) -Ikmod -Iuserspace $(ASM_HEADERS) \
 		-MMD -MP -c $< -o $@
 
 # Linking drops the DWARF, and keeps the BTF that describes the maps.
-$(BUILD)/%.skel.h: $(BUILD)/%.bpf.o
+$(BUILD)/%.skel.h: $(BUILD)/bpf/%.o
 	$(call step,SKEL)
-	$(Q)$(BPFTOOL) gen object $(BUILD)/$*.linked.o $<
-	$(Q)$(BPFTOOL) gen skeleton $(BUILD)/$*.linked.o name $*_bpf >$@
+	$(Q)$(BPFTOOL) gen object $(BUILD)/bpf/$*.linked.o $<
+	$(Q)$(BPFTOOL) gen skeleton $(BUILD)/bpf/$*.linked.o name $*_bpf >$@
