@@ -255,9 +255,9 @@ static void incremental_finds_an_object_hidden_behind_a_black_one(struct kunit *
 	must_set(f, Q, 0, R);
 	must_let(f, R, NIL);
 	must(f, STEP, .size = 5);
-	KUNIT_EXPECT_EQ(test, heap_extent(f->arena.heap, black).colour, GC_BLACK);
-	KUNIT_EXPECT_EQ(test, heap_extent(f->arena.heap, grey).colour, GC_GREY);
-	KUNIT_EXPECT_EQ(test, heap_extent(f->arena.heap, white).colour, GC_WHITE);
+	KUNIT_EXPECT_EQ(test, heap_extent(f->arena.heap, black).colour, ALLOCLAB_BLACK);
+	KUNIT_EXPECT_EQ(test, heap_extent(f->arena.heap, grey).colour, ALLOCLAB_GREY);
+	KUNIT_EXPECT_EQ(test, heap_extent(f->arena.heap, white).colour, ALLOCLAB_WHITE);
 	must_get(f, R, Q, 0);
 	must_set(f, P, 0, R);
 	must_set(f, Q, 0, NIL);

@@ -24,12 +24,6 @@
 /* Small enough that a reference, a slot's number and a reference count each fit in 32 bits. */
 #define GC_MAX_ARENA (8ULL << 30)
 
-enum gc_colour {
-	GC_WHITE, /* not reached */
-	GC_GREY,  /* reached, but its slots are not all scanned */
-	GC_BLACK,
-};
-
 /* The start of every collector's state. */
 struct gc {
 	struct gc_mutator mutator;
@@ -176,11 +170,12 @@ static inline bool gc_is_marked(const struct gc *gc, gc_ref ref)
 	return bitset_has(&gc->marks, ref);
 }
 
-static inline enum gc_colour gc_colour(const struct gc *gc, gc_ref ref)
+static inline enum alloclab_colour gc_colour(const struct gc *gc, gc_ref ref)
 {
 	if (!(gc->collector->sets & GC_MARKS) || !gc_is_marked(gc, ref))
-		return GC_WHITE;
-	return gc->collector->sets & GC_GREYS && bitset_has(&gc->greys, ref) ? GC_GREY : GC_BLACK;
+		return ALLOCLAB_WHITE;
+	return gc->collector->sets & GC_GREYS && bitset_has(&gc->greys, ref) ? ALLOCLAB_GREY :
+									       ALLOCLAB_BLACK;
 }
 
 /* Garbage that a lazy sweep has yet to reach. Its slots may lead to objects already freed. */
@@ -250,7 +245,7 @@ static inline void gc_totals_add(struct gc_totals *totals, const struct gc_objec
 	totals->granted += granted;
 }
 
-static inline void gc_colour_event(struct gc *gc, gc_ref ref, enum gc_colour colour)
+static inline void gc_colour_event(struct gc *gc, gc_ref ref, enum alloclab_colour colour)
 {
 	if (!gc->quiet)
 		gc_event(gc, MARK, .detail = colour, .offset = gc_offset(ref),

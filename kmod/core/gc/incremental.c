@@ -74,7 +74,7 @@ static void post_allocate(struct gc *gc, gc_ref ref)
 {
 	if (gc->phase == ALLOCLAB_PHASE_MARK || gc_is_unswept_garbage(gc, ref)) {
 		bitset_add(&gc->marks, ref);
-		gc_colour_event(gc, ref, GC_BLACK);
+		gc_colour_event(gc, ref, ALLOCLAB_BLACK);
 	}
 }
 
@@ -228,7 +228,7 @@ static void teardown(struct gc *gc)
 
 static void check_not_white(struct gc *gc, gc_ref *edge, void *broken)
 {
-	if (gc_colour(gc, *edge) == GC_WHITE)
+	if (gc_colour(gc, *edge) == ALLOCLAB_WHITE)
 		*(const char **)broken = "an edge that was scanned leads to a white object";
 }
 
@@ -239,7 +239,7 @@ static const char *check(struct gc *gc)
 
 	if (gc->phase != ALLOCLAB_PHASE_MARK)
 		return NULL;
-	if (gc->scanning && gc_colour(gc, gc->scanning) == GC_WHITE)
+	if (gc->scanning && gc_colour(gc, gc->scanning) == ALLOCLAB_WHITE)
 		return "a white object is being scanned";
 	edges = gc_edges(gc, gc->scanning);
 	for (u32 i = 0; i < min(gc->scanned, edges.count); i++, gc_work(gc, 1))
@@ -248,7 +248,7 @@ static const char *check(struct gc *gc)
 	if (gc->scanning)
 		gc_visit(gc, GC_NIL, check_not_white, &broken);
 	gc_for_each(gc, ref, &gc->marks)
-		if (gc_colour(gc, ref) == GC_BLACK)
+		if (gc_colour(gc, ref) == ALLOCLAB_BLACK)
 			gc_visit(gc, ref, check_not_white, &broken);
 	return broken;
 }

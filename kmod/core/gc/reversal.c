@@ -23,7 +23,7 @@ static bool mark(struct gc *gc, gc_ref ref)
 		return false;
 	bitset_add(&gc->marks, ref);
 	gc_work(gc, 1);
-	gc_colour_event(gc, ref, GC_GREY);
+	gc_colour_event(gc, ref, ALLOCLAB_GREY);
 	return true;
 }
 
@@ -68,7 +68,7 @@ static void mark_from(struct gc *gc, gc_ref *root, void *arg)
 			rotate(slot, &here, &parent);
 			continue;
 		}
-		gc_colour_event(gc, here, GC_BLACK);
+		gc_colour_event(gc, here, ALLOCLAB_BLACK);
 		if (!parent)
 			return;
 		/* Going up is going down with the two roles swapped. */

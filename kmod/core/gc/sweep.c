@@ -64,7 +64,7 @@ bool gc_sweep(struct gc *gc, u64 until)
 		gc->swept = ref;
 		if (gc_is_marked(gc, ref)) {
 			bitset_remove(&gc->marks, ref);
-			gc_colour_event(gc, ref, GC_WHITE);
+			gc_colour_event(gc, ref, ALLOCLAB_WHITE);
 		} else {
 			gc_free_object(gc, ref);
 		}

@@ -23,7 +23,7 @@ void gc_shade(struct gc *gc, gc_ref ref)
 		return;
 	bitset_add(&gc->marks, ref);
 	bitset_add(&gc->greys, ref);
-	gc_colour_event(gc, ref, GC_GREY);
+	gc_colour_event(gc, ref, ALLOCLAB_GREY);
 }
 
 /* Goes on with the current holder, and says whether it is done. One array may take many steps. */
@@ -45,7 +45,7 @@ bool gc_mark(struct gc *gc, u64 until)
 
 		if (gc->scanning && bitset_has(&gc->greys, gc->scanning)) {
 			bitset_remove(&gc->greys, gc->scanning);
-			gc_colour_event(gc, gc->scanning, GC_BLACK);
+			gc_colour_event(gc, gc->scanning, ALLOCLAB_BLACK);
 		}
 		next = gc_next(&gc->greys, GC_NIL);
 		if (!next)
