@@ -22,7 +22,7 @@ int catalog_find(const char *name, struct catalog_entry *entry, char *why);
  * Returns 0 if a SPEC is valid. It then describes its allocator, and gives its metadata for an
  * arena of `size` bytes; either pointer may be NULL.
  */
-int catalog_check_spec(const char *spec, u64 size, struct catalog_entry *entry, u64 *metadata,
+int catalog_check_spec(const char *string, u64 size, struct catalog_entry *entry, u64 *metadata,
 		       char *why);
 
 #endif
