@@ -69,18 +69,27 @@ static __always_inline void *ours_resize(void *lab, void *block, u32 size)
 	return ours.realloc(lab, block, size);
 }
 
+/*
+ * Each peer gets a copy of the loops, as ours does. In a shared copy each call would have several
+ * targets, and the CPU would guess them less well than in any real program.
+ */
 static int run_side(void *state, u32 side, u64 rounds, u64 *ns)
 {
+	const struct loop_calls our_calls = { ours_get, ours_put, ours_resize };
+	const struct loop_calls peer_calls = { peer_get, peer_put, peer_resize };
 	struct runner *runner = state;
 
-	if (runner->peer)
-		*ns = loop_run(&runner->loop,
-			       (struct loop_calls){ peer_get, peer_put, peer_resize }, runner->peer,
-			       side, rounds);
+	static_assert(ARRAY_SIZE(peers) == 4, "each peer needs a branch here");
+	if (runner->peer == &peers[0])
+		*ns = loop_run(&runner->loop, peer_calls, &peers[0], side, rounds);
+	else if (runner->peer == &peers[1])
+		*ns = loop_run(&runner->loop, peer_calls, &peers[1], side, rounds);
+	else if (runner->peer == &peers[2])
+		*ns = loop_run(&runner->loop, peer_calls, &peers[2], side, rounds);
+	else if (runner->peer == &peers[3])
+		*ns = loop_run(&runner->loop, peer_calls, &peers[3], side, rounds);
 	else
-		*ns = loop_run(&runner->loop,
-			       (struct loop_calls){ ours_get, ours_put, ours_resize }, runner->lab,
-			       side, rounds);
+		*ns = loop_run(&runner->loop, our_calls, runner->lab, side, rounds);
 	return READ_ONCE(runner->loop.failed) ? -ENOMEM : 0;
 }
 
