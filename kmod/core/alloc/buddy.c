@@ -29,7 +29,7 @@
 #include "core/alloc/buddy.h"
 
 /* The smallest order whose blocks hold `size` bytes. It may be more than the heap has. */
-static u32 order_for(const struct buddy *buddy, u64 size)
+static inline u32 order_for(const struct buddy *buddy, u64 size)
 {
 	u32 shift = order_base_2(size); /* 2^shift is `size`, rounded up to a power of two */
 

@@ -104,14 +104,17 @@ static void scavenge(struct heap *heap, struct percpu_cache *cache)
 	cache->capacity_bytes = cached_bytes(layer, cache);
 }
 
-/* Gives a bin more capacity, unless it already has all that it can. */
-static inline void widen(struct heap *heap, struct percpu_cache *cache, u32 tag)
+static bool can_widen(const struct percpu *layer, const struct percpu_cache *cache, u32 tag)
+{
+	return (cache->capacity[tag] + 1ULL) * layer->size[tag] <= layer->limit;
+}
+
+/* Gives a bin more capacity. */
+static void widen(struct heap *heap, struct percpu_cache *cache, u32 tag)
 {
 	struct percpu *layer = percpu_of(heap);
 	u64 size = layer->size[tag], capacity = cache->capacity[tag], more;
 
-	if ((capacity + 1) * size > layer->limit)
-		return;
 	more = min(batch_of(layer, cache, tag) + capacity / 4, layer->limit / size - capacity);
 	if (layer->limit - cache->capacity_bytes < size)
 		scavenge(heap, cache);
@@ -124,7 +127,7 @@ static inline void widen(struct heap *heap, struct percpu_cache *cache, u32 tag)
 /* ---- Refilling ---- */
 
 /* Fills an empty bin. One block is about to leave it again, so that one needs no capacity. */
-static bool refill(struct heap *heap, struct percpu_cache *cache, u32 tag,
+static void refill(struct heap *heap, struct percpu_cache *cache, u32 tag,
 		   const struct alloc_request *request)
 {
 	struct percpu *layer = percpu_of(heap);
@@ -135,7 +138,7 @@ static bool refill(struct heap *heap, struct percpu_cache *cache, u32 tag,
 	u64 offset, count;
 
 	each.size = size;
-	if (cache->capacity[tag] < wanted - 1)
+	if (cache->capacity[tag] < wanted - 1 && can_widen(layer, cache, tag))
 		widen(heap, cache, tag);
 	for (wanted = min(wanted, cache->capacity[tag] + 1ULL); wanted; wanted -= count) {
 		count = heap->inner->ops->alloc_run(heap->inner, &each, wanted, &offset);
@@ -152,7 +155,6 @@ static bool refill(struct heap *heap, struct percpu_cache *cache, u32 tag,
 		}
 	}
 	WRITE_ONCE(*last, 0);
-	return cache->first[tag] != 0;
 }
 
 /* ---- Requests. The arena counts these itself, so they count as refills, not as hits. ---- */
@@ -162,8 +164,9 @@ static enum alloclab_status take_from(struct heap *heap, struct percpu_cache *ca
 {
 	struct percpu *layer = percpu_of(heap);
 
-	if (!cache->first[tag] && !refill(heap, cache, tag, request)) {
-		drain_cache(heap, cache);
+	for (int tries = 0; tries < 2 && !cache->first[tag]; tries++) {
+		if (tries) /* the memory may be in this cache's other bins */
+			drain_cache(heap, cache);
 		refill(heap, cache, tag, request);
 	}
 	if (!percpu_pop(layer, cache, tag, &block->offset))
@@ -190,7 +193,7 @@ static enum alloclab_status percpu_alloc(struct heap *heap, const struct alloc_r
 
 static bool make_vacancy(struct heap *heap, struct percpu_cache *cache, u32 tag)
 {
-	if (!cache->vacant[tag])
+	if (!cache->vacant[tag] && can_widen(percpu_of(heap), cache, tag))
 		widen(heap, cache, tag);
 	if (!cache->vacant[tag])
 		drain(heap, cache, tag,
