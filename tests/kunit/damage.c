@@ -255,7 +255,6 @@ static void segfit_follows_no_head_into_another_bin(struct kunit *test)
 	expect_finding(f, "was overwritten");
 }
 
-/* The live block at granule 5 holds just what the hole at 2 would expect of its neighbour. */
 /* The stray write lands in a link that no request needs, so only the dump and the check meet it. */
 static void looking_at_a_damaged_segfit_changes_no_result(struct kunit *test)
 {
@@ -271,6 +270,7 @@ static void looking_at_a_damaged_segfit_changes_no_result(struct kunit *test)
 	expect_status(f, OK, ALLOC, .size = 200);
 }
 
+/* The live block at granule 5 holds just what the hole at 2 would expect of its neighbour. */
 static void segfit_follows_no_link_into_a_live_block(struct kunit *test)
 {
 	for (u32 forge_next = 0; forge_next < 2; forge_next++) {
