@@ -84,11 +84,23 @@ static long live_objects(void)
 }
 
 /* Less a constant. vmstat leaves out the free pages on the per-CPU lists. */
-static long live_pages(void)
+static long read_live_pages(void)
 {
 	put("/proc/sys/vm/stat_refresh", "1");
 	return -sum(get("/proc/vmstat"), "nr_free_pages %ld") -
 	       sum(get("/proc/zoneinfo"), " count: %ld");
+}
+
+/* Pages may move between those two files as they are read, so a reading must come twice. */
+static long live_pages(void)
+{
+	long earlier, later = read_live_pages();
+
+	do {
+		earlier = later;
+		later = read_live_pages();
+	} while (labs(later - earlier) > 16);
+	return later;
 }
 
 static void end_parent(void)
@@ -219,6 +231,8 @@ int main(int argc, char **argv)
 	long (*live)(void) = argc > 1 && !strcmp(argv[1], "slab") ? live_objects : live_pages;
 	long before, after;
 
+	/* The free pages that kcompactd has set aside would count as live. */
+	put("/proc/sys/vm/compaction_proactiveness", "0");
 	/* A trace cannot follow older pages, so those are moved out of compaction's way now. */
 	put("/proc/sys/vm/compact_memory", "1");
 	before = live();
