@@ -45,12 +45,10 @@ int sandbox_put(const struct sandbox *sandbox, const char *name, const struct co
 
 int sandbox_copy(const struct sandbox *sandbox, const char *name, const char *path, char *why)
 {
-	struct content content;
+	struct content content __free(content) = { 0 };
 	int error = read_whole(path, SOURCE_LIMIT, &content, why);
 
-	error = error ?: sandbox_put(sandbox, name, &content, why);
-	free(content.bytes);
-	return error;
+	return error ?: sandbox_put(sandbox, name, &content, why);
 }
 
 char *sandbox_read(const struct sandbox *sandbox, const char *name, size_t limit)

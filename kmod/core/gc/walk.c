@@ -111,7 +111,7 @@ bool gc_walk_bitmap(struct heap *heap, u64 *cursor, union alloclab_record *recor
 
 		next = min(max((extent.offset + extent.size) / GC_GRANULE, at + 1), end);
 		if (extent.kind == ALLOCLAB_EXTENT_LIVE)
-			bits->bits |= GENMASK_ULL(next - at - 1, 0) << (at - first);
+			bits->bits |= bitmap_word_mask(at - first, next - first);
 	}
 	bits->offset = first * GC_GRANULE;
 	bits->unit = GC_GRANULE;

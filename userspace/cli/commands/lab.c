@@ -167,7 +167,7 @@ static int shell(struct request *request, char *why)
 static int module(struct request *request, char *why)
 {
 	const char *path = request->operands[0], *built;
-	struct content content = { 0 };
+	struct content content __free(content) = { 0 };
 	char *output __free(free) = NULL;
 	int error;
 
@@ -178,7 +178,6 @@ static int module(struct request *request, char *why)
 	error = error ?: write_whole(output, content.bytes, content.size, why);
 	if (!error)
 		printf("wrote %s\n", output);
-	free(content.bytes);
 	return error;
 }
 

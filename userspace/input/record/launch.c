@@ -99,13 +99,12 @@ static bool is_loadable(const char *library)
 static bool copy_library(struct launch *launch, const char *folder)
 {
 	char *copy = xasprintf("%s/" LIBRARY, folder), why[ALLOCLAB_MESSAGE_MAX];
-	struct content content = { 0 };
+	struct content content __free(content) = { 0 };
 	/* X_OK is refused on a file system that is mounted noexec. */
 	bool done = !read_whole(launch->library, SIZE_MAX / 2, &content, why) &&
 		    !write_whole(copy, content.bytes, content.size, why) && !chmod(copy, 0755) &&
 		    !access(copy, X_OK) && is_loadable(copy);
 
-	free(content.bytes);
 	free(done ? launch->library : copy);
 	if (done)
 		launch->library = copy;

@@ -30,7 +30,7 @@ static int run_guest(const struct bench *bench, struct vm_options options, json_
 		     char *why)
 {
 	words_t words __free(words) = { 0 };
-	struct content output;
+	struct content output __free(content) = { 0 };
 	int status;
 
 	words_extend(&words, (const char *[]){ "bench", "--json", NULL });
@@ -44,7 +44,6 @@ static int run_guest(const struct bench *bench, struct vm_options options, json_
 	status = vm_rerun(&options, words.items);
 	fclose(options.out);
 	*result = status ? NULL : json_loadb(output.bytes, output.size, 0, NULL);
-	free(output.bytes);
 	return *result ? 0 : explain(why, -EIO, "the benchmark did not finish in the guest");
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "measure/counters/counters.h"
+#include "util/files.h"
 
 #define LIVE_ROWS    5
 #define ENTER_SCREEN "\033[?1049h"
@@ -16,9 +17,9 @@ static void draw(struct counters_bpf *counters)
 {
 	struct winsize window = { 0 };
 	struct reading reading;
-	size_t length, shown = 0;
-	char *frame __free(free) = NULL;
-	FILE *out = must(open_memstream(&frame, &length));
+	struct content frame __free(content) = { 0 };
+	FILE *out = content_stream(&frame);
+	size_t shown = 0;
 
 	counters_read(counters, &reading);
 	fputs("Counting; Ctrl-C stops.\n\n", out);
@@ -27,9 +28,9 @@ static void draw(struct counters_bpf *counters)
 	fclose(out);
 
 	ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
-	for (u32 line = 1; shown < length && line != window.ws_row; shown++)
-		line += frame[shown] == '\n';
-	printf(CLEAR_SCREEN "%.*s", (int)shown, frame);
+	for (u32 line = 1; shown < frame.size && line != window.ws_row; shown++)
+		line += frame.bytes[shown] == '\n';
+	printf(CLEAR_SCREEN "%.*s", (int)shown, frame.bytes);
 	fflush(stdout);
 }
 

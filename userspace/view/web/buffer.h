@@ -10,14 +10,12 @@
 
 #include "util/memory.h"
 
-/* Starts zeroed. The owner frees `items`. */
+/* A vector of bytes. It starts zeroed, and the owner frees `items`. */
 struct buffer {
 	u8 *items;
 	size_t count;
 	size_t capacity;
 };
-
-DEFINE_FREE(buffer, struct buffer, free(_T.items))
 
 static inline void put_number(struct buffer *buffer, u64 number)
 {

@@ -226,7 +226,7 @@ static void describe_chunks(struct alloclab *lab, struct buffer *buffer)
 int page_recording_write(const struct page_recording *rec, const char *title, FILE *out)
 {
 	const struct alloclab_info *info = alloclab_info(rec->lab);
-	struct buffer about __free(buffer) = { 0 };
+	struct buffer about __free(vector) = { 0 };
 	int error;
 
 	put_string(&about, title);

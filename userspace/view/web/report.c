@@ -158,7 +158,7 @@ static void write_run(const struct report *report, FILE *out)
 {
 	const struct source_info *info = source_info(report->source);
 	u32 roots = info->objects ? min(info->names, NAMED_ROOTS) : 0;
-	struct buffer about __free(buffer) = { 0 };
+	struct buffer about __free(vector) = { 0 };
 
 	put_string(&about, base_name(info->name));
 	put_number(&about, info->script);
@@ -177,7 +177,7 @@ static void write_run(const struct report *report, FILE *out)
 static int write_page(const struct recorder *recorder, FILE *out, char *why)
 {
 	const struct report *report = recorder->report;
-	struct buffer script __free(buffer) = { 0 };
+	struct buffer script __free(vector) = { 0 };
 	int error = 0;
 
 	html_begin(out);
